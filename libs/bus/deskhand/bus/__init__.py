@@ -1,0 +1,1 @@
+"""NATS: the stream that carries events, and the commands that reach computers."""

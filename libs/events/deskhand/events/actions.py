@@ -1,0 +1,146 @@
+"""What can be done to a computer. Tags and fields are the model's own, so a call converts directly."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Point = tuple[int, int]
+Seconds = Annotated[float, Meta(ge=0, le=300)]
+
+
+class _Action(Struct, frozen=True, tag_field="action", forbid_unknown_fields=True):
+    pass
+
+
+class Screenshot(_Action, frozen=True, tag="screenshot"):
+    pass
+
+
+class Zoom(_Action, frozen=True, tag="zoom"):
+    region: tuple[int, int, int, int]
+
+
+class CursorPosition(_Action, frozen=True, tag="cursor_position"):
+    pass
+
+
+class Wait(_Action, frozen=True, tag="wait"):
+    duration: Seconds
+
+
+class Input(_Action, frozen=True):
+    """Reaches the keyboard or the pointer, so it is only right on the screen that the model saw."""
+
+
+class Click(Input, frozen=True):
+    coordinate: Point | None = None
+    text: str | None = None  # Modifiers to hold, such as "ctrl+shift".
+
+
+class LeftClick(Click, frozen=True, tag="left_click"):
+    pass
+
+
+class RightClick(Click, frozen=True, tag="right_click"):
+    pass
+
+
+class MiddleClick(Click, frozen=True, tag="middle_click"):
+    pass
+
+
+class DoubleClick(Click, frozen=True, tag="double_click"):
+    pass
+
+
+class TripleClick(Click, frozen=True, tag="triple_click"):
+    pass
+
+
+class LeftClickDrag(Input, frozen=True, tag="left_click_drag"):
+    start_coordinate: Point
+    coordinate: Point
+    text: str | None = None
+
+
+class LeftMouseDown(Input, frozen=True, tag="left_mouse_down"):
+    pass
+
+
+class LeftMouseUp(Input, frozen=True, tag="left_mouse_up"):
+    pass
+
+
+class MouseMove(Input, frozen=True, tag="mouse_move"):
+    coordinate: Point
+
+
+class Scroll(Input, frozen=True, tag="scroll"):
+    scroll_direction: Literal["up", "down", "left", "right"]
+    scroll_amount: Annotated[int, Meta(ge=0, le=1000)]
+    coordinate: Point | None = None
+    text: str | None = None
+
+
+class Type(Input, frozen=True, tag="type"):
+    text: str
+
+
+class Key(Input, frozen=True, tag="key"):
+    text: str
+    repeat: Annotated[int, Meta(ge=1, le=100)] = 1
+
+
+class HoldKey(Input, frozen=True, tag="hold_key"):
+    text: str
+    duration: Seconds
+
+
+class Bash(_Action, frozen=True, tag="bash"):
+    command: str | None = None
+    restart: bool = False
+
+
+class ViewFile(_Action, frozen=True, tag="view"):
+    path: str
+    view_range: tuple[int, int] | None = None
+
+
+class CreateFile(_Action, frozen=True, tag="create"):
+    path: str
+    file_text: str
+
+
+class ReplaceText(_Action, frozen=True, tag="str_replace"):
+    path: str
+    old_str: str
+    new_str: str = ""
+
+
+class InsertText(_Action, frozen=True, tag="insert"):
+    path: str
+    insert_line: Annotated[int, Meta(ge=0)]
+    insert_text: str
+
+
+ScreenAction = (
+    Screenshot
+    | Zoom
+    | CursorPosition
+    | Wait
+    | LeftClick
+    | RightClick
+    | MiddleClick
+    | DoubleClick
+    | TripleClick
+    | LeftClickDrag
+    | LeftMouseDown
+    | LeftMouseUp
+    | MouseMove
+    | Scroll
+    | Type
+    | Key
+    | HoldKey
+)
+EditorAction = ViewFile | CreateFile | ReplaceText | InsertText
+Action = ScreenAction | Bash | EditorAction

@@ -1,0 +1,129 @@
+"""What the services and desktopd say to each other. Every command is safe to send twice."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from deskhand.events.actions import Action
+from deskhand.events.values import Outcome, Window
+
+CHUNK_BYTES = 512 * 1024
+HEARTBEAT_S = 1.0
+# A machine that cannot renew its leases freezes them well before the scheduler may give them away.
+FREEZE_AFTER_S = 20.0
+LOST_AFTER_S = 60.0
+
+
+class _Command(Struct, frozen=True):
+    computer: str  # Matches [a-z0-9-]+.
+
+
+class Open(_Command, frozen=True, tag="open"):
+    """Make the computer, unless it exists. Answer: `Sight`."""
+
+    epoch: int
+
+
+class PutFile(_Command, frozen=True, tag="put_file"):
+    """Write one chunk; offset 0 starts the file anew. Answer: `Done`."""
+
+    folder: Literal["inputs", "outputs"]
+    name: str  # A relative path.
+    offset: int
+    data: bytes
+
+
+class Act(_Command, frozen=True, tag="act"):
+    """Run an action at most once. Answer: `Acted`, the same one however often it is asked."""
+
+    id: str
+    epoch: int
+    boot: int  # Input aimed at the screen of an earlier boot is not run.
+    deadline: datetime  # The latest moment to begin.
+    action: Action
+
+
+class Withdraw(_Command, frozen=True, tag="withdraw"):
+    """Give an action's result, or promise that it never runs. Answer: `Acted`."""
+
+    id: str
+
+
+class Look(_Command, frozen=True, tag="look"):
+    """Capture the screen, under any epoch. Answer: `Sight`."""
+
+
+class ListOutputs(_Command, frozen=True, tag="list_outputs"):
+    """Answer: `Listing` of the regular files below ~/outputs."""
+
+
+class GetOutput(_Command, frozen=True, tag="get_output"):
+    """Answer: `Chunk` of up to CHUNK_BYTES; a shorter one is the last."""
+
+    name: str
+    offset: int
+
+
+class Fence(_Command, frozen=True, tag="fence"):
+    """Store the epoch, stop what is under way and let go of all keys. Answer: `Done`."""
+
+    epoch: int
+
+
+class Release(_Command, frozen=True, tag="release"):
+    """Destroy the computer, if it exists. Answer: `Done`."""
+
+
+class Done(Struct, frozen=True, tag="done"):
+    pass
+
+
+class Sight(Struct, frozen=True, tag="sight"):
+    png: bytes
+    width: int
+    height: int
+    boot: int  # From 1; rises each time the desktop starts again on the same home.
+
+
+class Acted(Struct, frozen=True, tag="acted"):
+    outcome: Outcome
+    text: str  # For the model. Empty only beside a picture.
+    boot: int  # As of this answer.
+    png: bytes | None = None  # What a screenshot or zoom shows.
+    before_png: bytes | None = None  # The screen just before an input.
+    window: Window | None = None  # Where an input went.
+
+
+class Listing(Struct, frozen=True, tag="listing"):
+    sizes: dict[str, int]
+    left_out: tuple[str, ...] = ()  # A sentence for each entry that cannot be a result.
+
+
+class Chunk(Struct, frozen=True, tag="chunk"):
+    data: bytes
+
+
+class Refusal(Struct, frozen=True, tag="refusal"):
+    """Any command's other answer: the machine has no such computer, or could not do it."""
+
+    cause: Literal["gone", "broken"]
+    message: str
+
+
+class Heartbeat(Struct, frozen=True):
+    host: str
+    pid: int
+    capacity: int
+    computers: tuple[str, ...]
+    problem: str | None = None  # Why no sandbox can start here, with the fix.
+
+
+class Renewal(Struct, frozen=True):
+    """The current epoch of each reported computer that is still leased; the others are orphans."""
+
+    epochs: dict[str, int]
+
+
+DeskCommand = Open | PutFile | Act | Withdraw | Look | ListOutputs | GetOutput | Fence | Release
+DeskAnswer = Done | Sight | Acted | Listing | Chunk | Refusal

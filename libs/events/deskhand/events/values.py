@@ -1,0 +1,139 @@
+"""The words that events, commands and states are made of."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Intent = Literal["answer", "desktop", "app_create", "research"]
+Verdict = Literal["success", "retry", "replan", "needs_help", "fail"]
+Outcome = Literal["ok", "failed", "not_run", "unknown"]
+Fault = Literal[
+    "transient",  # Worth the same request again, later.
+    "too_long",  # The conversation must be compacted first.
+    "stale_thinking",  # The provider rejects the thinking blocks that were replayed.
+    "model_withheld",  # The account may not use this model; another can stand in.
+    "rejected",  # Only a person can mend it: a key, a bill, a setting.
+]
+
+
+class Role(StrEnum):
+    SCHEDULER = "scheduler"
+    PLANNER = "planner"
+    EXECUTOR = "executor"
+    REFLECTOR = "reflector"
+    SUMMARIZER = "summarizer"
+
+
+class Status(StrEnum):
+    PENDING = "PENDING"
+    IN_PROGRESS = "IN_PROGRESS"
+    PAUSED = "PAUSED"
+    NEEDS_HELP = "NEEDS_HELP"
+    NEEDS_REVIEW = "NEEDS_REVIEW"
+    COMPLETED = "COMPLETED"
+    CANCELLED = "CANCELLED"
+    FAILED = "FAILED"
+
+    @property
+    def waits_for_person(self) -> bool:
+        return self in (Status.PAUSED, Status.NEEDS_HELP, Status.NEEDS_REVIEW)
+
+    @property
+    def ended(self) -> bool:
+        return self in (Status.COMPLETED, Status.CANCELLED, Status.FAILED)
+
+
+class Priority(StrEnum):
+    LOW = "LOW"
+    MEDIUM = "MEDIUM"
+    HIGH = "HIGH"
+    URGENT = "URGENT"
+
+
+class Blob(Struct, frozen=True):
+    """Bytes kept beside the log. Appending an event that holds one keeps them alive."""
+
+    sha256: str
+    size: int
+
+
+class File(Struct, frozen=True):
+    name: str
+    blob: Blob
+
+
+class Step(Struct, frozen=True):
+    goal: str
+    check: str
+
+
+class Budget(Struct, frozen=True):
+    """What a task may spend before it waits for a person to allow more."""
+
+    usd: float = 5.0
+    turns: int = 200
+    seconds: float = 3600.0
+
+
+class Limits(Struct, frozen=True):
+    """Stored with each task, so that changing a setting never changes what its history means."""
+
+    attempts: int = 3
+    replans: int = 2
+    unusable_replies: int = 3
+    model_retry_s: float = 900.0
+    computer_hold_s: float = 1800.0
+    context_images: int = 40
+    context_tokens: int = 150_000
+    context_bytes: int = 16_000_000  # Base64 adds a third, and a request may hold 32 MB.
+
+
+class Usage(Struct, frozen=True):
+    input_tokens: int = 0  # Cache reads and writes included.
+    output_tokens: int = 0
+    model_calls: int = 0
+    usd: float = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.model_calls + other.model_calls,
+            round(self.usd + other.usd, 8),
+        )
+
+
+class Request(Struct, frozen=True):
+    """All that it takes to build one model request again, byte for byte."""
+
+    builder: int
+    sha256: str
+    model: str
+    max_tokens: int
+    setup: Blob  # The system prompt, tools and output format.
+    prompt: Blob  # The one user message that this request adds.
+    images: tuple[Blob, ...] = ()  # Those that the prompt shows.
+    previous: int | None = None  # The version of the reply that it follows in its conversation.
+    thinking_after: int = 0  # Replies up to this version were sent without their thinking.
+
+
+class Call(Struct, frozen=True):
+    id: str  # The provider's: it pairs a result with its call, and nothing else rests on it.
+    name: str
+    input: dict[str, Any]
+    toolset: str | None = None
+
+
+class Window(Struct, frozen=True):
+    title: str
+    application: str
+    box: tuple[int, int, int, int]  # x, y, width, height
+
+
+class Result(Struct, frozen=True):
+    outcome: Outcome
+    text: str
+    image: Blob | None = None
+    before: Blob | None = None  # The screen just before an input.
+    window: Window | None = None  # Where an input went.

@@ -1,0 +1,1 @@
+"""What any process needs: settings, logging, shutdown and the cleaning of text."""

@@ -1,0 +1,62 @@
+"""How a service's process starts, logs and stops."""
+
+import asyncio
+import logging
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import structlog
+
+from deskhand.runtime.settings import Settings
+
+Service = Callable[[Settings], Awaitable[None]]
+
+
+def run_service(role: str, service: Service, settings: Settings) -> None:
+    """Run `service` until SIGINT or SIGTERM cancels it."""
+    configure_logging(settings.log_level)
+    structlog.contextvars.bind_contextvars(role=role)
+    with asyncio.Runner(loop_factory=new_event_loop) as runner, suppress(asyncio.CancelledError):
+        runner.run(_until_signalled(service, settings))
+
+
+def new_event_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        return asyncio.SelectorEventLoop()
+    import uvloop
+
+    return uvloop.new_event_loop()
+
+
+async def _until_signalled(service: Service, settings: Settings) -> None:
+    loop = asyncio.get_running_loop()
+    running = asyncio.ensure_future(service(settings))
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # A second signal must not cut the clean-up short.
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(_cancel_once, running))
+    await running
+
+
+def _cancel_once(task: "asyncio.Task[None]") -> None:
+    if not task.cancelling():
+        task.cancel()
+
+
+def configure_logging(level: str) -> None:
+    """Readable lines on a terminal, JSON lines anywhere else."""
+    # Rich tracebacks would print local variables, and with them prompts and passwords.
+    console = structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
+    structlog.configure(
+        processors=[
+            structlog.contextvars.merge_contextvars,
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.processors.format_exc_info,
+            console if sys.stderr.isatty() else structlog.processors.JSONRenderer(),
+        ],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+    )
+    logging.basicConfig(level=logging.ERROR, format="%(name)s: %(message)s")

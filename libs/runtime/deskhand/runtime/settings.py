@@ -1,0 +1,106 @@
+"""Settings: flags, then the environment, then `.env`, then defaults."""
+
+import io
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from dotenv import dotenv_values
+from msgspec import Meta, Struct, field
+
+from deskhand.runtime.errors import SetupError
+
+Count = Annotated[int, Meta(ge=1)]
+Seconds = Annotated[float, Meta(gt=0, le=10**8)]
+HttpUrl = Annotated[str, Meta(pattern=r"^https?://\S+$")]
+HeaderValue = Annotated[str, Meta(pattern=r"^[!-~]+$")]
+
+DOTENV = Path(".env")
+
+
+def _default_data_dir() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "deskhand"
+
+
+def variable(name: str) -> str:
+    """The environment variable that sets the field `name`."""
+    return name.upper() if name.startswith("anthropic_") else f"DESKHAND_{name.upper()}"
+
+
+class Settings(Struct, frozen=True, rename=variable):
+    anthropic_api_key: HeaderValue | None = None
+    anthropic_base_url: HttpUrl | None = None
+    model: str | None = None
+    planner_model: str | None = None
+    executor_model: str | None = None
+    reflector_model: str | None = None
+    summarizer_model: str | None = None
+
+    data_dir: Path = field(default_factory=_default_data_dir)
+    host: str = "127.0.0.1"
+    port: Annotated[int, Meta(ge=1, le=65535)] = 9991
+    url: HttpUrl | None = None
+    token: HeaderValue | None = None
+    database_url: str | None = None
+    database_owner_url: str | None = None
+    nats_url: str | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    desktops: Annotated[int, Meta(ge=0)] = 2
+    executors: Count = 1
+    concurrency: Count = 8
+    sandbox_allow: str = ""
+    command_timeout_s: Seconds = 120.0
+
+    attempts: Count = 3
+    replans: Annotated[int, Meta(ge=0)] = 2
+    model_retry_s: Seconds = 900.0
+    computer_hold_s: Seconds = 1800.0
+    context_tokens: Count = 150_000
+
+    @property
+    def server_url(self) -> str:
+        if self.url:
+            return self.url.rstrip("/")
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+    def __repr__(self) -> str:
+        return f"Settings(data_dir={self.data_dir})"  # The rest may hold passwords.
+
+
+def load_settings(flags: Mapping[str, object] | None = None) -> Settings:
+    """`flags` are keyed by field name. A flag that is None, like an empty variable, is not set."""
+    named_flags = {variable(name): str(value) for name, value in (flags or {}).items() if value is not None}
+    values = {
+        name: value.strip()
+        for source in (_read_dotenv(), os.environ, named_flags)
+        for name in Settings.__struct_encode_fields__
+        if (value := source.get(name)) and value.strip()
+    }
+    try:
+        settings = msgspec.convert(values, Settings, strict=False, dec_hook=_to_path)
+    except msgspec.ValidationError as error:
+        expected, _, name = str(error).rpartition(" - at `$.")
+        raise SetupError(
+            f"{name.rstrip('`')} is not valid: {expected}. Correct it in the environment or in .env."
+        ) from None
+    return msgspec.structs.replace(settings, data_dir=settings.data_dir.expanduser().absolute())
+
+
+def _to_path(_: type, value: Any) -> Path:
+    return Path(value)
+
+
+def _read_dotenv() -> Mapping[str, str | None]:
+    if not DOTENV.is_file():
+        return {}
+    try:
+        raw = DOTENV.read_bytes()
+    except OSError as error:
+        raise SetupError(f"Cannot read {DOTENV.absolute()}: {error.strerror}. Check who owns it.") from None
+    # Windows editors add a byte order mark, and PowerShell writes UTF-16.
+    encoding = "utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+    return dotenv_values(stream=io.StringIO(raw.decode(encoding, "replace")), interpolate=False)
