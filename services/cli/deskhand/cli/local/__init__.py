@@ -1,0 +1,1 @@
+"""The whole stack on one machine: Postgres, NATS and every service as children of one supervisor."""

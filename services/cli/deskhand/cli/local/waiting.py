@@ -1,0 +1,15 @@
+"""Waiting for a condition that nothing announces, such as a port opening."""
+
+import time
+from collections.abc import Callable
+
+_POLL_S = 0.02
+
+
+def holds_within(timeout_s: float, condition: Callable[[], object]) -> bool:
+    deadline = time.monotonic() + timeout_s
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_POLL_S)
+    return True

@@ -1,0 +1,23 @@
+import pytest
+
+from tests.support.servers import fresh_database, nats_server, postgres_server
+
+
+@pytest.fixture(scope="session")
+def nats_url(tmp_path_factory):
+    """A real JetStream server, as a user who may do anything."""
+    with nats_server(tmp_path_factory.mktemp("nats")) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def database_server(tmp_path_factory):
+    with postgres_server(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
+
+
+@pytest.fixture
+def database(database_server):
+    """An empty, unmigrated database: `.url` is the services' role, `.owner_url` the owner's."""
+    with fresh_database(database_server) as fresh:
+        yield fresh
