@@ -19,6 +19,7 @@ from ..rejection import Rejection, require
 
 JSON_NAMES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
 TAGS = ("type", "role")
+SENT_AS_HEADERS = ("user_profile_id", "workspace_id")
 
 
 @dataclass(frozen=True)
@@ -120,9 +121,10 @@ def record_of(typed_dict: type) -> Record:
 @cache
 def request_record() -> Record:
     base = record_of(MessageCreateParamsBase)
+    fields = {name: shape for name, shape in base.fields.items() if name not in SENT_AS_HEADERS}
     # The older computer tools are typed only in the SDK's beta namespace.
     tools = list[ToolUnionParam | BetaToolComputerUse20250124Param | BetaToolComputerUse20251124Param]
-    return Record({**base.fields, "tools": shape_of(tools), "stream": shape_of(bool)}, base.required)
+    return Record({**fields, "tools": shape_of(tools), "stream": shape_of(bool)}, base.required)
 
 
 def check_shape(body: object) -> None:
