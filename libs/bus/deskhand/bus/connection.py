@@ -32,7 +32,7 @@ async def connect(url: str | None, inbox_prefix: str = "_INBOX") -> AsyncIterato
             url.split(","),
             inbox_prefix=inbox_prefix,
             max_reconnect_attempts=-1,
-            reconnect_time_wait=0.25,
+            reconnect_time_wait=0.25,  # type: ignore[arg-type]
             ping_interval=2,
             max_outstanding_pings=3,
             pending_size=0,  # A command buffered while disconnected would be a late click.

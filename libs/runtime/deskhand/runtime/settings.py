@@ -52,6 +52,7 @@ class Settings(Struct, frozen=True, rename=variable):
     executors: Count = 1
     concurrency: Count = 8
     sandbox_allow: str = ""
+    browser: Path | None = None
     command_timeout_s: Seconds = 120.0
 
     attempts: Count = 3

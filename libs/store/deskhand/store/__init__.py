@@ -1,0 +1,1 @@
+"""Postgres: the log, its projections, claims, blobs, heartbeats and migrations."""

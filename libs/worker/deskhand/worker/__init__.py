@@ -1,0 +1,1 @@
+"""The loop that every role shares: hear, load, do what is owed, append."""

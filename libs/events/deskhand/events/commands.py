@@ -1,0 +1,98 @@
+"""What can be asked of a task. `decide` turns a command into events, or into nothing."""
+
+from msgspec import Struct
+
+from deskhand.events import task_events as e
+from deskhand.events.owed import Work
+from deskhand.events.values import Result
+
+# From people. One that the task's state does not allow is `Forbidden`.
+
+
+class Create(Struct, frozen=True):
+    brief: e.TaskCreated
+
+
+class Say(Struct, frozen=True):
+    text: str
+
+
+class Pause(Struct, frozen=True):
+    pass
+
+
+class TakeOver(Struct, frozen=True):
+    pass
+
+
+class Resume(Struct, frozen=True):
+    """Each limit that is given replaces that part of the budget."""
+
+    usd: float | None = None
+    turns: int | None = None
+    seconds: float | None = None
+
+
+class Approve(Struct, frozen=True):
+    pass
+
+
+class Reject(Struct, frozen=True):
+    note: str = ""
+
+
+class Cancel(Struct, frozen=True):
+    reason: str = "A person cancelled it."
+
+
+class Delete(Struct, frozen=True):
+    pass
+
+
+# From workers. Delivery is at least once, so one that comes twice or too late changes nothing.
+
+
+class Admit(Struct, frozen=True):
+    machine: str | None = None  # Where there is room, for a task that lacks a computer.
+
+
+class Obstruct(Struct, frozen=True):
+    """Only a person can clear the way."""
+
+    reason: str
+
+
+class RecordReply(Struct, frozen=True):
+    reply: e.ModelReplied
+    meaning: e.PlanMade | e.StepJudged | e.SummaryMade | None = None
+
+
+class RecordFailure(Struct, frozen=True):
+    failure: e.ModelCallFailed
+    delay_s: float = 0.0
+
+
+class RecordResults(Struct, frozen=True):
+    reply: int
+    results: tuple[Result, ...]
+    boot: int = 0
+    help_wanted: str | None = None
+
+
+class RecordComputer(Struct, frozen=True):
+    computer: str
+    news: e.ComputerEvent
+
+
+class RecordCrash(Struct, frozen=True):
+    work: Work
+    error: str
+
+
+PersonCommand = Create | Say | Pause | TakeOver | Resume | Approve | Reject | Cancel | Delete
+WorkerCommand = Admit | Obstruct | RecordReply | RecordFailure | RecordResults | RecordComputer | RecordCrash
+Command = PersonCommand | WorkerCommand
+
+
+class Forbidden(Exception):
+    """The message says what state the task is in, and what can be done instead."""

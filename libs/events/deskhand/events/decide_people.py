@@ -1,0 +1,71 @@
+"""What a person may do to a task, and when."""
+
+from typing import assert_never
+
+from deskhand.events import commands as c
+from deskhand.events import task_events as e
+from deskhand.events.budget import spent_limit
+from deskhand.events.task import Task
+from deskhand.events.values import Budget, Status
+
+_ACTIVE = (Status.PENDING, Status.IN_PROGRESS)
+_RESUMABLE = (Status.PAUSED, Status.NEEDS_HELP)
+_LIVE = (*_ACTIVE, *_RESUMABLE, Status.NEEDS_REVIEW)
+
+
+def decide_for_person(task: Task, command: c.PersonCommand) -> list[e.Event]:
+    match command:
+        case c.Create(brief):
+            return [brief] if task.version == 0 else []
+        case c.Say(text):
+            _require(task, "sent a message", _LIVE)
+            return [e.MessageSent(text), *([e.TaskResumed()] if _awaits_an_answer(task) else [])]
+        case c.Pause():
+            _require(task, "paused", _ACTIVE)
+            return [e.TaskPaused()]
+        case c.TakeOver():
+            return _take_over(task)
+        case c.Resume():
+            return _resume(task, command)
+        case c.Approve():
+            _require(task, "approved", (Status.NEEDS_REVIEW,))
+            return [e.ResultApproved()]
+        case c.Reject(note):
+            _require(task, "rejected", (Status.NEEDS_REVIEW,))
+            return [e.ResultRejected(note)]
+        case c.Cancel(reason):
+            _require(task, "cancelled", _LIVE)
+            return [e.TaskCancelled(reason)]
+        case c.Delete():
+            ending = [] if task.status.ended else [e.TaskCancelled("A person deleted it.")]
+            return [] if task.deleted else [*ending, e.TaskDeleted()]
+        case _:
+            assert_never(command)
+
+
+def _require(task: Task, done: str, allowed: tuple[Status, ...]) -> None:
+    if task.status not in allowed:
+        raise c.Forbidden(f"The task is {task.status}. It can be {done} only while {' or '.join(allowed)}.")
+
+
+def _awaits_an_answer(task: Task) -> bool:
+    asks = task.status in (Status.NEEDS_HELP, Status.NEEDS_REVIEW) and not task.taken_over
+    return asks and spent_limit(task, task.budget) is None
+
+
+def _take_over(task: Task) -> list[e.Event]:
+    _require(task, "taken over", (Status.IN_PROGRESS, *_RESUMABLE))
+    if task.lease is None or task.lease.screen is None or task.lease.closing:
+        raise c.Forbidden("The task has no open computer to take over. Pause it or send a message instead.")
+    if task.taken_over:
+        raise c.Forbidden("The task is already taken over. Resume it to hand control back.")
+    return [e.TaskTakenOver()]
+
+
+def _resume(task: Task, resume: c.Resume) -> list[e.Event]:
+    _require(task, "resumed", _RESUMABLE)
+    old = task.budget
+    budget = Budget(resume.usd or old.usd, resume.turns or old.turns, resume.seconds or old.seconds)
+    if limit := spent_limit(task, budget):
+        raise c.Forbidden(f"{limit} Give a larger budget to resume it.")
+    return [e.TaskResumed(budget if budget != old else None)]

@@ -1,0 +1,198 @@
+"""What follows from a worker's report. A fact is recorded even if the task has moved on."""
+
+from datetime import datetime, timedelta
+from typing import assert_never
+
+from msgspec.structs import replace
+
+from deskhand.events import commands as c
+from deskhand.events import task_events as e
+from deskhand.events.owed import Duty, owed, owed_by
+from deskhand.events.task import Pending, Task
+from deskhand.events.values import Call, Result, Role, Status
+
+_PHASES = {
+    Role.PLANNER: "planning",
+    Role.EXECUTOR: "working",
+    Role.SUMMARIZER: "working",
+    Role.REFLECTOR: "judging",
+}
+_INTERRUPTED = Result("not_run", "Not executed: the task was interrupted before this call began.")
+
+
+def decide_for_worker(task: Task, command: c.WorkerCommand, now: datetime) -> list[e.Event]:
+    match command:
+        case c.Admit(machine):
+            return _admit(task, machine, now)
+        case c.Obstruct(reason):
+            return _ask_for_help(task, reason)
+        case c.RecordReply(reply) if _is_late(task, reply):
+            return [replace(reply, late=True)]
+        case c.RecordReply(reply, meaning):
+            return [reply, *_after_reply(task, reply, meaning)]
+        case c.RecordFailure(failure) if _is_late(task, failure):
+            return [replace(failure, late=True)]
+        case c.RecordFailure(failure, delay_s):
+            return _after_failure(task, failure, now, timedelta(seconds=delay_s))
+        case c.RecordResults():
+            return _after_actions(task, command)
+        case c.RecordComputer(computer, news):
+            return _after_computer(task, computer, news, now)
+        case c.RecordCrash(work, error):
+            return _after_crash(task, work.duty, error) if work in owed(task) else []
+        case _:
+            assert_never(command)
+
+
+def _admit(task: Task, machine: str | None, now: datetime) -> list[e.Event]:
+    if not _is_owed(task, Duty.ADMIT, now):
+        return []
+    if not task.lacks_computer:
+        return [e.TaskAdmitted()]
+    return [e.ComputerLeased(machine, f"{task.id}-{task.version + 1}"), e.TaskAdmitted()] if machine else []
+
+
+def _is_owed(task: Task, duty: Duty, now: datetime) -> bool:
+    work = owed_by(Role.SCHEDULER, task, now)
+    return work is not None and work.duty is duty
+
+
+def _ask_for_help(task: Task, reason: str) -> list[e.Event]:
+    # A pause stands. What still needs help when the task resumes will come up again.
+    return [e.HelpNeeded(reason)] if task.status is Status.IN_PROGRESS else []
+
+
+def _is_late(task: Task, call: e.ModelReplied | e.ModelCallFailed) -> bool:
+    return task.status.ended or task.last_reply > call.built_from or task.phase != _PHASES[call.role]
+
+
+def _after_reply(
+    task: Task, reply: e.ModelReplied, meaning: e.PlanMade | e.StepJudged | e.SummaryMade | None
+) -> list[e.Event]:
+    if reply.flaw:
+        return _after_flaw(task, reply.role, reply.flaw)
+    match meaning:
+        case e.PlanMade(intent):
+            # Attached files can only be read on a computer, and a replan never takes one away.
+            needs_one = intent == "answer" and (task.uses_computer or bool(task.brief.files))
+            return [replace(meaning, intent=task.intent or "desktop") if needs_one else meaning]
+        case e.StepJudged():
+            return [meaning, *_after_verdict(task, meaning)]
+        case e.SummaryMade():
+            return [meaning]
+        case None:
+            return _after_turn(task, reply)
+
+
+def _after_flaw(task: Task, role: Role, flaw: e.Flaw) -> list[e.Event]:
+    if flaw.kind == "refused" or (flaw.kind == "too_long" and not _can_compact(task, role)):
+        return [e.TaskFailed(f"The {role}'s model could not answer. {flaw.message}")]
+    limit = task.brief.limits.unusable_replies
+    if len(task.trouble.flaws) + 1 >= limit:
+        return [e.TaskFailed(f"The {role}'s model gave {limit} unusable replies in a row. {flaw.message}")]
+    return []
+
+
+def _can_compact(task: Task, role: Role) -> bool:
+    return role is Role.EXECUTOR and task.conversation is not None
+
+
+def _after_turn(task: Task, reply: e.ModelReplied) -> list[e.Event]:
+    if reply.calls:
+        interrupted = task.interrupted_at > reply.built_from
+        return _answer_all(task.version + 1, reply.calls, _INTERRUPTED) if interrupted else []
+    unheard = any(
+        isinstance(news.event, e.MessageSent) for news in task.untold if news.version > reply.built_from
+    )
+    return [] if unheard else [e.AttemptEnded(reply.text)]
+
+
+def _after_verdict(task: Task, judged: e.StepJudged) -> list[e.Event]:
+    limits, step = task.brief.limits, f"Step {task.step + 1}"
+    match judged.verdict:
+        case "retry" if task.failed_attempts + 1 >= limits.attempts:
+            return [e.TaskFailed(f"{step} used all {limits.attempts} of its attempts. {judged.reason}")]
+        case "replan" if task.replans >= limits.replans:
+            return [e.TaskFailed(f"The task used all {limits.replans} of its replans. {judged.reason}")]
+        case "needs_help":
+            return _ask_for_help(task, judged.reason)
+        case "fail":
+            return [e.TaskFailed(judged.reason)]
+        case _:
+            return []
+
+
+def _after_failure(task: Task, failure: e.ModelCallFailed, now: datetime, delay: timedelta) -> list[e.Event]:
+    limit_s, first_time = task.brief.limits.model_retry_s, failure.fault not in task.trouble.faults
+    match failure.fault:
+        case "transient" if (now + delay - (task.trouble.since or now)).total_seconds() <= limit_s:
+            return [replace(failure, retry_at=now + delay)]
+        case "transient":
+            reason = f"The model is failing for longer than the {limit_s:g} s allowed for retries."
+            return [failure, *_ask_for_help(task, f"{reason} {failure.message}")]
+        case "too_long" if _can_compact(task, failure.role):
+            return [failure]
+        case "stale_thinking" | "model_withheld" if first_time:
+            return [failure]
+        case _:
+            return [failure, *_ask_for_help(task, failure.message)]
+
+
+def _after_actions(task: Task, done: c.RecordResults) -> list[e.Event]:
+    if task.pending is None or task.pending.reply != done.reply:
+        return []
+    events: list[e.Event] = [
+        e.ActionFinished(done.reply, index, call, result)
+        for index, (call, result) in enumerate(zip(task.pending.calls, done.results, strict=True))
+    ]
+    if task.lease and done.boot > task.lease.boot:
+        events.append(e.DesktopRestarted(done.boot))
+    return events + (_ask_for_help(task, done.help_wanted) if done.help_wanted is not None else [])
+
+
+def _after_computer(task: Task, computer: str, news: e.ComputerEvent, now: datetime) -> list[e.Event]:
+    lease = task.lease
+    if lease is None or lease.computer != computer:
+        return []
+    match news:
+        case e.ComputerLost(reason):
+            return [*_unknown(task.pending, reason), news]
+        case e.ComputerOpened():
+            is_news = lease.screen is None
+        case e.DesktopRestarted(boot):
+            is_news = boot > lease.boot
+        case e.ComputerFenced(epoch):
+            is_news = epoch > lease.fenced_epoch
+        case e.OutputsCollected():
+            is_news = not lease.collected and not task.taken_over and not task.pending
+        case e.ComputerExpired():
+            is_news = _is_owed(task, Duty.EXPIRE, now)
+        case e.ComputerReleased():
+            is_news = _is_owed(task, Duty.RELEASE, now)
+        case _:
+            is_news = False
+    return [news] if is_news else []
+
+
+def _after_crash(task: Task, duty: Duty, error: str) -> list[e.Event]:
+    """End the task, and strike out the work that crashed so that it cannot crash again."""
+    reason = f"deskhand could not {duty} for this task: {error}"
+    ending: list[e.Event] = [] if task.status.ended else [e.TaskFailed(reason)]
+    match duty:
+        case Duty.ACT:
+            return _unknown(task.pending, reason) + ending
+        case Duty.COLLECT:
+            return [*ending, e.OutputsCollected(task.outputs, left_out=(reason,))]
+        case Duty.FENCE | Duty.RELEASE:
+            return [*_unknown(task.pending, reason), e.ComputerLost(reason), *ending]
+        case _:
+            return ending
+
+
+def _unknown(pending: Pending | None, reason: str) -> list[e.Event]:
+    result = Result("unknown", f"Outcome unknown: this may or may not have run. {reason}")
+    return _answer_all(pending.reply, pending.calls, result) if pending else []
+
+
+def _answer_all(reply: int, calls: tuple[Call, ...], result: Result) -> list[e.Event]:
+    return [e.ActionFinished(reply, index, call, result) for index, call in enumerate(calls)]

@@ -1,0 +1,139 @@
+"""owed(task) -> work: which role owes what, under which key, and not before when."""
+
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from msgspec import Struct
+
+from deskhand.events.task import Lease, Task
+from deskhand.events.task_events import ActionFinished
+from deskhand.events.values import Priority, Role, Status
+
+# A priority is a head start in the queue, so a task that has waited longer than that goes first.
+_HEAD_START = {
+    Priority.LOW: timedelta(0),
+    Priority.MEDIUM: timedelta(minutes=30),
+    Priority.HIGH: timedelta(hours=3),
+    Priority.URGENT: timedelta(days=2),
+}
+
+
+class Duty(StrEnum):
+    ADMIT = "admit"  # Give the task a slot, and a computer if it lacks one.
+    PLAN = "plan"
+    OPEN = "open"  # Start the desktop and copy the task's files in.
+    TURN = "turn"  # Ask the model what to do next.
+    ACT = "act"  # Get a result for each call in its reply.
+    SUMMARIZE = "summarize"
+    JUDGE = "judge"
+    COLLECT = "collect"  # Store ~/outputs.
+    FENCE = "fence"  # Tell desktopd the new epoch.
+    EXPIRE = "expire"
+    RELEASE = "release"
+
+
+_ROLES = {
+    Duty.ADMIT: Role.SCHEDULER,
+    Duty.PLAN: Role.PLANNER,
+    Duty.OPEN: Role.EXECUTOR,
+    Duty.TURN: Role.EXECUTOR,
+    Duty.ACT: Role.EXECUTOR,
+    Duty.SUMMARIZE: Role.SUMMARIZER,
+    Duty.JUDGE: Role.REFLECTOR,
+    Duty.COLLECT: Role.EXECUTOR,
+    Duty.FENCE: Role.SCHEDULER,
+    Duty.EXPIRE: Role.SCHEDULER,
+    Duty.RELEASE: Role.SCHEDULER,
+}
+MODEL_DUTIES = (Duty.PLAN, Duty.TURN, Duty.SUMMARIZE, Duty.JUDGE)
+
+
+class Work(Struct, frozen=True):
+    duty: Duty
+    key: str  # The same for as long as the same thing is owed.
+    not_before: datetime | None = None
+
+    @property
+    def role(self) -> Role:
+        return _ROLES[self.duty]
+
+    def is_due(self, now: datetime) -> bool:
+        return self.not_before is None or self.not_before <= now
+
+
+def owed(task: Task) -> frozenset[Work]:
+    """At most one piece for each role. Empty only when the task is over or waits for a person."""
+    lease, work = task.lease, set[Work]()
+    # Calls that may have been sent get their results, whatever has become of the task since.
+    if task.pending:
+        work.add(_work(Duty.ACT, task.pending.reply))
+    if lease and _must_fence(task, lease):
+        work.add(_work(Duty.FENCE, f"{lease.computer}.{lease.epoch}"))
+    if work or task.version == 0:
+        return frozenset(work)
+    if lease and lease.closing:
+        return frozenset({_work(Duty.RELEASE if _is_spent(task, lease) else Duty.COLLECT, lease.computer)})
+    if task.status.waits_for_person and lease:
+        expires_at = task.waiting_since + timedelta(seconds=task.brief.limits.computer_hold_s)
+        return frozenset({_work(Duty.EXPIRE, lease.computer, expires_at)})
+    if task.status.waits_for_person or task.status.ended:
+        return frozenset()
+    if not task.has_slot:
+        return frozenset({_work(Duty.ADMIT, task.last_reply, task.not_before)})
+    return frozenset({_work(next_duty(task), task.last_reply)})
+
+
+def next_duty(task: Task) -> Duty:
+    """What moves a running task forward once its last reply's calls are answered."""
+    if task.phase == "planning":
+        return Duty.PLAN
+    if task.phase == "finishing":
+        return Duty.COLLECT
+    if task.lease and task.lease.screen is None:
+        return Duty.OPEN
+    if task.phase == "judging":
+        return Duty.JUDGE
+    return Duty.SUMMARIZE if _conversation_is_full(task) else Duty.TURN
+
+
+def owed_by(role: Role, task: Task, now: datetime) -> Work | None:
+    return next((work for work in owed(task) if work.role is role and work.is_due(now)), None)
+
+
+def addressees(before: Task, after: Task) -> set[Role]:
+    """Who must hear of a change: those left owing, and the scheduler when capacity is freed."""
+    freed = (before.has_slot and not after.has_slot) or (before.lease is not None and after.lease is None)
+    return {work.role for work in owed(after)} | ({Role.SCHEDULER} if freed else set())
+
+
+def queue_rank(task: Task) -> datetime:
+    """Earlier goes first. It does not change as time passes, so the queue can be an index."""
+    return max(task.created_at, task.brief.run_at or task.created_at) - _HEAD_START[task.brief.priority]
+
+
+def _work(duty: Duty, subject: object, not_before: datetime | None = None) -> Work:
+    return Work(duty, f"{duty}:{subject}", not_before)
+
+
+def _must_fence(task: Task, lease: Lease) -> bool:
+    # Destroying a computer stops it too, so an idle one that is about to go needs no fence.
+    about_to_go = lease.closing and not task.pending and _is_spent(task, lease)
+    return lease.fenced_epoch < lease.epoch and not about_to_go
+
+
+def _is_spent(task: Task, lease: Lease) -> bool:
+    return lease.collected or task.deleted or lease.screen is None or task.status is Status.COMPLETED
+
+
+def _conversation_is_full(task: Task) -> bool:
+    conversation, limits = task.conversation, task.brief.limits
+    if conversation is None:
+        return False
+    results = [news.event.result for news in task.untold if isinstance(news.event, ActionFinished)]
+    images = [result.image for result in results if result.image]
+    return (
+        conversation.overflowed
+        or conversation.images + len(images) >= limits.context_images
+        or conversation.tokens >= limits.context_tokens
+        or conversation.size + sum(image.size for image in images) >= limits.context_bytes
+    )

@@ -1,0 +1,128 @@
+"""What is true of a task now. `evolve` builds this from the log; nothing else changes it."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from deskhand.events.envelope import Recorded
+from deskhand.events.task_events import ActionFinished, Flaw, StepJudged, TaskCreated
+from deskhand.events.values import Blob, Budget, Call, Fault, File, Intent, Status, Step, Usage
+
+# Where the work stands. Waiting changes the status and leaves the phase alone.
+Phase = Literal["planning", "working", "judging", "finishing"]
+
+_NEVER = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Lease(Struct, frozen=True):
+    machine: str
+    computer: str
+    epoch: int
+    fenced_epoch: int  # The newest that desktopd is known to have.
+    screen: tuple[int, int] | None = None  # None until the computer is open.
+    boot: int = 0
+    collected: bool = True  # Nothing has touched ~/outputs since it was last stored.
+    closing: bool = False
+
+
+class Pending(Struct, frozen=True):
+    """A reply's calls that have no result yet, bound to the lease that they were meant for."""
+
+    reply: int
+    calls: tuple[Call, ...]
+    lease: Lease | None
+
+
+class Exchange(Struct, frozen=True):
+    version: int
+    prompt: Blob
+    blocks: Blob | None  # None when the reply was unusable, and so is left out.
+
+
+class Conversation(Struct, frozen=True):
+    """The executor's. It only grows, until a summary replaces it."""
+
+    setup: Blob
+    exchanges: tuple[Exchange, ...] = ()
+    thinking_after: int = 0
+    images: int = 0
+    tokens: int = 0
+    size: int = 0
+    overflowed: bool = False
+
+
+class Summary(Struct, frozen=True):
+    version: int
+    through: int
+    text: str
+
+
+class Trouble(Struct, frozen=True):
+    """What has gone wrong since a model last gave a usable reply."""
+
+    flaws: tuple[Flaw, ...] = ()
+    faults: tuple[Fault, ...] = ()
+    since: datetime | None = None
+
+
+class Task(Struct, frozen=True):
+    id: str
+    version: int = 0
+    brief: TaskCreated = TaskCreated("")
+    created_at: datetime = _NEVER
+    updated_at: datetime = _NEVER
+    deleted: bool = False
+
+    status: Status = Status.PENDING
+    reason: str | None = None
+    waiting_since: datetime = _NEVER
+    has_slot: bool = False
+    not_before: datetime | None = None
+    taken_over: bool = False
+    approved: bool = False
+    interrupted_at: int = 0  # Calls that a model chose before this version must not run.
+
+    phase: Phase = "planning"
+    intent: Intent | None = None
+    plan: tuple[Step, ...] = ()
+    step: int = 0
+    setbacks: tuple[StepJudged, ...] = ()  # The verdicts against the current step.
+    replans: int = 0
+    deeds: tuple[ActionFinished, ...] = ()  # The latest actions of the current step.
+    closing_text: str = ""
+    step_reports: tuple[str, ...] = ()  # The closing text of each finished step.
+    report: str | None = None
+
+    messages: tuple[str, ...] = ()
+    untold: tuple[Recorded, ...] = ()  # News that the executor's model has yet to hear.
+    conversation: Conversation | None = None
+    summaries: tuple[Summary, ...] = ()
+    pending: Pending | None = None
+    last_reply: int = 0
+    trouble: Trouble = Trouble()
+    withheld_models: tuple[str, ...] = ()
+
+    lease: Lease | None = None
+    outputs: tuple[File, ...] = ()
+
+    budget: Budget = Budget()
+    usage: Usage = Usage()
+    turns: int = 0
+    worked_s: float = 0.0
+
+    @property
+    def uses_computer(self) -> bool:
+        return self.intent not in (None, "answer")
+
+    @property
+    def lacks_computer(self) -> bool:
+        return self.uses_computer and self.lease is None and self.phase in ("working", "judging")
+
+    @property
+    def on_last_step(self) -> bool:
+        return self.step == len(self.plan) - 1
+
+    @property
+    def failed_attempts(self) -> int:
+        return sum(setback.verdict == "retry" for setback in self.setbacks)

@@ -1,0 +1,245 @@
+"""Everything that can happen to a task, in the order that it usually does.
+
+These are stored for good. A new field needs a default; any other change needs a new schema version.
+"""
+
+from datetime import datetime
+from typing import Any, ClassVar, Literal
+
+from msgspec import Struct
+
+from deskhand.events.values import (
+    Blob,
+    Budget,
+    Call,
+    Fault,
+    File,
+    Intent,
+    Limits,
+    Priority,
+    Request,
+    Result,
+    Role,
+    Step,
+    Usage,
+    Verdict,
+)
+
+
+class _Event(Struct, frozen=True):
+    schema: ClassVar[int] = 1
+
+
+# Getting started
+
+
+class TaskCreated(_Event, frozen=True, tag="task_created"):
+    description: str
+    title: str | None = None
+    params: dict[str, Any] = {}
+    priority: Priority = Priority.MEDIUM
+    run_at: datetime | None = None
+    review: bool = False
+    files: tuple[File, ...] = ()
+    budget: Budget = Budget()
+    limits: Limits = Limits()
+
+
+class TaskAdmitted(_Event, frozen=True, tag="task_admitted"):
+    """The task holds a concurrency slot until it next has to wait."""
+
+
+class PlanMade(_Event, frozen=True, tag="plan_made"):
+    """`steps` follow those that are already finished."""
+
+    intent: Intent
+    steps: tuple[Step, ...]
+
+
+class ComputerLeased(_Event, frozen=True, tag="computer_leased"):
+    machine: str
+    computer: str
+    epoch: int = 1
+
+
+class ComputerOpened(_Event, frozen=True, tag="computer_opened"):
+    """The desktop is up and holds the task's files."""
+
+    width: int
+    height: int
+    boot: int
+
+
+# Working
+
+
+class Flaw(Struct, frozen=True):
+    kind: Literal["empty", "malformed", "cut_off", "too_long", "refused"]
+    message: str
+
+
+class ModelReplied(_Event, frozen=True, tag="model_replied"):
+    role: Role
+    built_from: int  # The version of the task that the request was made from.
+    request: Request
+    blocks: Blob  # The content as it came, to be sent back whole.
+    stop_reason: str
+    usage: Usage
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+    flaw: Flaw | None = None  # Why it could not be used.
+    cleaned: bool = False  # Its text was changed, so no thinking so far can be sent back.
+    late: bool = False  # The task had moved on: only its cost counts.
+
+
+class ModelCallFailed(_Event, frozen=True, tag="model_call_failed"):
+    role: Role
+    built_from: int
+    model: str
+    fault: Fault
+    message: str
+    usage: Usage = Usage()
+    retry_at: datetime | None = None
+    late: bool = False
+
+
+class ActionFinished(_Event, frozen=True, tag="action_finished"):
+    """The one result of call number `index` in the reply at version `reply`."""
+
+    reply: int
+    index: int
+    call: Call
+    result: Result
+
+
+class DesktopRestarted(_Event, frozen=True, tag="desktop_restarted"):
+    boot: int
+
+
+class SummaryMade(_Event, frozen=True, tag="summary_made"):
+    """Stands in for the executor's conversation up to version `through`; a new one starts from it."""
+
+    text: str
+    through: int
+    parents: tuple[int, ...] = ()  # The versions of the summaries that it takes in.
+
+
+class AttemptEnded(_Event, frozen=True, tag="attempt_ended"):
+    """The executor has stopped. `text` is only its claim."""
+
+    text: str
+
+
+class StepJudged(_Event, frozen=True, tag="step_judged"):
+    step: int
+    verdict: Verdict
+    reason: str
+
+
+# People
+
+
+class MessageSent(_Event, frozen=True, tag="message_sent"):
+    text: str
+
+
+class HelpNeeded(_Event, frozen=True, tag="help_needed"):
+    reason: str
+
+
+class TaskPaused(_Event, frozen=True, tag="task_paused"):
+    pass
+
+
+class TaskTakenOver(_Event, frozen=True, tag="task_taken_over"):
+    pass
+
+
+class TaskResumed(_Event, frozen=True, tag="task_resumed"):
+    budget: Budget | None = None
+
+
+class ReviewRequested(_Event, frozen=True, tag="review_requested"):
+    pass
+
+
+class ResultApproved(_Event, frozen=True, tag="result_approved"):
+    pass
+
+
+class ResultRejected(_Event, frozen=True, tag="result_rejected"):
+    note: str
+
+
+# Ending
+
+
+class OutputsCollected(_Event, frozen=True, tag="outputs_collected"):
+    files: tuple[File, ...]
+    left_out: tuple[str, ...] = ()
+
+
+class TaskCompleted(_Event, frozen=True, tag="task_completed"):
+    report: str
+
+
+class TaskFailed(_Event, frozen=True, tag="task_failed"):
+    reason: str
+
+
+class TaskCancelled(_Event, frozen=True, tag="task_cancelled"):
+    reason: str
+
+
+class TaskDeleted(_Event, frozen=True, tag="task_deleted"):
+    pass
+
+
+class ComputerFenced(_Event, frozen=True, tag="computer_fenced"):
+    """desktopd has stopped, and will refuse, everything from before `epoch`."""
+
+    epoch: int
+
+
+class ComputerExpired(_Event, frozen=True, tag="computer_expired"):
+    """The task has waited too long to keep its computer."""
+
+
+class ComputerReleased(_Event, frozen=True, tag="computer_released"):
+    pass
+
+
+class ComputerLost(_Event, frozen=True, tag="computer_lost"):
+    reason: str
+
+
+WorkEvent = (
+    PlanMade | ModelReplied | ModelCallFailed | ActionFinished | SummaryMade | AttemptEnded | StepJudged
+)
+ComputerEvent = (
+    ComputerLeased
+    | ComputerOpened
+    | DesktopRestarted
+    | OutputsCollected
+    | ComputerFenced
+    | ComputerExpired
+    | ComputerReleased
+    | ComputerLost
+)
+CourseEvent = (
+    TaskCreated
+    | TaskAdmitted
+    | MessageSent
+    | HelpNeeded
+    | TaskPaused
+    | TaskTakenOver
+    | TaskResumed
+    | ReviewRequested
+    | ResultApproved
+    | ResultRejected
+    | TaskCompleted
+    | TaskFailed
+    | TaskCancelled
+    | TaskDeleted
+)
+Event = CourseEvent | WorkEvent | ComputerEvent

@@ -1,0 +1,138 @@
+"""What the HTTP API shows. These shapes are public: fields are added, never changed."""
+
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+from deskhand.events.envelope import Recorded, data_of, decode_event, type_of
+from deskhand.events.task import Task
+from deskhand.events.task_events import Event
+from deskhand.events.values import Budget, Intent, Priority, Status, Usage
+
+T = TypeVar("T")
+
+
+class Page(Struct, Generic[T], frozen=True):
+    items: list[T]
+    next: str | None = None
+
+
+class StepView(Struct, frozen=True):
+    goal: str
+    check: str
+    status: Status
+
+
+class TaskView(Struct, frozen=True):
+    id: str
+    description: str
+    title: str | None
+    params: dict[str, Any]
+    status: Status
+    priority: Priority
+    version: int
+    intent: Intent | None
+    plan: list[StepView]
+    plan_step: int
+    report: str | None
+    result: Any
+    reason: str | None
+    usage: Usage
+    budget: Budget
+    review: bool
+    control: Literal["agent", "person"]
+    computer: str | None
+    run_at: datetime | None
+    created_at: datetime
+    updated_at: datetime
+
+
+class EventView(Struct, frozen=True):
+    version: int
+    type: str
+    at: datetime
+    data: dict[str, Any]
+    schema: int = 1
+    actor: str = ""
+    cause: str = ""
+
+    def typed(self) -> Event:
+        """Raises `NewerEvent` for one that this release does not know."""
+        return decode_event(self.type, self.data, self.schema)
+
+
+class MessageView(Struct, frozen=True):
+    version: int
+    at: datetime
+    role: Literal["user", "assistant"]
+    content: list[dict[str, Any]]
+    summary_id: str | None
+
+
+class FileView(Struct, frozen=True):
+    name: str
+    size: int
+
+
+class ServiceView(Struct, frozen=True):
+    role: str
+    host: str
+    pid: int
+
+
+def view_event(recorded: Recorded) -> EventView:
+    event = recorded.event
+    return EventView(
+        recorded.version,
+        type_of(event),
+        recorded.at,
+        data_of(event),
+        event.schema,
+        recorded.actor,
+        recorded.cause,
+    )
+
+
+def view_task(task: Task) -> TaskView:
+    brief, lease = task.brief, task.lease
+    person_drives = task.taken_over and lease is not None and lease.fenced_epoch == lease.epoch
+    return TaskView(
+        id=task.id,
+        description=brief.description,
+        title=brief.title,
+        params=brief.params,
+        status=task.status,
+        priority=brief.priority,
+        version=task.version,
+        intent=task.intent,
+        plan=[StepView(step.goal, step.check, _step_status(task, n)) for n, step in enumerate(task.plan)],
+        plan_step=task.step,
+        report=task.report,
+        result=None,
+        reason=task.reason or _queue_reason(task),
+        usage=task.usage,
+        budget=task.budget,
+        review=brief.review,
+        control="person" if person_drives else "agent",
+        computer=lease.computer if lease else None,
+        run_at=brief.run_at,
+        created_at=task.created_at,
+        updated_at=task.updated_at,
+    )
+
+
+def _step_status(task: Task, number: int) -> Status:
+    if number < len(task.step_reports):
+        return Status.COMPLETED
+    if number > task.step:
+        return Status.PENDING
+    return task.status if task.status.ended else Status.IN_PROGRESS
+
+
+def _queue_reason(task: Task) -> str | None:
+    if task.status is Status.PENDING and task.not_before:
+        return f"It starts no earlier than {task.not_before.isoformat(timespec='seconds')}."
+    if task.status is Status.IN_PROGRESS and task.lacks_computer:
+        return "It waits for a free computer."
+    return None

@@ -1,0 +1,120 @@
+"""Screenshots, files, prompts and replies: bytes kept once, by their SHA-256."""
+
+import asyncio
+import hashlib
+import io
+from collections import OrderedDict
+from collections.abc import AsyncIterator
+from typing import BinaryIO
+
+from deskhand.events.values import Blob
+from deskhand.store.database import Connection, Database
+
+GRACE_S = 3600.0
+_CHUNK_BYTES = 1024 * 1024
+_CACHE_BYTES = 64 * 1024 * 1024
+
+# A put renews the grace period, and its row lock makes a collector that is under way pass it over.
+_PUT = """
+    INSERT INTO blobs (sha256, size) VALUES (%(sha256)s, %(size)s)
+    ON CONFLICT (sha256) DO UPDATE SET put_at = now()
+"""
+_PUT_CHUNK = "INSERT INTO blob_chunks VALUES (%(sha256)s, %(number)s, %(bytes)b) ON CONFLICT DO NOTHING"
+_GET_CHUNK = """
+    SELECT bytes FROM blob_chunks JOIN blob_refs USING (sha256)
+    WHERE stream_id = %(id)s AND sha256 = %(sha256)s AND number = %(number)s
+"""
+_FIND = (
+    "SELECT size FROM blobs JOIN blob_refs USING (sha256) WHERE stream_id = %(id)s AND sha256 = %(sha256)s"
+)
+# Looks at a bounded batch, and sends those that are still in use to the back of the line.
+_COLLECT = """
+    WITH oldest AS (
+        SELECT sha256, EXISTS (SELECT FROM blob_refs WHERE blob_refs.sha256 = blobs.sha256) AS used
+        FROM blobs WHERE put_at < now() - make_interval(secs => %(grace_s)s)
+        ORDER BY put_at LIMIT 2000 FOR UPDATE SKIP LOCKED
+    ),
+    kept AS (UPDATE blobs SET put_at = now() WHERE sha256 IN (SELECT sha256 FROM oldest WHERE used))
+    DELETE FROM blobs WHERE sha256 IN (SELECT sha256 FROM oldest WHERE NOT used) RETURNING sha256
+"""
+
+
+class MissingBlob(Exception):
+    """The task holds no reference to it."""
+
+
+class Blobs:
+    """Only a task's own reference lets it read a blob. What was put but not yet appended is in the cache."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._cache: OrderedDict[tuple[str, str], bytes] = OrderedDict()
+        self._cached_bytes = 0
+
+    async def put(self, task_id: str, data: bytes) -> Blob:
+        blob = blob_of(data)
+        if len(data) <= _CHUNK_BYTES:
+            params = {"sha256": blob.sha256, "size": blob.size, "number": 0, "bytes": data}
+            await self._database.query(f"WITH blob AS ({_PUT}) {_PUT_CHUNK}", params)
+        else:
+            await self._put_chunks(blob, io.BytesIO(data))
+        self._remember((task_id, blob.sha256), data)
+        return blob
+
+    async def put_file(self, file: BinaryIO) -> Blob:
+        file.seek(0)
+        digest = await asyncio.to_thread(hashlib.file_digest, file, "sha256")  # type: ignore[arg-type]
+        blob = Blob(digest.hexdigest(), file.tell())
+        await self._put_chunks(blob, file)
+        return blob
+
+    async def get(self, task_id: str, blob: Blob) -> bytes:
+        key = (task_id, blob.sha256)
+        if key in self._cache:
+            self._cache.move_to_end(key)
+            return self._cache[key]
+        data = b"".join([chunk async for chunk in self.stream(task_id, blob)])
+        self._remember(key, data)
+        return data
+
+    async def stream(self, task_id: str, blob: Blob) -> AsyncIterator[bytes]:
+        for number in range(_chunk_count(blob)):
+            rows = await self._database.query(
+                _GET_CHUNK, {"id": task_id, "sha256": blob.sha256, "number": number}
+            )
+            if not rows:
+                raise MissingBlob(f"Task {task_id} has no blob {blob.sha256}.")
+            yield rows[0][0]
+
+    async def find(self, task_id: str, sha256: str) -> Blob | None:
+        rows = await self._database.query(_FIND, {"id": task_id, "sha256": sha256})
+        return Blob(sha256, rows[0][0]) if rows else None
+
+    async def collect(self, grace_s: float = GRACE_S) -> int:
+        """Delete some of those that nothing refers to and that nobody has put lately."""
+        return len(await self._database.query(_COLLECT, {"grace_s": grace_s}))
+
+    async def _put_chunks(self, blob: Blob, file: BinaryIO) -> None:
+        async def in_one_transaction(connection: Connection) -> None:
+            file.seek(0)
+            async with connection.transaction():
+                await connection.execute(_PUT, {"sha256": blob.sha256, "size": blob.size})
+                for number in range(_chunk_count(blob)):
+                    chunk = {"sha256": blob.sha256, "number": number, "bytes": file.read(_CHUNK_BYTES)}
+                    await connection.execute(_PUT_CHUNK, chunk)
+
+        await self._database.run(in_one_transaction)
+
+    def _remember(self, key: tuple[str, str], data: bytes) -> None:
+        self._cached_bytes += len(data) - len(self._cache.pop(key, b""))
+        self._cache[key] = data
+        while self._cached_bytes > _CACHE_BYTES:
+            self._cached_bytes -= len(self._cache.popitem(last=False)[1])
+
+
+def blob_of(data: bytes) -> Blob:
+    return Blob(hashlib.sha256(data).hexdigest(), len(data))
+
+
+def _chunk_count(blob: Blob) -> int:
+    return max(1, -(-blob.size // _CHUNK_BYTES))

@@ -1,0 +1,118 @@
+"""A pool that rides out a restart of Postgres."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
+
+import psycopg
+import structlog
+from psycopg import AsyncConnection
+from psycopg_pool import AsyncConnectionPool
+
+from deskhand.runtime.errors import SetupError, Unavailable
+
+T = TypeVar("T")
+Row = tuple[Any, ...]
+Connection = AsyncConnection[Row]
+
+_POOL_SIZE = 8
+_RETRY_S = 0.25
+# Postgres ends the session of a holder that is frozen, so that the others can go on.
+_LOCK = "SELECT pg_advisory_lock(hashtext(%s)), set_config('idle_session_timeout', '10s', false)"
+_UNLOCK = "SELECT pg_advisory_unlock_all(), set_config('idle_session_timeout', '0', false)"
+
+log = structlog.get_logger()
+
+
+class Database:
+    """Each call is one transaction, and must be safe to repeat: a commit that failed may have landed."""
+
+    def __init__(
+        self, url: str, pool: AsyncConnectionPool[Connection], patient: bool, pinned: Connection | None = None
+    ) -> None:
+        self.url = url
+        self._pool = pool
+        self._patient = patient
+        self._pinned = pinned
+
+    async def query(self, sql: str, params: Mapping[str, object] | None = None) -> list[Row]:
+        async def execute(connection: Connection) -> list[Row]:
+            cursor = await connection.execute(sql.encode(), params, binary=True)
+            return await cursor.fetchall() if cursor.rownumber is not None else []
+
+        return await self.run(execute)
+
+    async def run(self, use: Callable[[Connection], Awaitable[T]]) -> T:
+        failures = 0
+        while True:
+            try:
+                if self._pinned:
+                    return await use(self._pinned)
+                async with self._pool.connection() as connection:
+                    return await use(connection)
+            except psycopg.OperationalError as error:
+                failures += 1
+                if self._pinned or (failures > 1 and not self._patient) or _is_about_the_data(error):
+                    raise _explained(error) from error
+                if failures == 2:
+                    log.warning("database_unavailable", error=str(error))
+                await self._pool.check()
+                await asyncio.sleep(_RETRY_S if failures > 1 else 0)
+
+    def pinned_to(self, connection: Connection) -> "Database":
+        return Database(self.url, self._pool, patient=False, pinned=connection)
+
+    @asynccontextmanager
+    async def locked(self, name: str) -> AsyncIterator["Database"]:
+        """A view whose every statement runs on the session that holds the lock, or not at all."""
+        try:
+            async with self._pool.connection() as connection:
+                try:
+                    await connection.execute(_LOCK, [name])
+                    yield self.pinned_to(connection)
+                finally:
+                    with suppress(psycopg.OperationalError):
+                        await connection.execute(_UNLOCK)
+        except psycopg.OperationalError as error:
+            await self._pool.check()
+            raise _explained(error) from error
+
+
+def _is_about_the_data(error: psycopg.Error) -> bool:
+    return (error.sqlstate or "").startswith("54")  # Past a limit of Postgres: waiting will not help.
+
+
+def _explained(error: psycopg.Error) -> Exception:
+    return ValueError(str(error)) if _is_about_the_data(error) else Unavailable(f"Postgres: {error}")
+
+
+@asynccontextmanager
+async def open_database(url: str | None, *, patient: bool) -> AsyncIterator[Database]:
+    """A patient one waits out any outage, so that a paid reply is kept. Another raises `Unavailable`."""
+    if not url:
+        raise SetupError("No database is set. Set DESKHAND_DATABASE_URL, or start one with `deskhand up`.")
+    pool = AsyncConnectionPool[Connection](
+        url,
+        min_size=1,
+        max_size=_POOL_SIZE,
+        timeout=2,
+        reconnect_timeout=1,  # Its own back-off would grow to minutes; the next query asks again.
+        kwargs={"autocommit": True, "connect_timeout": 5, "prepare_threshold": 1},
+        open=False,
+    )
+    async with pool:
+        yield Database(url, pool, patient)
+
+
+@asynccontextmanager
+async def connect_once(url: str, setting: str) -> AsyncIterator[Connection]:
+    try:
+        connection = await AsyncConnection.connect(url, autocommit=True, connect_timeout=5)
+    except psycopg.ProgrammingError:
+        raise SetupError(f"{setting} is not a URL like postgresql://user:password@host/database.") from None
+    except psycopg.OperationalError as error:
+        cause = str(error).splitlines()[0]
+        raise SetupError(f"Cannot reach Postgres: {cause}. Check {setting}.") from None
+    async with connection:
+        yield connection

@@ -1,0 +1,42 @@
+"""Tasks as people look them up."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+
+from deskhand.events.values import Status
+from deskhand.events.views import TaskView
+from deskhand.store.database import Database
+
+_views = msgspec.json.Decoder(TaskView)
+
+
+async def find_task(database: Database, task_id: str) -> TaskView | None:
+    rows = await database.query(
+        "SELECT view::text FROM tasks WHERE id = %(id)s AND NOT deleted", {"id": task_id}
+    )
+    return _views.decode(rows[0][0]) if rows else None
+
+
+async def list_tasks(
+    database: Database,
+    statuses: Sequence[Status],
+    search: str | None,
+    older_than: tuple[datetime, str] | None,
+    limit: int,
+) -> list[TaskView]:
+    """Newest first. Each filter has its own statement, so that each is planned onto its index."""
+    conditions, params = ["NOT deleted"], dict[str, object](limit=limit)
+    if statuses:
+        conditions.append("status = %(status)s" if len(statuses) == 1 else "status = ANY (%(statuses)s)")
+        params |= {"status": statuses[0].value, "statuses": [status.value for status in statuses]}
+    if search:
+        conditions.append("id IN (SELECT id FROM task_texts WHERE text ILIKE %(pattern)s)")
+        params["pattern"] = "%" + search.replace("\\", r"\\").replace("%", r"\%").replace("_", r"\_") + "%"
+    if older_than:
+        conditions.append("(created_at, id) < (%(created_at)s, %(id)s)")
+        params |= {"created_at": older_than[0], "id": older_than[1]}
+    where = " AND ".join(conditions)
+    sql = f"SELECT view::text FROM tasks WHERE {where} ORDER BY created_at DESC, id DESC LIMIT %(limit)s"
+    return [_views.decode(view) for (view,) in await database.query(sql, params)]

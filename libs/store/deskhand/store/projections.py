@@ -1,0 +1,67 @@
+"""The rows that follow from a task's state. An append and a rebuild write them in the same way."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from deskhand.events.envelope import Recorded, blobs_in
+from deskhand.events.owed import Duty, owed, queue_rank
+from deskhand.events.task import Task
+from deskhand.events.views import view_task
+
+# The WITH clauses of one statement.
+WRITES = """
+    task_row AS (
+        INSERT INTO tasks VALUES (
+            %(id)s, %(version)s, %(status)s, %(created_at)s, %(deleted)s, %(has_slot)s, %(machine)s,
+            %(computer)s, %(epoch)s, %(queue_rank)s, %(not_before)s, %(lacks_computer)s, %(view)s::jsonb
+        )
+        ON CONFLICT (id) DO UPDATE SET
+            version = excluded.version, status = excluded.status, deleted = excluded.deleted,
+            has_slot = excluded.has_slot, machine = excluded.machine, computer = excluded.computer,
+            epoch = excluded.epoch, queue_rank = excluded.queue_rank, not_before = excluded.not_before,
+            lacks_computer = excluded.lacks_computer, view = excluded.view
+    ),
+    searchable AS (INSERT INTO task_texts SELECT %(id)s, %(text)s WHERE %(text)s::text IS NOT NULL),
+    settled AS (DELETE FROM owed_work WHERE stream_id = %(id)s AND NOT %(owed)s::jsonb ? role),
+    owing AS (
+        INSERT INTO owed_work
+        SELECT %(id)s, key, value ->> 0, (value ->> 1)::timestamptz FROM jsonb_each(%(owed)s::jsonb)
+        ON CONFLICT (stream_id, role) DO UPDATE SET key = excluded.key, due_at = excluded.due_at
+    ),
+    referenced AS (
+        INSERT INTO blob_refs SELECT %(id)s, jsonb_array_elements_text(%(blobs)s::jsonb) ON CONFLICT DO NOTHING
+    ),
+    dropped AS (DELETE FROM blob_refs WHERE %(deleted)s AND stream_id = %(id)s)
+"""
+
+
+def params(task: Task, added: Iterable[Recorded]) -> dict[str, object]:
+    """For `WRITES`, where `added` are the events of `task` that are not projected yet."""
+    added, work, lease = list(added), owed(task), task.lease
+    # The queue is an index that the scheduler reads for itself, so the sweeper need not offer it.
+    admission = next((piece for piece in work if piece.duty is Duty.ADMIT), None)
+    offers = {piece.role: [piece.key, piece.not_before or task.updated_at] for piece in work - {admission}}
+    blobs = set() if task.deleted else {blob.sha256 for each in added for blob in blobs_in(each.event)}
+    return {
+        "id": task.id,
+        "version": task.version,
+        "status": task.status.value,
+        "created_at": task.created_at,
+        "deleted": task.deleted,
+        "has_slot": task.has_slot,
+        "machine": lease.machine if lease else None,
+        "computer": lease.computer if lease else None,
+        "epoch": lease.epoch if lease else None,
+        "queue_rank": queue_rank(task) if admission else None,
+        "not_before": admission.not_before if admission else None,
+        "lacks_computer": task.lacks_computer,
+        "view": _json(view_task(task)),
+        "text": f"{task.brief.title or ''}\n{task.brief.description}" if added[0].version == 1 else None,
+        "owed": _json(offers),
+        "blobs": _json(sorted(blobs)),
+    }
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

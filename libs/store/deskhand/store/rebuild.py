@@ -1,0 +1,30 @@
+"""Throws the projections away and makes them again from the log."""
+
+from deskhand.events.evolve import fold
+from deskhand.events.task import Task
+from deskhand.store import log, projections
+from deskhand.store.database import Connection, Database
+
+# Readers keep seeing the old rows. Appends and blob collection wait until the new ones are whole.
+_CLEAR = b"""
+    LOCK TABLE tasks, task_texts, owed_work, blob_refs, blobs IN EXCLUSIVE MODE;
+    DELETE FROM tasks; DELETE FROM task_texts; DELETE FROM owed_work; DELETE FROM blob_refs;
+"""
+_STREAMS = "SELECT stream_id FROM events WHERE stream_kind = 'task' AND version = 1"
+
+
+async def rebuild(database: Database) -> int:
+    """Returns the number of tasks. Safe while services run."""
+
+    async def in_one_transaction(connection: Connection) -> int:
+        session = database.pinned_to(connection)
+        async with connection.transaction():
+            await connection.execute(_CLEAR, prepare=False)
+            streams = await session.query(_STREAMS)
+            for (task_id,) in streams:
+                history = await log.read(session, task_id)
+                params = projections.params(fold(Task(task_id), history), history)
+                await session.query(f"WITH {projections.WRITES} SELECT", params)
+        return len(streams)
+
+    return await database.run(in_one_transaction)

@@ -1,0 +1,153 @@
+"""A worker acts on a task's state, never on the message that woke it."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import UTC, datetime
+
+import structlog
+from nats.aio.msg import Msg
+from structlog.contextvars import bound_contextvars
+
+from deskhand.bus import stream
+from deskhand.events.commands import RecordCrash, WorkerCommand
+from deskhand.events.envelope import NewerEvent, Recorded
+from deskhand.events.owed import Duty, Work, owed_by
+from deskhand.events.task import Task
+from deskhand.events.values import Role
+from deskhand.runtime.errors import Unavailable
+from deskhand.runtime.text import shorten
+from deskhand.store import claims, heartbeats
+from deskhand.store.claims import Claim
+from deskhand.worker.tasks import Tasks
+
+Handler = Callable[[Tasks, Task], Awaitable[WorkerCommand]]
+
+_TASKS_AT_ONCE = 64
+_RENEW_S = claims.CLAIM_S / 4
+_DEATHS_ALLOWED = 5
+
+log = structlog.get_logger()
+
+
+class Worker:
+    def __init__(
+        self,
+        role: Role,
+        tasks: Tasks,
+        handlers: Mapping[Duty, Handler],
+        on_message: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._role = role
+        self._tasks = tasks
+        self._handlers = handlers
+        self._on_message = on_message
+        self._holder = f"{heartbeats.process_name(role)}:{secrets.token_hex(4)}"
+        self._room = asyncio.Semaphore(_TASKS_AT_ONCE)
+        self._attending: dict[str, Msg] = {}
+        self._claimed: set[str] = set()
+        self._heard_again: set[str] = set()
+
+    async def run(self) -> None:
+        inbox = stream.Inbox(self._tasks.bus, self._role)
+        await inbox.open()
+        log.info("started")
+        async with asyncio.TaskGroup() as group:
+            group.create_task(heartbeats.keep_beating(self._tasks.database, self._role))
+            group.create_task(self._keep_holding())
+            while True:
+                await self._room.acquire()
+                group.create_task(self._receive(await inbox.next()))
+
+    async def _receive(self, message: Msg) -> None:
+        task_id = stream.task_of(message)
+        self._on_message()
+        try:
+            if task_id in self._attending:
+                self._heard_again.add(task_id)
+            else:
+                with bound_contextvars(task_id=task_id):
+                    await self._attend(task_id, message)
+            await stream.acknowledge(message)
+        finally:
+            self._room.release()
+
+    async def _attend(self, task_id: str, message: Msg) -> None:
+        """Whatever goes wrong here, the work stays owed, and the sweeper offers it again."""
+        self._attending[task_id] = message
+        try:
+            while await self._claim_and_work(task_id) or task_id in self._heard_again:
+                self._heard_again.discard(task_id)
+        except (Unavailable, NewerEvent) as error:
+            log.warning("work_put_off", cause=str(error))
+        except Exception:
+            log.exception("work_put_off")
+        finally:
+            del self._attending[task_id]
+            self._heard_again.discard(task_id)
+
+    async def _claim_and_work(self, task_id: str) -> bool:
+        """True if more may be owed: a message that came while we held the claim found it taken."""
+        database, claim = self._tasks.database, Claim(task_id, self._role, self._holder)
+        deaths = await claims.take(database, claim)
+        if deaths is None:
+            return False
+        self._claimed.add(task_id)
+        try:
+            if await self._work_off(claim, deaths):
+                return False
+        except Exception:
+            await self._give_up(claim)
+            raise
+        finally:
+            self._claimed.discard(task_id)
+        await self._give_up(claim)
+        return self._next_work(await self._tasks.load(task_id)) is not None
+
+    async def _work_off(self, claim: Claim, deaths: int) -> bool:
+        """Do all that the role owes, turn after turn. True if the last append gave the claim up."""
+        task, claim_is_gone = await self._tasks.load(claim.id), False
+        while work := self._next_work(task):
+            if deaths >= _DEATHS_ALLOWED:
+                crash = RecordCrash(work, f"{deaths} {self._role} processes in a row died while doing it.")
+                task, events = await self._tasks.apply(task, crash, work.key, claim)
+            else:
+                task, events = await self._do(task, work, claim)
+            deaths = 0
+            claim_is_gone = bool(events) and owed_by(self._role, task, events[0].at) is None
+            if claim_is_gone:
+                break
+            if not events:
+                task = await self._tasks.load(claim.id)
+                if self._next_work(task) == work:
+                    raise Unavailable(f"Nothing came of {work.key}.")
+        return claim_is_gone
+
+    async def _do(self, task: Task, work: Work, claim: Claim) -> tuple[Task, list[Recorded]]:
+        try:
+            command = await self._handlers[work.duty](self._tasks, task)
+            task, events = await self._tasks.apply(task, command, work.key, claim)
+        except (Unavailable, NewerEvent):
+            raise
+        except Exception as error:
+            log.exception("handler_crashed", work=work.key)
+            crash = RecordCrash(work, shorten(f"{type(error).__name__}: {error}", 1000))
+            return await self._tasks.apply(await self._tasks.load(task.id), crash, work.key, claim)
+        log.debug("work_done", work=work.key, version=task.version)
+        return task, events
+
+    def _next_work(self, task: Task) -> Work | None:
+        work = owed_by(self._role, task, datetime.now(UTC))
+        return work if work and work.duty in self._handlers else None
+
+    async def _give_up(self, claim: Claim) -> None:
+        self._claimed.discard(claim.id)
+        await claims.give_up(self._tasks.database, claim)
+
+    async def _keep_holding(self) -> None:
+        while True:
+            await asyncio.sleep(_RENEW_S)
+            for message in list(self._attending.values()):
+                await stream.keep(message)
+            if self._claimed:
+                await claims.renew(self._tasks.database, self._claimed, self._holder)
