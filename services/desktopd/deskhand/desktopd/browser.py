@@ -1,0 +1,71 @@
+"""How a sandbox opens its browser: at once, maximised, with no dialogs and no calls of its own."""
+
+import json
+import shlex
+from pathlib import Path
+
+# Some services cannot be switched off, only pointed elsewhere: at a port that Chromium refuses to use.
+_NOWHERE = "http://127.0.0.1:1/"
+_FLAGS = (
+    "--start-maximized",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--hide-crash-restore-bubble",
+    "--test-type",  # No banners about flags or missing Google API keys.
+    "--disable-infobars",
+    "--password-store=basic",
+    "--disable-gpu",
+    "--disable-smooth-scrolling",
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-field-trial-config",
+    "--disable-search-engine-choice-screen",
+    "--disable-sync",
+    "--no-pings",
+    "--disable-features=AimEnabled,AimServerEligibilityEnabled,AutofillServerCommunication,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,Translate",
+    *(f"--{name}={_NOWHERE}" for name in ("gaia-url", "gcm-checkin-url", "component-updater=url-source")),
+)
+_POLICIES = {
+    "AutofillAddressEnabled": False,
+    "AutofillCreditCardEnabled": False,
+    "BrowserSignin": 0,
+    "MetricsReportingEnabled": False,
+    "NetworkPredictionOptions": 2,
+    "NewTabPageLocation": "about:blank",
+    "PasswordManagerEnabled": False,
+    "SafeBrowsingProtectionLevel": 0,
+    "SearchSuggestEnabled": False,
+    "SpellcheckEnabled": False,
+    "TranslateEnabled": False,
+}
+_POLICY_FOLDERS = ("/etc/chromium", "/etc/opt/chrome", "/etc/opt/chrome_for_testing")
+_XDG_OPEN = """\
+#!/bin/sh
+[ $# -gt 0 ] || set -- about:blank
+profile="$HOME/.config/browser"
+# A lock that an earlier boot left names a process id that may be in use again.
+if mkdir /run/shell/browser-started 2>/dev/null; then rm -f "$profile"/Singleton*; fi
+# Detached and unmarked, it outlives a command that times out.
+env -u DESKHAND_COMMAND setsid -f {command} --user-data-dir="$profile" "$@" </dev/null >/dev/null 2>&1
+"""
+
+
+def path_inside(program: Path) -> Path:
+    return program if program.is_relative_to("/usr") else Path("/opt/browser") / program.name
+
+
+def launcher(program: Path, proxy_url: str) -> str:
+    command = [str(path_inside(program)), *_FLAGS, f"--proxy-server={proxy_url}"]
+    return _XDG_OPEN.format(command=shlex.join(command))
+
+
+def failing_launcher(problem: str) -> str:
+    return f"#!/bin/sh\necho {shlex.quote(problem)} >&2\nexit 1\n"
+
+
+def policy_files() -> dict[str, str]:
+    return {f"{folder}/policies/managed/deskhand.json": json.dumps(_POLICIES) for folder in _POLICY_FOLDERS}

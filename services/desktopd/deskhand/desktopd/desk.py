@@ -1,0 +1,89 @@
+"""Answers the commands for one computer."""
+
+import asyncio
+from typing import assert_never
+
+from msgspec import structs
+
+from deskhand.desktopd.computer import Computer
+from deskhand.desktopd.driver import Driver
+from deskhand.desktopd.guest.wire import Failure
+from deskhand.desktopd.line import Lost
+from deskhand.desktopd.results import Result
+from deskhand.desktopd.sandbox import HEIGHT, WIDTH
+from deskhand.events import desk
+from deskhand.events.desk import Acted, Chunk, DeskAnswer, Done, Listing, Refusal, Sight
+from deskhand.runtime.errors import SetupError
+
+_Query = desk.Look | desk.PutFile | desk.ListOutputs | desk.GetOutput
+Command = desk.Open | desk.Act | desk.Withdraw | desk.Fence | _Query
+
+
+class Desk:
+    def __init__(self, computer: Computer) -> None:
+        self.computer, self.driver = computer, Driver(computer)
+        self._running: set[asyncio.Task[DeskAnswer]] = set()
+
+    def begin(self, command: Command) -> "asyncio.Task[DeskAnswer]":
+        """The task belongs to the desk, not the caller: only `close` cancels it."""
+        task = asyncio.create_task(self._answer_or_refuse(command))
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        return task
+
+    async def close(self) -> None:
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+        await self.computer.shut_down()
+
+    async def _answer_or_refuse(self, command: Command) -> DeskAnswer:
+        try:
+            return await self._answer(command)
+        except (SetupError, Failure) as error:
+            return Refusal("broken", str(error))
+        except Lost:
+            return Refusal("broken", "The desktop keeps stopping. Check the free memory and desktopd's log.")
+        except OSError as error:
+            return Refusal(
+                "broken", f"desktopd cannot keep its records: {error}. Check DESKHAND_DATA_DIR's disk."
+            )
+
+    async def _answer(self, command: Command) -> DeskAnswer:
+        match command:
+            case desk.Open():
+                await self.driver.fence(command.epoch)
+                return await self._answer(desk.Look(command.computer))
+            case desk.Act():
+                return self._acted(await self.driver.act(command))
+            case desk.Withdraw():
+                return self._acted(await self.driver.withdraw(command.id))
+            case desk.Fence():
+                await self.driver.fence(command.epoch)
+                return Done()
+            case _:
+                try:
+                    return await self._query(command)
+                except Lost:
+                    return await self._query(command)  # On a new boot: these are safe to repeat.
+
+    async def _query(self, command: _Query) -> DeskAnswer:
+        desktop = await self.computer.desktop()
+        match command:
+            case desk.Look():
+                boot = self.computer.boot
+                return Sight(await desktop.hands.call("look", {}, bytes), WIDTH, HEIGHT, boot)
+            case desk.PutFile(_, folder, name, offset, data):
+                chunk = {"folder": folder, "name": name, "offset": offset, "data": data}
+                await desktop.guest.call("put_file", chunk, object)
+                return Done()
+            case desk.ListOutputs():
+                return await desktop.guest.call("list_outputs", {}, Listing)
+            case desk.GetOutput(_, name, offset):
+                wanted = {"name": name, "offset": offset, "size": desk.CHUNK_BYTES}
+                return Chunk(await desktop.guest.call("get_output", wanted, bytes))
+            case _:
+                assert_never(command)
+
+    def _acted(self, result: Result) -> Acted:
+        return Acted(boot=self.computer.boot, **structs.asdict(result))

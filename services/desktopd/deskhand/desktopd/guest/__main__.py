@@ -1,0 +1,83 @@
+"""Bring the desktop up, hand its sockets to desktopd, then answer calls."""
+
+import ctypes
+import json
+import os
+import signal
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from . import display, files, processes
+from .editor import Editor
+from .shell import Shell
+from .wire import Handler, answer_calls
+
+_PR_SET_DUMPABLE = 4
+
+
+def main() -> None:
+    line = socket.socket(fileno=int(sys.argv[1]))
+    line.set_inheritable(False)
+    plan = json.loads(Path("/run/deskhand/plan.json").read_text())
+    listeners = [_listen(host, port) for host, port in plan["listen"]]
+    _become(plan["uid"], plan["gid"])
+    _enter_home()
+    screens = display.start(plan["width"], plan["height"], connections=plan["x_connections"])
+    _hand_over(line, [*screens, *listeners])
+    # Only now does anything run that an earlier boot may have left in the home folder.
+    display.open_terminal()
+    shell = Shell(plan["folder"])
+    editor = Editor(lambda: shell.folder)
+    freezer = processes.Freezer()
+    handlers: dict[str, Handler] = {
+        "bash": shell.run,
+        "restart_shell": shell.restart,
+        "edit": editor.edit,
+        "put_file": files.put_file,
+        "list_outputs": files.list_outputs,
+        "get_output": files.get_output,
+        "freeze": freezer.freeze,
+        "thaw": freezer.thaw,
+    }
+    answer_calls(line, handlers)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+
+
+def _become(uid: int, gid: int) -> None:
+    if os.getuid() == 0:
+        os.setgroups([])
+    os.setgid(gid)
+    os.setuid(uid)
+    # The task runs as the same user, and must not be able to trace this process or take its sockets.
+    ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
+
+
+def _enter_home() -> None:
+    Path.home().chmod(0o700)
+    os.chdir(Path.home())
+    for name in ("inputs", "outputs"):
+        with suppress(FileExistsError):
+            os.mkdir(name)
+
+
+def _hand_over(line: socket.socket, sockets: list[socket.socket]) -> None:
+    # When process 1 has gone, so has every other: desktopd ends the sandbox by it, and waits on it.
+    first_process = os.pidfd_open(1)
+    socket.send_fds(line, [b"."], [first_process, *(each.fileno() for each in sockets)])
+    os.close(first_process)
+    for each in sockets:
+        each.close()
+
+
+if os.getpid() != 2:
+    sys.exit("The guest signals every process that it can see, so it runs only as a sandbox's first program.")
+try:
+    main()
+finally:
+    with suppress(ProcessLookupError):
+        os.kill(-1, signal.SIGKILL)

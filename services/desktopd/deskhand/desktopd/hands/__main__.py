@@ -1,0 +1,52 @@
+"""Take the X connections that desktopd sends, then answer its calls."""
+
+import os
+import resource
+import socket
+import sys
+from contextlib import suppress
+
+import msgspec
+
+from deskhand.desktopd.bubblewrap import UNPRIVILEGED_ID
+from deskhand.desktopd.guest.wire import Handler, answer_calls
+from deskhand.desktopd.hands.clipboard import Clipboard
+from deskhand.desktopd.hands.connections import open_capture, open_display
+from deskhand.desktopd.hands.gestures import Hands
+from deskhand.desktopd.hands.screen import Screen, encode_png
+from deskhand.events.actions import ScreenAction
+
+_MEMORY_BYTES = 2**30
+
+
+def main() -> None:
+    line = socket.socket(fileno=int(sys.argv[1]))
+    _, connections, _, _ = socket.recv_fds(line, 1, 3)
+    if not connections:
+        return
+    screen = Screen(open_capture(connections[0]))
+    hands = Hands(screen, open_display(connections[1]), Clipboard(open_display(connections[2])))
+    encode_png(screen.grab()[:1, :1])  # Loads the encoder while its files can still be read.
+    _give_up_privileges()
+    handlers: dict[str, Handler] = {
+        "act": lambda **action: msgspec.to_builtins(hands.perform(msgspec.convert(action, ScreenAction))),
+        "look": lambda: msgspec.to_builtins(screen.look()),
+        "let_go": hands.let_go,
+        "ping": screen.ping,
+        "await_window": hands.await_window,
+    }
+    with suppress(ConnectionError):
+        answer_calls(line, handlers)
+
+
+def _give_up_privileges() -> None:
+    resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
+    if os.geteuid() == 0:
+        os.setgroups([])
+        os.setgid(UNPRIVILEGED_ID)
+        os.setuid(UNPRIVILEGED_ID)
+
+
+if __name__ == "__main__":
+    main()
+    os._exit(0)  # A thread may be blocked on a frozen X server.

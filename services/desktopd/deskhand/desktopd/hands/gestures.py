@@ -1,0 +1,139 @@
+"""What each computer action does."""
+
+import threading
+from typing import Any
+
+from deskhand.desktopd.guest.wire import Failure
+from deskhand.desktopd.hands.clipboard import Clipboard
+from deskhand.desktopd.hands.devices import Devices
+from deskhand.desktopd.hands.keyboard import Keyboard
+from deskhand.desktopd.hands.keymap import Keymap
+from deskhand.desktopd.hands.keys import parse_chords
+from deskhand.desktopd.hands.pace import check_not_stopped, ticks
+from deskhand.desktopd.hands.screen import Screen, encode_png
+from deskhand.desktopd.hands.windows import Windows
+from deskhand.desktopd.results import Result
+from deskhand.events import actions
+from deskhand.events.actions import Input, Point
+
+_LEFT = 1
+_CLICKS: dict[type[actions.Click], tuple[int, ...]] = {
+    actions.LeftClick: (_LEFT,),
+    actions.MiddleClick: (2,),
+    actions.RightClick: (3,),
+    actions.DoubleClick: (_LEFT,) * 2,
+    actions.TripleClick: (_LEFT,) * 3,
+}
+_WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7}
+_DRAG_STEPS = 10
+_REACTION_S = 0.5
+_SETTLE_CAP_S = 2.0
+_FIRST_WINDOW_S = 5.0
+
+
+class Hands:
+    def __init__(self, screen: Screen, display: Any, clipboard: Clipboard) -> None:
+        self._screen, self._devices, self._windows = screen, Devices(display), Windows(display)
+        self._keymap = Keymap(display, self._windows)
+        self._keyboard = Keyboard(self._devices, self._keymap, self._windows, clipboard)
+        self._using_display = threading.RLock()
+
+    def perform(self, action: actions.ScreenAction) -> Result:
+        with self._using_display:
+            try:
+                return self._input(action) if isinstance(action, Input) else self._observe(action)
+            except Failure:
+                self.let_go()
+                raise
+
+    def let_go(self) -> None:
+        with self._using_display:
+            self._devices.let_go()
+
+    def await_window(self) -> None:
+        """So that the first picture shows the terminal, and the first keys reach it."""
+        with self._using_display:
+            for _ in ticks(_FIRST_WINDOW_S, 0.005):
+                if self._windows.active():
+                    return
+
+    def _observe(self, action: actions.ScreenAction) -> Result:
+        match action:
+            case actions.CursorPosition():
+                return Result("ok", "X={},Y={}".format(*self._devices.pointer()))
+            case actions.Zoom(region):
+                return Result("ok", "", png=self._screen.zoom(region))
+            case _:
+                return Result("ok", "", png=self._screen.look())
+
+    def _input(self, action: Input) -> Result:
+        points = _points(action)
+        for point in points:
+            self._screen.require_inside(point)
+        self._windows.discard_events()
+        self._keymap.read()
+        before = self._screen.grab()
+        if isinstance(action, actions.Type | actions.Key | actions.HoldKey):
+            pointer, window = None, self._windows.active()
+            self._use_keyboard(action)
+        else:
+            pointer = points[0] if points else self._devices.pointer()
+            window = self._windows.at(pointer)
+            self._use_pointer(action, pointer)
+        self._devices.sync()
+        expects_reaction = not isinstance(action, actions.MouseMove | actions.LeftMouseDown)
+        self._screen.settle(before, _REACTION_S if expects_reaction else 0, pointer, _SETTLE_CAP_S)
+        return Result("ok", "OK", before_png=encode_png(before), window=window)
+
+    def _use_keyboard(self, action: actions.Type | actions.Key | actions.HoldKey) -> None:
+        match action:
+            case actions.Type(text):
+                self._keyboard.type(text)
+            case actions.Key(text, repeat):
+                for chord in parse_chords(text) * repeat:
+                    self._keyboard.press(chord)
+                self._windows.catch_up()
+            case actions.HoldKey(text, duration):
+                with self._keyboard.holding(_together(text)):
+                    for _ in ticks(duration, 0.01):
+                        self._devices.sync()
+
+    def _use_pointer(self, action: Input, start: Point) -> None:
+        with self._keyboard.holding(_together(getattr(action, "text", None))):
+            self._devices.move(start)
+            match action:
+                case actions.Click():
+                    self._click(*_CLICKS[type(action)])
+                case actions.Scroll(direction, amount):
+                    self._click(*[_WHEEL[direction]] * amount)
+                case actions.LeftClickDrag(_, end):
+                    self._drag(start, end)
+                case actions.LeftMouseDown():
+                    self._devices.button_down(_LEFT)
+                case actions.LeftMouseUp():
+                    self._devices.button_up(_LEFT)
+
+    def _click(self, *buttons: int) -> None:
+        for button in buttons:
+            check_not_stopped()
+            self._devices.button_down(button)
+            self._devices.button_up(button)
+
+    def _drag(self, start: Point, end: Point) -> None:
+        # Programs start a drag only on motion, and drop only where they have seen the pointer arrive.
+        self._devices.button_down(_LEFT)
+        for step, _ in zip(range(1, _DRAG_STEPS + 1), ticks(float("inf"), 0.016), strict=False):
+            x, y = (a + (b - a) * step // _DRAG_STEPS for a, b in zip(start, end, strict=True))
+            self._devices.move((x, y))
+            self._devices.sync()
+        self._windows.catch_up()
+        self._devices.button_up(_LEFT)
+
+
+def _points(action: Input) -> list[Point]:
+    named = (getattr(action, name, None) for name in ("start_coordinate", "coordinate"))
+    return [point for point in named if point is not None]
+
+
+def _together(text: str | None) -> list[int]:
+    return [keysym for chord in parse_chords(text) for keysym in chord] if text else []

@@ -1,0 +1,79 @@
+"""Exact text and key chords, under any layout."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from Xlib import XK
+
+from deskhand.desktopd.guest.wire import Failure
+from deskhand.desktopd.hands.clipboard import Clipboard
+from deskhand.desktopd.hands.devices import Devices
+from deskhand.desktopd.hands.keymap import Keymap
+from deskhand.desktopd.hands.keys import keysym_of
+from deskhand.desktopd.hands.pace import check_not_stopped, ticks
+from deskhand.desktopd.hands.windows import Windows
+
+_PASTE_ABOVE = 200
+_PASTE_CAP_S = 5.0
+
+
+class Keyboard:
+    def __init__(self, devices: Devices, keymap: Keymap, windows: Windows, clipboard: Clipboard) -> None:
+        self._devices, self._keymap, self._windows, self._clipboard = devices, keymap, windows, clipboard
+
+    @contextmanager
+    def holding(self, chord: Sequence[int]) -> Iterator[None]:
+        """After an error the keys are still down: the caller lets go of everything."""
+        self._keymap.provide(chord)
+        keycodes = list(dict.fromkeys(code for keysym in chord for code in self._keymap.keycodes(keysym)))
+        for keycode in keycodes:
+            self._devices.key_down(keycode)
+        yield
+        for keycode in reversed(keycodes):
+            self._devices.key_up(keycode)
+
+    def press(self, chord: Sequence[int]) -> None:
+        check_not_stopped()
+        with self.holding(chord):
+            pass
+        self._devices.sync()
+
+    def type(self, text: str) -> None:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        keysyms = [keysym_of(character) for character in text]
+        if self._devices.caps_locked():
+            self.press([XK.XK_Caps_Lock])
+        # Without pings there is no telling when a lent keycode can be lent again.
+        keys_suffice = len(self._keymap.lacks(keysyms)) <= self._keymap.spare
+        if len(text) > _PASTE_ABOVE or not (keys_suffice or self._windows.active_answers_pings()):
+            # A pasted line end runs no command and submits no form.
+            pasted = text.removesuffix("\n")
+            self._paste(pasted)
+            keysyms = keysyms[len(pasted) :]
+        for batch in self._batches(keysyms):
+            self._keymap.provide(batch)
+            for keysym in batch:
+                self.press([keysym])
+            self._windows.catch_up()
+
+    def _batches(self, keysyms: list[int]) -> Iterator[list[int]]:
+        batch: list[int] = []
+        for keysym in keysyms:
+            if len(self._keymap.lacks([*batch, keysym])) > self._keymap.spare:
+                yield batch
+                batch = []
+            batch.append(keysym)
+        yield batch
+
+    def _paste(self, text: str) -> None:
+        self._clipboard.offer(text)
+        self.press([XK.XK_Shift_L, XK.XK_Insert])
+        for _ in ticks(_PASTE_CAP_S, 0.002):
+            self._devices.sync()
+            if self._clipboard.taken.is_set():
+                return
+        self._clipboard.offer("")
+        raise Failure(
+            "This text has to be pasted, and the window did not take it. "
+            "Click a text field first, or type it in shorter pieces."
+        )

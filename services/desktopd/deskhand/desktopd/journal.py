@@ -1,0 +1,33 @@
+"""What a computer has begun and what came of it: a file for each action, empty until it has ended."""
+
+import asyncio
+import hashlib
+from pathlib import Path
+
+import msgspec
+
+from deskhand.desktopd.disk import write_durably
+from deskhand.desktopd.results import Result, unknown
+
+
+class Journal:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    async def find(self, action_id: str) -> Result | None:
+        """For an action that is not running now."""
+        try:
+            entry = await asyncio.to_thread(self._path(action_id).read_bytes)
+        except FileNotFoundError:
+            return None
+        return msgspec.msgpack.decode(entry, type=Result) if entry else unknown("the computer restarted")
+
+    async def begin(self, action_id: str) -> None:
+        await asyncio.to_thread(write_durably, self._path(action_id), b"")
+
+    async def finish(self, action_id: str, result: Result) -> Result:
+        await asyncio.to_thread(write_durably, self._path(action_id), msgspec.msgpack.encode(result))
+        return result
+
+    def _path(self, action_id: str) -> Path:
+        return self._folder / hashlib.sha256(action_id.encode()).hexdigest()

@@ -1,0 +1,7 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<openbox_menu xmlns="http://openbox.org/3.4/menu">
+  <menu id="root-menu" label="Programs">
+    <item label="Browser"><action name="Execute"><command>xdg-open</command></action></item>
+    <item label="Terminal"><action name="Execute"><command>xterm</command></action></item>
+  </menu>
+</openbox_menu>
