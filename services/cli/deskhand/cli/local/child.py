@@ -4,6 +4,7 @@ import ctypes
 import os
 import signal
 import subprocess
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,7 +32,7 @@ class Command:
     cwd: str | None = None
     account: Account | None = None
     pass_fds: Sequence[int] = ()
-    when_orphaned: signal.Signals = signal.SIGKILL
+    when_orphaned: signal.Signals | None = signal.SIGKILL
 
     def run(self, stdin: str = "") -> subprocess.CompletedProcess[str]:
         return subprocess.run(
@@ -39,12 +40,12 @@ class Command:
         )
 
     def options(self) -> dict[str, Any]:
-        options = {
+        options: dict[str, Any] = {
             "env": self.env,
             "cwd": self.cwd,
             "pass_fds": self.pass_fds,
             "start_new_session": True,  # Ctrl-C reaches the supervisor alone, which stops things in order.
-            "preexec_fn": _signal_when_orphaned(self.when_orphaned),
+            "preexec_fn": self.when_orphaned and _signal_when_orphaned(self.when_orphaned),
         }
         if self.account:
             options |= {"user": self.account.uid, "group": self.account.gid, "extra_groups": []}
@@ -99,9 +100,8 @@ class Child:
     def obituary(self, what_happened: str) -> str:
         code = self.exit_code
         how = "" if code is None else f" (signal {-code})" if code < 0 else f" (exit code {code})"
-        return (
-            f"{self.name} {what_happened}{how}. Its log is {self.log.path}\n{self.log.last_words()}".strip()
-        )
+        last_words = textwrap.indent(self.log.last_words(), "  ")
+        return f"{self.name} {what_happened}{how}. Its log is {self.log.path}\n{last_words}".strip()
 
     def ask_to_stop(self) -> None:
         if self._process:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 MAX_LOG_BYTES = 5_000_000
-_LAST_BYTES, _LAST_LINES = 3000, 12
+_LAST_BYTES = 6000
 
 
 class LogFile:
@@ -32,12 +32,11 @@ class LogFile:
             os.truncate(self.path, 0)
             self._run_start = 0
 
-    def last_words(self) -> str:
-        """The end of what the latest run wrote, indented."""
+    def last_words(self, lines: int = 12) -> str:
+        """The end of what the latest run wrote."""
         with suppress(FileNotFoundError), self.path.open("rb") as file:
             file.seek(max(self._run_start, self._size() - _LAST_BYTES))
-            lines = file.read().decode(errors="replace").splitlines()
-            return "\n".join(f"  {line}" for line in lines[-_LAST_LINES:])
+            return "\n".join(file.read().decode(errors="replace").splitlines()[-lines:])
         return ""
 
     def _size(self) -> int:

@@ -31,7 +31,7 @@ def major_of(cluster: Path) -> int | None:
         return None
     except (OSError, ValueError) as error:
         raise SetupError(
-            f"Cannot read {version}: {error}. Run as the user who made it, or choose another DESKHAND_DATA_DIR."
+            f"Cannot read {version}: {error}. Run as its owner, or choose another DESKHAND_DATA_DIR."
         ) from None
 
 

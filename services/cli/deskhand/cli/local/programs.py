@@ -7,6 +7,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 from deskhand.cli.local.child import Account, Command
@@ -68,12 +69,16 @@ def how_to_get_postgres(major: int | None) -> str:
     )
 
 
+def can_fetch_postgres() -> bool:
+    return find_spec("rattler") is not None
+
+
 def fetch_postgres(major: int | None, account: Account | None) -> Path:
+    if not can_fetch_postgres():
+        raise SetupError(how_to_get_postgres(major))
+    from rattler import exceptions as faults
+
     prefix = _cache_for(account) / f"postgresql-{major or FETCHED_POSTGRES}"
-    try:
-        from rattler import exceptions as faults
-    except ImportError:
-        raise SetupError(how_to_get_postgres(major)) from None
     umask = os.umask(0o022)
     try:
         prefix.mkdir(parents=True, exist_ok=True)
@@ -106,14 +111,20 @@ def find_nats() -> Path | None:
 
 
 HOW_TO_GET_NATS = (
-    "nats-server is not installed. On Debian or Ubuntu run `sudo apt-get update`, and deskhand will fetch it. "
-    "Elsewhere put a release from https://nats.io/download on PATH, or set DESKHAND_NATS_URL."
+    "nats-server is not installed. On Debian or Ubuntu run `sudo apt-get update`, and deskhand will "
+    "fetch it. Elsewhere put a release from https://nats.io/download on PATH, or set DESKHAND_NATS_URL."
 )
+
+
+def can_fetch_nats() -> bool:
+    if not (shutil.which("apt-get") and shutil.which("dpkg-deb")):
+        return False
+    return Command(["apt-get", "download", "--print-uris", "nats-server"], os.environ).run().returncode == 0
 
 
 def fetch_nats() -> Path:
     """Unpacking the package needs no root, and starts no system service as installing it would."""
-    if not (shutil.which("apt-get") and shutil.which("dpkg-deb")):
+    if not can_fetch_nats():
         raise SetupError(HOW_TO_GET_NATS)
     program = cache_dir() / "nats-server"
     notice(f"Fetching nats-server with apt-get into {program.parent} (about 4 MB, once).")

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Callable
 
-_POLL_S = 0.02
+POLL_S = 0.02
 
 
-def holds_within(timeout_s: float, condition: Callable[[], object]) -> bool:
+def holds_within(timeout_s: float, condition: Callable[[], object], poll_s: float = POLL_S) -> bool:
     deadline = time.monotonic() + timeout_s
     while not condition():
         if time.monotonic() > deadline:
             return False
-        time.sleep(_POLL_S)
+        time.sleep(poll_s)
     return True

@@ -1,0 +1,131 @@
+"""`deskhand doctor`: what works, what does not, and how to fix it. It starts and installs nothing."""
+
+import asyncio
+import os
+from collections.abc import Callable
+
+import click
+
+from deskhand.cli.local import programs
+from deskhand.cli.local.gateway import live_processes, why_not_ready
+from deskhand.cli.local.ports import require_free
+from deskhand.cli.local.postgres import account_for, cluster_dir, major_of
+from deskhand.cli.local.record import Mode, StackFiles
+from deskhand.cli.local.servers import configured_bus_problem, configured_database_problem
+from deskhand.cli.local.stack import is_served_by_a_fleet, with_local_servers
+from deskhand.desktopd.addresses import parse_allow
+from deskhand.desktopd.requirements import browser_problem, find_browser, missing_programs, sandbox_problem
+from deskhand.llm.models import NO_KEY
+from deskhand.llm.provider import check_key
+from deskhand.runtime.errors import SetupError
+from deskhand.runtime.settings import Settings, load_settings
+
+_NO_DESKTOPS = "not needed, since DESKHAND_DESKTOPS is 0"
+
+
+@click.command()
+def doctor() -> None:
+    """Check programs, sandbox, database, bus and model key, and name each fix."""
+    settings = with_local_servers(load_settings())
+    # Each check says what it found, or raises SetupError.
+    checks = {
+        "programs": _programs,
+        "browser": _browser,
+        "sandbox": _sandbox,
+        "data folder": _data_folder,
+        "database": _database,
+        "bus": _bus,
+        "server": _server,
+        "model key": _model_key,
+    }
+    passed = [_report(name, check, settings) for name, check in checks.items()]
+    if not all(passed):
+        raise click.exceptions.Exit(2)
+
+
+def _report(name: str, check: Callable[[Settings], str], settings: Settings) -> bool:
+    try:
+        found, passed = check(settings), True
+    except SetupError as error:
+        found, passed = str(error), False
+    mark = click.style("ok  ", fg="green") if passed else click.style("FAIL", fg="red", bold=True)
+    click.echo(f"{mark}  {name:<12} " + found.replace("\n", "\n" + " " * 19))
+    return passed
+
+
+def _fail_on(problem: str | None) -> None:
+    if problem:
+        raise SetupError(problem)
+
+
+def _programs(settings: Settings) -> str:
+    if not settings.desktops:
+        return _NO_DESKTOPS
+    _fail_on("\n".join(missing_programs()))
+    return "all that a desktop needs are installed"
+
+
+def _browser(settings: Settings) -> str:
+    if not settings.desktops:
+        return _NO_DESKTOPS
+    _fail_on(browser_problem(settings))
+    return str(find_browser(settings))
+
+
+def _sandbox(settings: Settings) -> str:
+    parse_allow(settings.sandbox_allow)
+    if not settings.desktops:
+        return _NO_DESKTOPS
+    _fail_on("Cannot be tried until the programs above are installed." if missing_programs() else None)
+    _fail_on(sandbox_problem(settings))
+    return "bubblewrap starts one"
+
+
+def _data_folder(settings: Settings) -> str:
+    folder = settings.data_dir
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        raise SetupError(
+            f"Cannot write to {nearest}. Set DESKHAND_DATA_DIR to a folder that you can write to."
+        )
+    return str(folder)
+
+
+def _database(settings: Settings) -> str:
+    _fail_on(configured_database_problem(settings))
+    if settings.database_url:
+        return "answers"
+    cluster = cluster_dir(settings.data_dir)
+    major = major_of(cluster)
+    if folder := programs.find_postgres(major, account_for(cluster)):
+        return f"will be started from {folder}"
+    _fail_on(None if programs.can_fetch_postgres() else programs.how_to_get_postgres(major))
+    return "will be fetched from conda-forge"
+
+
+def _bus(settings: Settings) -> str:
+    _fail_on(configured_bus_problem(settings))
+    if settings.nats_url:
+        return "answers, with JetStream"
+    if program := programs.find_nats():
+        return f"will be started from {program}"
+    _fail_on(None if programs.can_fetch_nats() else programs.HOW_TO_GET_NATS)
+    return "will be fetched with apt-get"
+
+
+def _server(settings: Settings) -> str:
+    record = StackFiles(settings.data_dir).running()
+    if not (record or settings.url or is_served_by_a_fleet(settings)):
+        require_free(settings.host, settings.port)
+        return f"not running; port {settings.port} is free for `deskhand up`"
+    if why := why_not_ready(settings, workers=not (record and record.mode is Mode.READING)):
+        fix = f"Its logs are in {settings.data_dir / 'logs'}." if record else "Check it, and DESKHAND_URL."
+        raise SetupError(f"{settings.server_url} is not ready: {why}. {fix}")
+    if live_processes(settings) is None:
+        raise SetupError(f"{settings.server_url} refuses our token. Set DESKHAND_TOKEN to that server's.")
+    return f"ready at {settings.server_url}"
+
+
+def _model_key(settings: Settings) -> str:
+    _fail_on(asyncio.run(check_key(settings)) if settings.anthropic_api_key else NO_KEY)
+    return "a request to the model worked"

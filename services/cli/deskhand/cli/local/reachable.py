@@ -1,0 +1,65 @@
+"""Whether a database or a bus can be used. The services would wait for one for ever; a person should not."""
+
+import asyncio
+import re
+from contextlib import suppress
+
+import nats.errors
+import psycopg
+from nats.aio.client import Client
+
+_TIMEOUT_S = 5
+
+
+def database_problem(url: str, setting: str = "DESKHAND_DATABASE_URL") -> str | None:
+    try:
+        psycopg.connect(url, connect_timeout=_TIMEOUT_S).close()
+    except (psycopg.ProgrammingError, UnicodeError):  # The message would quote the URL, password and all.
+        return f"{setting} is not valid. Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE."
+    except psycopg.Error as error:
+        cause = _without_passwords(str(error), url).splitlines()[0]
+        fix = f"Start it, correct {setting}, or unset that for a local one."
+        return f"Cannot reach the database: {cause}. {fix}"
+    return None
+
+
+def bus_problem(url: str) -> str | None:
+    cause = asyncio.run(_bus_fault(url))
+    if cause is None:
+        return None
+    return (
+        f"Cannot use the bus: {_without_passwords(cause, url)}. Start it with JetStream on (`nats-server -js`), "
+        "correct DESKHAND_NATS_URL, or unset that for a local one."
+    )
+
+
+async def _bus_fault(url: str) -> str | None:
+    client, faults = Client(), []
+
+    async def note(error: Exception) -> None:
+        faults.append(error)
+
+    try:
+        async with asyncio.timeout(2 * _TIMEOUT_S):
+            await client.connect(
+                url.split(","), max_reconnect_attempts=1, reconnect_time_wait=0, error_cb=note
+            )
+            await client.jetstream().account_info()
+    except (nats.errors.Error, OSError, ValueError) as error:
+        if client.is_connected:
+            return "JetStream does not answer"
+        cause = faults[-1] if faults else error
+        return str(cause) or "it does not answer"
+    finally:
+        if client.is_connected:
+            with suppress(nats.errors.Error, OSError):
+                await client.close()
+    return None
+
+
+def _without_passwords(text: str, url: str) -> str:
+    # An unescaped @ or / makes a parser take part of the password for the host, and then quote it.
+    for password in re.findall(r"://[^:@]*:([^,]*)@", url):
+        for part in re.findall(r"[^@/:?#]{3,}", password):
+            text = re.sub(rf"(?<!\w){re.escape(part)}(?!\w)", "***", text)
+    return text

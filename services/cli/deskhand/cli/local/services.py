@@ -1,0 +1,49 @@
+"""Each service as a child process, with no more in its environment than it needs."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import structs
+
+from deskhand.cli.local.child import Child, Command
+from deskhand.cli.local.record import Urls
+from deskhand.runtime.settings import Settings, load_settings, variable
+
+WORKER_ROLES = ("scheduler", "planner", "executor", "reflector", "summarizer")
+ROLES = ("api", *WORKER_ROLES, "desktopd")
+
+# -P keeps a `click.py` or `deskhand/` in the current folder from shadowing the real one.
+DESKHAND = (sys.executable, "-P", "-m", "deskhand.cli")
+
+_PINNED = ("data_dir", "host", "port")  # A later edit of `.env` must not move a restarted service.
+_NOT_FOR_DESKTOPD = ("ANTHROPIC_", "OPENAI_", "DESKHAND_TOKEN", "DESKHAND_DATABASE_", "PG")
+
+
+def environment_for(settings: Settings) -> dict[str, str]:
+    """What `.env` says is left out: a child reads it for itself, and so sees a key that is added later."""
+    ambient = load_settings()
+    return dict(os.environ) | {
+        variable(name): str(value)
+        for name, value in structs.asdict(settings).items()
+        if value is not None and (name in _PINNED or value != getattr(ambient, name))
+    }
+
+
+def service_environment(role: str, base: Mapping[str, str], urls: Urls) -> dict[str, str]:
+    if role == "desktopd":
+        harmless = {name: value for name, value in base.items() if not name.startswith(_NOT_FOR_DESKTOPD)}
+        return harmless | {variable("nats_url"): urls.desktopd_nats}
+    unprivileged = {name: value for name, value in base.items() if name != variable("database_owner_url")}
+    return unprivileged | {variable("database_url"): urls.database, variable("nats_url"): urls.nats}
+
+
+class Service(Child):
+    def __init__(self, role: str, number: int, logs: Path, env: Mapping[str, str]) -> None:
+        super().__init__(role if number == 1 else f"{role}-{number}", logs)
+        self.role = role
+        self._env = env
+
+    def start(self) -> None:
+        self.spawn(Command([*DESKHAND, "serve", self.role], self._env))
