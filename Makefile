@@ -1,0 +1,39 @@
+BIN := .venv/bin
+
+# A task is text. Make would expand a `$` in it, even while exporting it, and the shell would
+# read its quotes. So it travels unexpanded, in the environment, under another name.
+override DESKHAND_MAKE_TASK := $(value TASK)
+export DESKHAND_MAKE_TASK
+unexport TASK
+MAKEOVERRIDES :=
+
+.PHONY: run setup test demo bench pins
+
+run: setup
+ifeq ($(origin TASK),undefined)
+	@exec $(BIN)/deskhand up
+else
+	@exec $(BIN)/deskhand run -- "$$DESKHAND_MAKE_TASK"
+endif
+
+setup:
+	@scripts/setup
+
+test:
+	@scripts/setup --no-key --with dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+demo:
+	@scripts/setup --no-key --with dev
+	@exec $(BIN)/python -m tests.demo
+
+bench:
+	@scripts/setup --no-key --with bench
+	@exec $(BIN)/python -m benchmarks
+
+pins:
+	@scripts/pins
