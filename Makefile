@@ -3,6 +3,7 @@ BIN := .venv/bin
 # A task is text. Make would expand a `$` in it, even while exporting it, and the shell would
 # read its quotes. So it travels unexpanded, in the environment, under another name.
 override DESKHAND_MAKE_TASK := $(value TASK)
+TASK_ORIGIN := $(origin TASK)
 export DESKHAND_MAKE_TASK
 unexport TASK
 MAKEOVERRIDES :=
@@ -10,7 +11,7 @@ MAKEOVERRIDES :=
 .PHONY: run setup test demo bench pins
 
 run: setup
-ifeq ($(origin TASK),undefined)
+ifeq ($(TASK_ORIGIN),undefined)
 	@exec $(BIN)/deskhand up
 else
 	@exec $(BIN)/deskhand run -- "$$DESKHAND_MAKE_TASK"

@@ -3,6 +3,8 @@
 # installed as packages, since those would start system services: deskhand fetches its own.
 
 CHROME_DEB=https://dl.google.com/linux/direct/google-chrome-stable_current_amd64.deb
+OS_RELEASE=/etc/os-release
+APPARMOR_DIR=/etc/apparmor.d
 USERNS_SWITCH=/proc/sys/kernel/apparmor_restrict_unprivileged_userns
 
 ensure_system() {
@@ -10,10 +12,7 @@ ensure_system() {
   needs=$(.venv/bin/python -P scripts/setup.d/needs.py) || exit 2
   # shellcheck disable=SC2086  # One need a word.
   plan_packages $needs
-  if apparmor_blocks_bubblewrap; then
-    plan_as_root install -m 644 "$PWD/scripts/setup.d/bwrap.apparmor" /etc/apparmor.d/deskhand-bwrap
-    plan_as_root apparmor_parser --replace /etc/apparmor.d/deskhand-bwrap
-  fi
+  plan_apparmor
   run_root_commands
   if [[ -n ${chrome_folder:-} ]]; then
     rm -r "$chrome_folder"
@@ -51,7 +50,7 @@ plan_browser() {
 }
 
 # Linux Mint descends from Ubuntu, but packages a real Chromium.
-is_ubuntu() { grep -qsE '^ID(_LIKE)?=.*ubuntu' /etc/os-release && ! grep -qs '^ID=linuxmint' /etc/os-release; }
+is_ubuntu() { grep -qsE '^ID(_LIKE)?=.*ubuntu' "$OS_RELEASE" && ! grep -qs '^ID=linuxmint' "$OS_RELEASE"; }
 
 download_chrome() {
   echo "Ubuntu's Chromium is a snap, which cannot run in a sandbox. Downloading Google Chrome instead."
@@ -66,8 +65,15 @@ download_chrome() {
   fi
 }
 
+plan_apparmor() {
+  if apparmor_blocks_bubblewrap; then
+    plan_as_root install -m 644 "$PWD/scripts/setup.d/bwrap.apparmor" "$APPARMOR_DIR/deskhand-bwrap"
+    plan_as_root apparmor_parser --replace "$APPARMOR_DIR/deskhand-bwrap"
+  fi
+}
+
 apparmor_blocks_bubblewrap() {
   (($(id -u) != 0)) && grep -qsx 1 "$USERNS_SWITCH" || return 1
   # Later Ubuntu releases ship a profile of their own, and two for one program would conflict.
-  [[ ! -e /etc/apparmor.d/bwrap-userns-restrict ]] && ! bwrap --unshare-all --ro-bind / / true 2>/dev/null
+  [[ ! -e $APPARMOR_DIR/bwrap-userns-restrict ]] && ! bwrap --unshare-all --ro-bind / / true 2>/dev/null
 }
