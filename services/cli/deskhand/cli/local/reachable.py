@@ -28,7 +28,7 @@ def bus_problem(url: str) -> str | None:
     if cause is None:
         return None
     return (
-        f"Cannot use the bus: {_without_passwords(cause, url)}. Start it with JetStream on (`nats-server -js`), "
+        f"Cannot use the bus: {_without_passwords(cause, url)}. Start it (`nats-server --jetstream`), "
         "correct DESKHAND_NATS_URL, or unset that for a local one."
     )
 
@@ -46,15 +46,20 @@ async def _bus_fault(url: str) -> str | None:
             )
             await client.jetstream().account_info()
     except (nats.errors.Error, OSError, ValueError) as error:
-        if client.is_connected:
-            return "JetStream does not answer"
-        cause = faults[-1] if faults else error
-        return str(cause) or "it does not answer"
+        return (
+            "JetStream does not answer" if client.is_connected else _describe(faults[0] if faults else error)
+        )
     finally:
         if client.is_connected:
             with suppress(nats.errors.Error, OSError):
                 await client.close()
     return None
+
+
+def _describe(fault: Exception) -> str:
+    if isinstance(fault, ConnectionResetError) or "Authorization" in str(fault):  # The reset can come first.
+        return "it refuses this user and password"
+    return str(fault) or "it does not answer"
 
 
 def _without_passwords(text: str, url: str) -> str:
