@@ -6,6 +6,8 @@ from deskhand.events import task_events as e
 from deskhand.events.owed import Work
 from deskhand.events.values import Result
 
+Meaning = e.PlanMade | e.StepJudged | e.SummaryMade  # Of a reply from any role but the executor.
+
 # From people. One that the task's state does not allow is `Forbidden`.
 
 
@@ -64,7 +66,7 @@ class Obstruct(Struct, frozen=True):
 
 class RecordReply(Struct, frozen=True):
     reply: e.ModelReplied
-    meaning: e.PlanMade | e.StepJudged | e.SummaryMade | None = None
+    meaning: Meaning | None = None
 
 
 class RecordFailure(Struct, frozen=True):

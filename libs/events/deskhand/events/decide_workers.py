@@ -66,9 +66,7 @@ def _is_late(task: Task, call: e.ModelReplied | e.ModelCallFailed) -> bool:
     return task.status.ended or task.last_reply > call.built_from or task.phase != _PHASES[call.role]
 
 
-def _after_reply(
-    task: Task, reply: e.ModelReplied, meaning: e.PlanMade | e.StepJudged | e.SummaryMade | None
-) -> list[e.Event]:
+def _after_reply(task: Task, reply: e.ModelReplied, meaning: c.Meaning | None) -> list[e.Event]:
     if reply.flaw:
         return _after_flaw(task, reply.role, reply.flaw)
     match meaning:

@@ -1,7 +1,7 @@
 """The words that events, commands and states are made of."""
 
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from msgspec import Struct
 
@@ -25,7 +25,13 @@ class Role(StrEnum):
     SUMMARIZER = "summarizer"
 
 
-class Status(StrEnum):
+class _AnyCase(StrEnum):
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        return cls.__members__.get(str(value).upper())
+
+
+class Status(_AnyCase):
     PENDING = "PENDING"
     IN_PROGRESS = "IN_PROGRESS"
     PAUSED = "PAUSED"
@@ -44,7 +50,7 @@ class Status(StrEnum):
         return self in (Status.COMPLETED, Status.CANCELLED, Status.FAILED)
 
 
-class Priority(StrEnum):
+class Priority(_AnyCase):
     LOW = "LOW"
     MEDIUM = "MEDIUM"
     HIGH = "HIGH"

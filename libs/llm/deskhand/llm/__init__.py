@@ -1,0 +1,1 @@
+"""Models: events to requests, replies to events, the provider and its prices."""

@@ -7,11 +7,13 @@ from deskhand.store.database import Database
 
 _QUEUED = """
     SELECT id, lacks_computer, queue_rank FROM tasks
-    WHERE queue_rank IS NOT NULL AND lacks_computer = {lacks} AND (not_before IS NULL OR not_before <= %(now)s)
+    WHERE queue_rank IS NOT NULL AND lacks_computer = {lacks}
+        AND (not_before IS NULL OR not_before <= %(now)s)
     ORDER BY queue_rank LIMIT %({limit})s
 """
 _QUEUE = f"""
-    ({_QUEUED.format(lacks="false", limit="slots")}) UNION ALL ({_QUEUED.format(lacks="true", limit="computers")})
+    ({_QUEUED.format(lacks="false", limit="slots")})
+    UNION ALL ({_QUEUED.format(lacks="true", limit="computers")})
     ORDER BY queue_rank
 """
 _NEXT_DUE = "SELECT min(not_before) FROM tasks WHERE queue_rank IS NOT NULL AND not_before > %(now)s"

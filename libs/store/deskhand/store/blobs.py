@@ -5,7 +5,7 @@ import hashlib
 import io
 from collections import OrderedDict
 from collections.abc import AsyncIterator
-from typing import BinaryIO
+from typing import IO
 
 from deskhand.events.values import Blob
 from deskhand.store.database import Connection, Database
@@ -20,10 +20,7 @@ _PUT = """
     ON CONFLICT (sha256) DO UPDATE SET put_at = now()
 """
 _PUT_CHUNK = "INSERT INTO blob_chunks VALUES (%(sha256)s, %(number)s, %(bytes)b) ON CONFLICT DO NOTHING"
-_GET_CHUNK = """
-    SELECT bytes FROM blob_chunks JOIN blob_refs USING (sha256)
-    WHERE stream_id = %(id)s AND sha256 = %(sha256)s AND number = %(number)s
-"""
+_GET_CHUNK = "SELECT bytes FROM blob_chunks WHERE sha256 = %(sha256)s AND number = %(number)s"
 _FIND = (
     "SELECT size FROM blobs JOIN blob_refs USING (sha256) WHERE stream_id = %(id)s AND sha256 = %(sha256)s"
 )
@@ -40,53 +37,49 @@ _COLLECT = """
 
 
 class MissingBlob(Exception):
-    """The task holds no reference to it."""
+    pass
 
 
 class Blobs:
-    """Only a task's own reference lets it read a blob. What was put but not yet appended is in the cache."""
-
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._cache: OrderedDict[tuple[str, str], bytes] = OrderedDict()
+        self._cache: OrderedDict[str, bytes] = OrderedDict()
         self._cached_bytes = 0
 
-    async def put(self, task_id: str, data: bytes) -> Blob:
+    async def put(self, data: bytes) -> Blob:
         blob = blob_of(data)
         if len(data) <= _CHUNK_BYTES:
             params = {"sha256": blob.sha256, "size": blob.size, "number": 0, "bytes": data}
             await self._database.query(f"WITH blob AS ({_PUT}) {_PUT_CHUNK}", params)
         else:
             await self._put_chunks(blob, io.BytesIO(data))
-        self._remember((task_id, blob.sha256), data)
+        self._remember(blob.sha256, data)
         return blob
 
-    async def put_file(self, file: BinaryIO) -> Blob:
+    async def put_file(self, file: IO[bytes]) -> Blob:
         file.seek(0)
         digest = await asyncio.to_thread(hashlib.file_digest, file, "sha256")  # type: ignore[arg-type]
         blob = Blob(digest.hexdigest(), file.tell())
         await self._put_chunks(blob, file)
         return blob
 
-    async def get(self, task_id: str, blob: Blob) -> bytes:
-        key = (task_id, blob.sha256)
-        if key in self._cache:
-            self._cache.move_to_end(key)
-            return self._cache[key]
-        data = b"".join([chunk async for chunk in self.stream(task_id, blob)])
-        self._remember(key, data)
+    async def get(self, blob: Blob) -> bytes:
+        if blob.sha256 in self._cache:
+            self._cache.move_to_end(blob.sha256)
+            return self._cache[blob.sha256]
+        data = b"".join([chunk async for chunk in self.stream(blob)])
+        self._remember(blob.sha256, data)
         return data
 
-    async def stream(self, task_id: str, blob: Blob) -> AsyncIterator[bytes]:
+    async def stream(self, blob: Blob) -> AsyncIterator[bytes]:
         for number in range(_chunk_count(blob)):
-            rows = await self._database.query(
-                _GET_CHUNK, {"id": task_id, "sha256": blob.sha256, "number": number}
-            )
+            rows = await self._database.query(_GET_CHUNK, {"sha256": blob.sha256, "number": number})
             if not rows:
-                raise MissingBlob(f"Task {task_id} has no blob {blob.sha256}.")
+                raise MissingBlob(f"The blob {blob.sha256} is no longer stored.")
             yield rows[0][0]
 
     async def find(self, task_id: str, sha256: str) -> Blob | None:
+        """For a hash from outside: only the task's own reference lets it be read."""
         rows = await self._database.query(_FIND, {"id": task_id, "sha256": sha256})
         return Blob(sha256, rows[0][0]) if rows else None
 
@@ -94,7 +87,7 @@ class Blobs:
         """Delete some of those that nothing refers to and that nobody has put lately."""
         return len(await self._database.query(_COLLECT, {"grace_s": grace_s}))
 
-    async def _put_chunks(self, blob: Blob, file: BinaryIO) -> None:
+    async def _put_chunks(self, blob: Blob, file: IO[bytes]) -> None:
         async def in_one_transaction(connection: Connection) -> None:
             file.seek(0)
             async with connection.transaction():
@@ -105,7 +98,7 @@ class Blobs:
 
         await self._database.run(in_one_transaction)
 
-    def _remember(self, key: tuple[str, str], data: bytes) -> None:
+    def _remember(self, key: str, data: bytes) -> None:
         self._cached_bytes += len(data) - len(self._cache.pop(key, b""))
         self._cache[key] = data
         while self._cached_bytes > _CACHE_BYTES:

@@ -22,7 +22,8 @@ _READ = """
 _APPEND = f"""
     WITH {projections.WRITES},
     unclaimed AS (DELETE FROM claims WHERE stream_id = %(id)s AND holder = %(holder)s)
-    INSERT INTO events (stream_kind, stream_id, version, type, schema_version, at, workspace, actor, cause, data)
+    INSERT INTO events
+        (stream_kind, stream_id, version, type, schema_version, at, workspace, actor, cause, data)
     SELECT 'task', %(id)s, version, type, schema, at, workspace, actor, cause, data
     FROM jsonb_to_recordset(%(events)s::jsonb) AS batch (
         version integer, type text, schema integer, at timestamptz,

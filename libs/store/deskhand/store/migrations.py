@@ -8,6 +8,7 @@ from psycopg import sql
 from deskhand.runtime.errors import SetupError
 from deskhand.store.database import Connection, connect_once
 
+_LEDGER = "CREATE TABLE IF NOT EXISTS migrations (script text PRIMARY KEY, at timestamptz DEFAULT now())"
 _GRANTS = """
     GRANT USAGE ON SCHEMA {schema} TO {role};
     GRANT SELECT ON migrations TO {role};
@@ -59,9 +60,7 @@ async def _applied(connection: Connection) -> set[str]:
 
 async def _apply(owner: Connection, scripts: dict[str, bytes], service_role: str) -> None:
     await owner.execute("SELECT pg_advisory_xact_lock(hashtext('migrations'))")
-    await owner.execute(
-        "CREATE TABLE IF NOT EXISTS migrations (script text PRIMARY KEY, at timestamptz NOT NULL DEFAULT now())"
-    )
+    await owner.execute(_LEDGER)
     for name in sorted(scripts.keys() - await _applied(owner)):
         await owner.execute(scripts[name])
         await owner.execute("INSERT INTO migrations (script) VALUES (%s)", [name])

@@ -30,7 +30,8 @@ WRITES = """
         ON CONFLICT (stream_id, role) DO UPDATE SET key = excluded.key, due_at = excluded.due_at
     ),
     referenced AS (
-        INSERT INTO blob_refs SELECT %(id)s, jsonb_array_elements_text(%(blobs)s::jsonb) ON CONFLICT DO NOTHING
+        INSERT INTO blob_refs SELECT %(id)s, jsonb_array_elements_text(%(blobs)s::jsonb)
+        ON CONFLICT DO NOTHING
     ),
     dropped AS (DELETE FROM blob_refs WHERE %(deleted)s AND stream_id = %(id)s)
 """

@@ -10,16 +10,19 @@ from nats.aio.msg import Msg
 from structlog.contextvars import bound_contextvars
 
 from deskhand.bus import stream
+from deskhand.bus.desks import Refused
 from deskhand.events.commands import RecordCrash, WorkerCommand
 from deskhand.events.envelope import NewerEvent, Recorded
 from deskhand.events.owed import Duty, Work, owed_by
 from deskhand.events.task import Task
 from deskhand.events.values import Role
 from deskhand.runtime.errors import Unavailable
+from deskhand.runtime.settings import Settings
 from deskhand.runtime.text import shorten
 from deskhand.store import claims, heartbeats
 from deskhand.store.claims import Claim
-from deskhand.worker.tasks import Tasks
+from deskhand.worker.computer import after_refusal
+from deskhand.worker.tasks import Tasks, open_tasks
 
 Handler = Callable[[Tasks, Task], Awaitable[WorkerCommand]]
 
@@ -28,6 +31,11 @@ _RENEW_S = claims.CLAIM_S / 4
 _DEATHS_ALLOWED = 5
 
 log = structlog.get_logger()
+
+
+async def serve_role(role: Role, handlers: Mapping[Duty, Handler], settings: Settings) -> None:
+    async with open_tasks(settings, heartbeats.process_name(role)) as tasks:
+        await Worker(role, tasks, handlers).run()
 
 
 class Worker:
@@ -125,7 +133,7 @@ class Worker:
 
     async def _do(self, task: Task, work: Work, claim: Claim) -> tuple[Task, list[Recorded]]:
         try:
-            command = await self._handlers[work.duty](self._tasks, task)
+            command = await self._handle(task, work)
             task, events = await self._tasks.apply(task, command, work.key, claim)
         except (Unavailable, NewerEvent):
             raise
@@ -135,6 +143,12 @@ class Worker:
             return await self._tasks.apply(await self._tasks.load(task.id), crash, work.key, claim)
         log.debug("work_done", work=work.key, version=task.version)
         return task, events
+
+    async def _handle(self, task: Task, work: Work) -> WorkerCommand:
+        try:
+            return await self._handlers[work.duty](self._tasks, task)
+        except Refused as refused:
+            return after_refusal(task, work, refused)
 
     def _next_work(self, task: Task) -> Work | None:
         work = owed_by(self._role, task, datetime.now(UTC))

@@ -1,0 +1,1 @@
+"""Takes turns: one model call, one append, the reply's actions, one append."""

@@ -1,0 +1,1 @@
+"""Names the steps of a task and what kind of computer it needs."""

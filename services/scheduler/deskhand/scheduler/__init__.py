@@ -1,0 +1,1 @@
+"""Admits tasks, leases and fences computers, and offers again the work that nobody holds."""

@@ -1,0 +1,1 @@
+"""Compacts a long conversation into a summary that a new one starts from."""

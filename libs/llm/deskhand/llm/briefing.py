@@ -1,0 +1,127 @@
+"""The parts of a task that more than one role's prompt tells, each in a tagged section."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+
+from deskhand.events.task import Task
+from deskhand.events.task_events import ActionFinished, ComputerLost, ComputerReleased, DesktopRestarted
+from deskhand.events.values import Call, Result
+from deskhand.llm.transcript import Block, image_block, text_block
+from deskhand.runtime.text import shorten
+
+
+@cache
+def load_prompt(package: str, name: str) -> str:
+    return (files(package) / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
+
+
+def section(name: str, body: str) -> str:
+    """Empty when there is nothing to tell."""
+    return f"<{name}>\n{body}\n</{name}>" if body else ""
+
+
+def quoted(text: str) -> str:
+    """For text that came from a computer or a model: it cannot close its section or pose as another."""
+    return re.sub(r"<(?=/?\s*[a-z]+(_[a-z]+)+\s*>)", "&lt;", text, flags=re.IGNORECASE)
+
+
+def joined(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def the_request(task: Task) -> str:
+    """All that the person has said, word for word."""
+    brief = task.brief
+    attached = "\n".join(f"~/inputs/{file.name} ({file.blob.size} bytes)" for file in brief.files)
+    return joined(
+        f"The task was given on {task.created_at:%A, %Y-%m-%d at %H:%M} UTC.",
+        section("task_title", brief.title or ""),
+        section("task_description", brief.description),
+        section("task_params", _json(brief.params) if brief.params else ""),
+        section("attached_files", attached),
+        *(person_said(message) for message in task.messages),
+    )
+
+
+def person_said(text: str) -> str:
+    return section("message_from_person", text)
+
+
+def the_plan(task: Task) -> str:
+    lines = []
+    for number, step in enumerate(task.plan):
+        lines.append(f"{number + 1}. {step.goal} (check: {step.check})")
+        if number < len(task.step_reports):
+            lines.append(f"   Finished. The executor reported: {shorten(task.step_reports[number], 4000)}")
+    return section("current_plan", quoted("\n".join(lines)))
+
+
+def the_step(task: Task) -> str:
+    step = task.plan[task.step]
+    heading = f"Step {task.step + 1} of {len(task.plan)}{', the last' if task.on_last_step else ''}."
+    return section("current_step", quoted(f"{heading}\nGoal: {step.goal}\nCheck: {step.check}"))
+
+
+def the_setbacks(task: Task) -> str:
+    lines = (f"{setback.verdict}: {setback.reason}" for setback in task.setbacks)
+    return section("earlier_verdicts", quoted("\n".join(lines)))
+
+
+def the_summary(task: Task) -> str:
+    return section("summary_so_far", quoted(task.summaries[-1].text) if task.summaries else "")
+
+
+def the_closing_text(task: Task) -> str:
+    return section("closing_text", quoted(task.closing_text))
+
+
+def computer_news(task: Task) -> list[str]:
+    """What has befallen the computer since the executor's last reply."""
+    kinds = {type(news.event) for news in task.untold}
+    if kinds & {ComputerLost, ComputerReleased}:
+        return [
+            "The computer has been replaced by a new one. ~/inputs is as before. Other files may be gone, "
+            "and so are all programs and logins. What was done elsewhere, such as on a website, stays done."
+        ]
+    if DesktopRestarted in kinds:
+        return [
+            "The desktop restarted. Files in the home folder are kept; programs and shell variables are gone."
+        ]
+    return []
+
+
+def untold_actions(task: Task) -> list[ActionFinished]:
+    return [news.event for news in task.untold if isinstance(news.event, ActionFinished)]
+
+
+def the_actions(actions: Iterable[ActionFinished], limit: int) -> str:
+    lines = (f"{tell_call(each.call, limit)}\n  -> {_tell_result(each.result, limit)}" for each in actions)
+    return section("latest_actions", quoted("\n".join(lines)))
+
+
+def tell_call(call: Call, limit: int) -> str:
+    return f"{call.name} {shorten(_json(call.input), limit)}"
+
+
+def result_block(action: ActionFinished, with_image: bool = True) -> Block:
+    """An error may hold only text, and a toolset's result has to name the toolset."""
+    call, result = action.call, action.result
+    content = [text_block(result.text)] if result.text.strip() else []
+    if result.image and result.outcome == "ok":
+        content.append(image_block(result.image) if with_image else text_block("[Picture left out.]"))
+    block = {"type": "tool_result", "tool_use_id": call.id, "content": content or [text_block("(no output)")]}
+    if call.toolset:
+        block["toolset_name"] = call.toolset
+    return block if result.outcome == "ok" else block | {"is_error": True}
+
+
+def _tell_result(result: Result, limit: int) -> str:
+    return f"{result.outcome}: {shorten(result.text, limit) or '[a picture]'}"
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

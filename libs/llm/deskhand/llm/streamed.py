@@ -1,0 +1,56 @@
+"""Puts a streamed reply together.
+
+The SDK's own reader completes half a tool input into something plausible, and raises on half an
+emoji. Here an input is parsed whole or not at all, and its text is cleaned later with the rest.
+"""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+_TEXT_OF_DELTA = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
+
+
+@dataclass
+class Streamed:
+    blocks: list[dict[str, Any]] = field(default_factory=list)
+    tokens: dict[str, Any] = field(default_factory=dict)
+    stop_reason: str = ""
+    stop_details: dict[str, Any] = field(default_factory=dict)
+    whole: bool = False
+    broken_input: bool = False
+    _inputs: dict[int, str] = field(default_factory=dict)
+
+    def add(self, event: dict[str, Any]) -> None:
+        match event["type"]:
+            case "message_start":
+                self._count(event["message"].get("usage"))
+            case "content_block_start":
+                self.blocks.append(dict(event["content_block"]))
+            case "content_block_delta":
+                self._extend(event["index"], event["delta"])
+            case "message_delta":
+                self.stop_reason = str(event["delta"].get("stop_reason") or "")
+                self.stop_details = dict(event["delta"].get("stop_details") or {})
+                self._count(event.get("usage"))
+            case "message_stop":
+                self._finish()
+
+    def _count(self, usage: dict[str, Any] | None) -> None:
+        self.tokens |= {name: count for name, count in (usage or {}).items() if isinstance(count, int)}
+
+    def _extend(self, index: int, delta: dict[str, Any]) -> None:
+        if name := _TEXT_OF_DELTA.get(delta["type"]):
+            self.blocks[index][name] = self.blocks[index].get(name, "") + delta[name]
+        elif delta["type"] == "input_json_delta":
+            self._inputs[index] = self._inputs.get(index, "") + delta["partial_json"]
+
+    def _finish(self) -> None:
+        for index, source in self._inputs.items():
+            try:
+                self.blocks[index]["input"] = json.loads(source or "{}")
+            except (ValueError, RecursionError):
+                self.broken_input = True
+        # The API refuses blank text when it is sent back.
+        self.blocks = [block for block in self.blocks if block["type"] != "text" or block["text"].strip()]
+        self.whole = True

@@ -1,0 +1,66 @@
+from typing import Annotated, get_args
+
+from msgspec import Meta, Struct
+
+from deskhand.events.commands import WorkerCommand
+from deskhand.events.owed import Duty
+from deskhand.events.task import Task
+from deskhand.events.task_events import PlanMade
+from deskhand.events.values import Intent, Role, Step
+from deskhand.llm import briefing
+from deskhand.llm.ask import Question, ask
+from deskhand.llm.replies import Malformed, object_schema, parse_structured
+from deskhand.llm.transcript import text_block
+from deskhand.runtime.settings import Settings
+from deskhand.worker.loop import serve_role
+from deskhand.worker.tasks import Tasks
+
+_SCHEMA = object_schema(
+    intent={"type": "string", "enum": list(get_args(Intent))},
+    steps={
+        "type": "array",
+        "minItems": 1,
+        "items": object_schema(goal={"type": "string"}, check={"type": "string"}),
+    },
+)
+
+
+class _Plan(Struct):
+    intent: Intent
+    steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=50)]
+
+
+async def serve(settings: Settings) -> None:
+    await serve_role(Role.PLANNER, {Duty.PLAN: plan}, settings)
+
+
+async def plan(tasks: Tasks, task: Task) -> WorkerCommand:
+    question = Question(
+        role=Role.PLANNER,
+        system=briefing.load_prompt("deskhand.planner", "planner"),
+        prompt=[text_block(briefing.joined(briefing.the_request(task), _what_went_wrong(task)))],
+        schema=_SCHEMA,
+        interpret=_read_plan,
+    )
+    return await ask(tasks.blobs, task, question)
+
+
+def _what_went_wrong(task: Task) -> str:
+    if not task.plan:
+        return ""
+    return briefing.joined(
+        f"The current plan has the intent {task.intent}.",
+        briefing.the_plan(task),
+        briefing.the_summary(task),
+        briefing.the_step(task),
+        briefing.the_actions(task.deeds[-10:], limit=500),
+        briefing.the_closing_text(task),
+        briefing.the_setbacks(task),
+    )
+
+
+def _read_plan(text: str) -> PlanMade:
+    plan = parse_structured(text, _Plan, enum_field="intent")
+    if not all(step.goal.strip() for step in plan.steps):
+        raise Malformed("A step has no goal.")
+    return PlanMade(plan.intent, plan.steps)

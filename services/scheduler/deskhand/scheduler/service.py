@@ -1,0 +1,21 @@
+import asyncio
+
+from deskhand.bus import desks
+from deskhand.events.values import Role
+from deskhand.runtime.settings import Settings
+from deskhand.scheduler.admission import Admission
+from deskhand.scheduler.leases import HANDLERS, Machines
+from deskhand.scheduler.sweeper import Sweeper
+from deskhand.store.heartbeats import process_name
+from deskhand.worker.loop import Worker
+from deskhand.worker.tasks import open_tasks
+
+
+async def serve(settings: Settings) -> None:
+    async with open_tasks(settings, process_name(Role.SCHEDULER)) as tasks, asyncio.TaskGroup() as group:
+        admission = Admission(tasks, settings.concurrency)
+        machines = Machines(tasks, on_change=admission.wake)
+        await desks.answer_heartbeats(tasks.bus, machines.renew)
+        group.create_task(Worker(Role.SCHEDULER, tasks, HANDLERS, on_message=admission.wake).run())
+        group.create_task(admission.run())
+        group.create_task(Sweeper(tasks, admission, machines).run())

@@ -1,0 +1,60 @@
+"""The safety net. Messages wake every worker; this only catches what a fault has dropped."""
+
+import asyncio
+import time
+from datetime import UTC, datetime, timedelta
+
+import structlog
+
+from deskhand.bus import stream
+from deskhand.events.values import Role
+from deskhand.scheduler.admission import Admission
+from deskhand.scheduler.leases import Machines
+from deskhand.store import backlog, claims, heartbeats
+from deskhand.worker.tasks import Tasks
+
+_SWEEP_S = 1.0
+_TIDY_S = 60.0
+_IN_FLIGHT = timedelta(seconds=1)
+# Work is more likely queued than lost while its role has a backlog, and offers would only add to that.
+_REOFFER_S, _REOFFER_WHEN_BUSY_S = 1.5, 30.0
+
+log = structlog.get_logger()
+
+
+class Sweeper:
+    def __init__(self, tasks: Tasks, admission: Admission, machines: Machines) -> None:
+        self._tasks = tasks
+        self._admission = admission
+        self._machines = machines
+        self._offered_at: dict[tuple[str, Role, str], float] = {}
+
+    async def run(self) -> None:
+        tidied_at = time.monotonic()
+        while True:
+            await asyncio.sleep(_SWEEP_S)
+            try:
+                self._admission.wake()
+                await self._offer_unheld_work()
+                await self._machines.give_up_on_the_silent()
+                if time.monotonic() - tidied_at > _TIDY_S:
+                    tidied_at = time.monotonic()
+                    await self._tidy()
+            except Exception:
+                log.exception("sweep_failed")
+
+    async def _offer_unheld_work(self) -> None:
+        unheld = await backlog.unheld_work(self._tasks.database, datetime.now(UTC) - _IN_FLIGHT)
+        bus, now = self._tasks.bus, time.monotonic()
+        busy = {role for role in {role for _, role, _ in unheld} if await stream.backlog(bus, role)}
+        self._offered_at = {work: self._offered_at.get(work, now - _REOFFER_S) for work in unheld}
+        for (task_id, role, key), offered_at in self._offered_at.items():
+            if offered_at <= now - (_REOFFER_WHEN_BUSY_S if role in busy else _REOFFER_S):
+                log.info("work_offered_again", task_id=task_id, work=key)
+                self._offered_at[task_id, role, key] = now
+                await stream.offer(bus, task_id, role)
+
+    async def _tidy(self) -> None:
+        await self._tasks.blobs.collect()
+        await claims.forget_stale(self._tasks.database)
+        await heartbeats.forget_stale(self._tasks.database)

@@ -1,0 +1,66 @@
+from functools import partial
+
+from deskhand.events.commands import WorkerCommand
+from deskhand.events.owed import Duty
+from deskhand.events.task import Conversation, Task
+from deskhand.events.task_events import SummaryMade
+from deskhand.events.values import Call, Role
+from deskhand.llm import briefing
+from deskhand.llm.ask import Question, ask
+from deskhand.llm.transcript import Block, load_blocks, text_block
+from deskhand.runtime.settings import Settings
+from deskhand.runtime.text import shorten
+from deskhand.store.blobs import Blobs
+from deskhand.worker.loop import serve_role
+from deskhand.worker.tasks import Tasks
+
+_BLOCK_CHARS = 4000
+_CONVERSATION_CHARS = 300_000
+
+
+async def serve(settings: Settings) -> None:
+    await serve_role(Role.SUMMARIZER, {Duty.SUMMARIZE: summarize}, settings)
+
+
+async def summarize(tasks: Tasks, task: Task) -> WorkerCommand:
+    assert task.conversation is not None, "Only a conversation can be full."
+    told = await _retell(tasks.blobs, task.conversation)
+    prompt = briefing.joined(
+        briefing.the_request(task),
+        briefing.the_plan(task),
+        briefing.the_summary(task),
+        briefing.section("the_conversation", briefing.quoted(shorten(told, _CONVERSATION_CHARS))),
+        briefing.the_actions(briefing.untold_actions(task), _BLOCK_CHARS),
+    )
+    parents = tuple(summary.version for summary in task.summaries[-1:])
+    question = Question(
+        role=Role.SUMMARIZER,
+        system=briefing.load_prompt("deskhand.summarizer", "summarizer"),
+        prompt=[text_block(prompt)],
+        interpret=partial(SummaryMade, through=task.conversation.exchanges[-1].version, parents=parents),
+    )
+    return await ask(tasks.blobs, task, question)
+
+
+async def _retell(blobs: Blobs, conversation: Conversation) -> str:
+    """As plain text: thinking is bound to the executor's own conversation, and pictures are the bulk."""
+    lines = []
+    for exchange in conversation.exchanges:
+        for speaker, blob in (("To the agent", exchange.prompt), ("The agent", exchange.blocks)):
+            blocks = await load_blocks(blobs, blob) if blob else []
+            lines += [f"{speaker}: {told}" for block in blocks if (told := _tell(block))]
+    return "\n".join(lines)
+
+
+def _tell(block: Block) -> str:
+    match block["type"]:
+        case "text" | "thinking" as kind:
+            return shorten(block[kind], _BLOCK_CHARS)
+        case "tool_use":
+            return briefing.tell_call(Call(block["id"], block["name"], block["input"]), _BLOCK_CHARS)
+        case "tool_result":
+            return (
+                f"[{'error' if block.get('is_error') else 'result'}] {' '.join(map(_tell, block['content']))}"
+            )
+        case _:
+            return ""
