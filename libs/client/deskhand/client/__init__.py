@@ -1,0 +1,23 @@
+"""The typed client of the HTTP API. The names exported here are public."""
+
+from deskhand.client.client import Client
+from deskhand.client.errors import ApiError, DeskhandError, Unreachable
+from deskhand.events.values import Budget, Priority, Status, Usage
+from deskhand.events.views import EventView, FileView, MessageView, ServiceView, StepView, TaskView
+
+__all__ = [
+    "ApiError",
+    "Budget",
+    "Client",
+    "DeskhandError",
+    "EventView",
+    "FileView",
+    "MessageView",
+    "Priority",
+    "ServiceView",
+    "Status",
+    "StepView",
+    "TaskView",
+    "Unreachable",
+    "Usage",
+]

@@ -6,7 +6,7 @@ from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.budget import spent_limit
 from deskhand.events.task import Task
-from deskhand.events.values import Budget, Status
+from deskhand.events.values import Status
 
 _ACTIVE = (Status.PENDING, Status.IN_PROGRESS)
 _RESUMABLE = (Status.PAUSED, Status.NEEDS_HELP)
@@ -64,8 +64,7 @@ def _take_over(task: Task) -> list[e.Event]:
 
 def _resume(task: Task, resume: c.Resume) -> list[e.Event]:
     _require(task, "resumed", _RESUMABLE)
-    old = task.budget
-    budget = Budget(resume.usd or old.usd, resume.turns or old.turns, resume.seconds or old.seconds)
+    budget = task.budget.changed(resume.usd, resume.turns, resume.seconds)
     if limit := spent_limit(task, budget):
         raise c.Forbidden(f"{limit} Give a larger budget to resume it.")
-    return [e.TaskResumed(budget if budget != old else None)]
+    return [e.TaskResumed(budget if budget != task.budget else None)]

@@ -81,6 +81,9 @@ class Budget(Struct, frozen=True):
     turns: int = 200
     seconds: float = 3600.0
 
+    def changed(self, usd: float | None, turns: int | None, seconds: float | None) -> "Budget":
+        return Budget(usd or self.usd, turns or self.turns, seconds or self.seconds)
+
 
 class Limits(Struct, frozen=True):
     """Stored with each task, so that changing a setting never changes what its history means."""

@@ -1,0 +1,1 @@
+"""The `deskhand` command, and the local supervisor behind `up`."""

@@ -1,0 +1,186 @@
+import base64
+import time
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, Self
+from urllib.parse import quote
+
+import msgspec
+
+from deskhand.client.errors import ApiError, Unreachable
+from deskhand.client.transport import Transport, is_passing
+from deskhand.events.views import EventView, FileView, MessageView, ServiceView, TaskView
+from deskhand.runtime.settings import load_settings
+
+_RECONNECT_S = 0.2
+
+
+class Client:
+    """Without `url` or `token`, it finds them by the same settings as the `deskhand` command.
+
+    Reads and `create_task` are tried again for `patience_s` while the server does not answer.
+    """
+
+    def __init__(self, url: str | None = None, token: str | None = None, *, patience_s: float = 10.0) -> None:
+        if url is None or token is None:
+            settings = load_settings()
+            url, token = url or settings.server_url, token or settings.token
+            with suppress(OSError):
+                token = token or (settings.data_dir / "token").read_text().strip()
+        self._api = Transport(url.rstrip("/"), token or "", patience_s)
+
+    def close(self) -> None:
+        self._api.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def create_task(
+        self,
+        description: str,
+        *,
+        title: str | None = None,
+        params: Mapping[str, Any] | None = None,
+        priority: str | None = None,
+        run_at: datetime | None = None,
+        review: bool = False,
+        budget: Mapping[str, float] | None = None,
+        files: Mapping[str, bytes] | None = None,
+        idempotency_key: str | None = None,
+    ) -> TaskView:
+        """`budget` may hold `usd`, `turns` and `seconds`. `files` maps names to contents."""
+        body = {
+            "description": description,
+            "title": title,
+            "params": params and dict(params),
+            "priority": priority,
+            "run_at": run_at and run_at.isoformat(),
+            "review": review,
+            "budget": budget and dict(budget),
+            "files": [
+                {"name": name, "base64": base64.b64encode(data).decode()}
+                for name, data in (files or {}).items()
+            ],
+        }
+        headers = {"Idempotency-Key": idempotency_key or str(uuid.uuid4())}
+        return self._api.persist(lambda: self._api.post("/tasks", TaskView, body, headers))
+
+    def task(self, task_id: str, *, at: int | None = None) -> TaskView:
+        """The task now, or as it stood at version `at`."""
+        return self._api.get(_path(task_id), TaskView, at=at)
+
+    def tasks(self, *, status: str | None = None, q: str | None = None) -> Iterator[TaskView]:
+        """Newest first; pages are fetched as they are needed."""
+        return self._api.items("/tasks", TaskView, status=status, q=q)
+
+    def delete(self, task_id: str) -> None:
+        with self._api.open("DELETE", _path(task_id)):
+            pass
+
+    def say(self, task_id: str, text: str) -> TaskView:
+        return self._act(task_id, "messages", text=text)
+
+    def pause(self, task_id: str) -> TaskView:
+        return self._act(task_id, "pause")
+
+    def take_over(self, task_id: str) -> TaskView:
+        return self._act(task_id, "takeover")
+
+    def resume(self, task_id: str, *, budget: Mapping[str, float] | None = None) -> TaskView:
+        return self._act(task_id, "resume", budget=budget and dict(budget))
+
+    def cancel(self, task_id: str) -> TaskView:
+        return self._act(task_id, "cancel")
+
+    def approve(self, task_id: str) -> TaskView:
+        return self._act(task_id, "approve")
+
+    def reject(self, task_id: str, note: str = "") -> TaskView:
+        return self._act(task_id, "reject", note=note)
+
+    def events(self, task_id: str) -> Iterator[EventView]:
+        return self._api.items(_path(task_id, "events"), EventView)
+
+    def follow(self, task_id: str, *, after: int = 0) -> Iterator[EventView]:
+        """Each event after version `after`, once, across reconnections, until the task is over."""
+        return (event for event in self._pulses(task_id, after) if event)
+
+    def wait(self, task_id: str, *, timeout_s: float | None = None) -> TaskView:
+        """Until the task has ended or waits for a person. Raises `TimeoutError`, up to 3 s late."""
+        task, started = self.task(task_id), time.monotonic()
+        pulses = self._pulses(task_id, task.version)
+        while not (task.status.ended or task.status.waits_for_person):
+            if timeout_s is not None and time.monotonic() - started >= timeout_s:
+                raise TimeoutError(f"Task {task_id} is still {task.status} after {timeout_s:g} s.")
+            event = next(pulses, None)
+            if event is None or event.version > task.version:
+                task = self.task(task_id)
+        return task
+
+    def messages(self, task_id: str) -> Iterator[MessageView]:
+        return self._api.items(_path(task_id, "messages"), MessageView)
+
+    def requests(self, task_id: str) -> Iterator[bytes]:
+        """The body of each model request that got a reply, rebuilt from the log."""
+        with self._api.open("GET", _path(task_id, "requests")) as response:
+            yield from _lines(response.iter_bytes())
+
+    def files(self, task_id: str) -> Iterator[FileView]:
+        return self._api.items(_path(task_id, "files"), FileView)
+
+    def download(self, task_id: str, name: str) -> Iterator[bytes]:
+        """A result file, in chunks."""
+        with self._api.open("GET", _path(task_id, "files", *name.split("/"))) as response:
+            yield from response.iter_bytes()
+
+    def blob(self, task_id: str, sha256: str) -> bytes:
+        """A screenshot, or anything else that the task's events refer to."""
+        with self._api.open("GET", _path(task_id, "blobs", sha256)) as response:
+            return response.read()
+
+    def services(self) -> Iterator[ServiceView]:
+        return self._api.items("/services", ServiceView)
+
+    def _act(self, task_id: str, verb: str, **body: object) -> TaskView:
+        return self._api.post(_path(task_id, verb), TaskView, body)
+
+    def _pulses(self, task_id: str, version: int) -> Iterator[EventView | None]:
+        """The task's events, with None for each sign of life between them."""
+        while True:
+            try:
+                headers = {"Last-Event-ID": str(version)}
+                with self._api.open("GET", _path(task_id, "stream"), headers=headers) as response:
+                    for line in _lines(response.iter_bytes()):
+                        if line.startswith(b"data:"):
+                            event = msgspec.json.decode(line[5:], type=EventView)
+                            version = event.version
+                            yield event
+                        elif line.startswith(b":"):
+                            yield None
+            except (Unreachable, ApiError) as error:
+                if not is_passing(error):
+                    raise
+                time.sleep(_RECONNECT_S)
+            task = self.task(task_id)
+            if task.status.ended and task.computer is None and version >= task.version:
+                return
+
+
+def _path(task_id: str, *rest: str) -> str:
+    return "/tasks/" + "/".join(quote(part, safe="", errors="replace") for part in (task_id or "-", *rest))
+
+
+def _lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Split on newlines alone: JSON text may hold U+2028 and its kin, where `splitlines` would break."""
+    parts: list[bytes] = []
+    for chunk in chunks:
+        *ends, rest = chunk.split(b"\n")
+        for end in ends:
+            yield b"".join([*parts, end])
+            parts.clear()
+        parts.append(rest)

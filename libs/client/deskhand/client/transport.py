@@ -1,0 +1,94 @@
+"""Requests, pages and problems: what is the same for every route."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import httpx2
+import msgspec
+
+from deskhand.client.errors import ApiError, Unreachable
+from deskhand.events.views import Page
+
+T = TypeVar("T")
+
+_RETRY_S = 0.2
+
+
+class Transport:
+    def __init__(self, url: str, token: str, patience_s: float) -> None:
+        self._url = url
+        self._patience_s = patience_s
+        is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+        self._http = httpx2.Client(
+            base_url=f"{url}/api/v1",
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            timeout=httpx2.Timeout(60, connect=5),
+            trust_env=not is_local,  # A proxy cannot reach this machine's loopback.
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    @contextmanager
+    def open(self, method: str, path: str, **options: Any) -> Iterator[httpx2.Response]:
+        try:
+            with self._http.stream(method, path, **options) as response:
+                if not response.is_success:
+                    raise ApiError(response.status_code, _detail(response))
+                yield response
+        except httpx2.TransportError as error:
+            raise Unreachable(
+                f"No answer from {self._url}: {error}. Start it with `deskhand up`, or set DESKHAND_URL."
+            ) from error
+
+    def post(self, path: str, kind: type[T], body: Mapping[str, Any], headers: Mapping[str, str] = {}) -> T:
+        # The standard encoder escapes broken text, so that the server can name its field.
+        content = json.dumps({name: value for name, value in body.items() if value is not None}, default=str)
+        with self.open(
+            "POST", path, content=content, headers={"Content-Type": "application/json", **headers}
+        ) as reply:
+            return msgspec.json.decode(reply.read(), type=kind)
+
+    def get(self, path: str, kind: type[T], **query: object) -> T:
+        def once() -> T:
+            params = {name: value for name, value in query.items() if value is not None}
+            with self.open("GET", path, params=params) as response:
+                return msgspec.json.decode(response.read(), type=kind)
+
+        return self.persist(once)
+
+    def items(self, path: str, kind: type[T], **query: object) -> Iterator[T]:
+        cursor: str | None = None
+        while True:
+            page: Page[T] = self.get(path, Page[kind], cursor=cursor, **query)  # type: ignore[valid-type]
+            yield from page.items
+            if (cursor := page.next) is None:
+                return
+
+    def persist(self, attempt: Callable[[], T]) -> T:
+        """Ride out a restart of the server, for a request that is safe to repeat."""
+        deadline = time.monotonic() + self._patience_s
+        while True:
+            try:
+                return attempt()
+            except (Unreachable, ApiError) as error:
+                if not is_passing(error) or time.monotonic() >= deadline:
+                    raise
+            time.sleep(_RETRY_S)
+
+
+def is_passing(error: Unreachable | ApiError) -> bool:
+    return isinstance(error, Unreachable) or error.status in (502, 503, 504)
+
+
+def _detail(response: httpx2.Response) -> str:
+    try:
+        return str(json.loads(response.read())["detail"])
+    except (ValueError, LookupError, TypeError):
+        return (
+            f"{response.url} answered {response.status_code}, and not as deskhand does. Check DESKHAND_URL."
+        )

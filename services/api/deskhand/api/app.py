@@ -1,0 +1,60 @@
+"""The routes, put together."""
+
+from importlib.metadata import version
+
+from litestar import Litestar, Router
+from litestar.di import Provide
+from litestar.openapi import OpenAPIConfig, spec
+from litestar.openapi.plugins import JsonRenderPlugin
+
+from deskhand.api.bodies import CheckedRequest
+from deskhand.api.file_routes import FileRoutes
+from deskhand.api.history_routes import HistoryRoutes
+from deskhand.api.problems import MAX_BODY_BYTES, MEDIA_TYPE, respond_with_problem
+from deskhand.api.service_routes import healthz, list_services, readyz
+from deskhand.api.task_routes import TaskRoutes
+from deskhand.runtime.settings import Settings
+from deskhand.worker.tasks import Tasks
+
+
+def create_app(tasks: Tasks, settings: Settings) -> Litestar:
+    api = Router("/api/v1", route_handlers=[TaskRoutes, HistoryRoutes, FileRoutes, list_services])
+    app = Litestar(
+        [healthz, readyz, api],
+        dependencies={
+            "tasks": Provide(lambda: tasks, sync_to_thread=False),
+            "settings": Provide(lambda: settings, sync_to_thread=False),
+        },
+        request_class=CheckedRequest,
+        request_max_body_size=MAX_BODY_BYTES,
+        exception_handlers={Exception: respond_with_problem},
+        logging_config=None,
+        openapi_config=OpenAPIConfig(
+            title="deskhand",
+            version=version("deskhand"),
+            components=spec.Components(
+                security_schemes={"token": spec.SecurityScheme(type="http", scheme="bearer")}
+            ),
+            security=[{"token": []}],
+            operation_id_creator=lambda handler, *_: handler.handler_name,
+            render_plugins=[JsonRenderPlugin()],
+        ),
+    )
+    _document_problems(app.openapi_schema)
+    return app
+
+
+def _document_problems(document: spec.OpenAPI) -> None:
+    """Say what errors really look like, in place of Litestar's own shape."""
+    kinds = {"type": "string", "title": "string", "status": "integer", "detail": "string"}
+    schema = spec.Schema(
+        type=spec.OpenAPIType.OBJECT,
+        properties={name: spec.Schema(type=spec.OpenAPIType(kind)) for name, kind in kinds.items()},
+        required=list(kinds),
+    )
+    failure = spec.OpenAPIResponse("A problem.", content={MEDIA_TYPE: spec.OpenAPIMediaType(schema=schema)})
+    for path in (document.paths or {}).values():
+        for operation in (path.get, path.post, path.delete):
+            if operation and operation.responses:
+                operation.responses.pop("400", None)
+                operation.responses["default"] = failure

@@ -1,0 +1,126 @@
+"""What requests may hold, and the checks that a type cannot state."""
+
+import base64
+import json
+import math
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from litestar import Request
+from msgspec import Meta, Struct
+
+from deskhand.api.problems import invalid
+from deskhand.events.values import Priority
+from deskhand.runtime.text import is_clean
+
+_MAX_DEPTH = 32
+_MAX_PARAMS_CHARS = 100_000
+
+Text = Annotated[str, Meta(max_length=100_000)]
+
+
+class _Body(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class BudgetBody(_Body, frozen=True):
+    usd: Annotated[float, Meta(gt=0, le=10**9)] | None = None
+    turns: Annotated[int, Meta(gt=0, le=10**9)] | None = None
+    seconds: Annotated[float, Meta(gt=0, le=10**9)] | None = None
+
+
+class Attachment(_Body, frozen=True):
+    name: str
+    base64: str
+
+
+class NewTask(_Body, frozen=True):
+    description: Text
+    title: Annotated[str, Meta(max_length=200)] | None = None
+    params: dict[str, Any] | None = None
+    priority: Priority | None = None
+    run_at: datetime | None = None
+    review: bool | None = None
+    budget: BudgetBody | None = None
+    files: Annotated[list[Attachment], Meta(max_length=100)] | None = None
+
+
+class NewMessage(_Body, frozen=True):
+    text: Text
+
+
+class Resumption(_Body, frozen=True):
+    budget: BudgetBody | None = None
+
+
+class Rejection(_Body, frozen=True):
+    note: Text | None = None
+
+
+class CheckedRequest(Request[Any, Any, Any]):
+    async def json(self) -> Any:
+        """Read with the lenient standard parser, so that a broken string's field can be named."""
+        try:
+            value = json.loads(await self.body())
+        except RecursionError:
+            raise invalid("body", f"it is nested more than {_MAX_DEPTH} deep.") from None
+        except ValueError as error:
+            raise invalid("body", f"it is not JSON in UTF-8: {error}.") from None
+        require_storable(value, "")
+        return value
+
+
+def require_storable(value: object, field: str, depth: int = 0) -> None:
+    if depth > _MAX_DEPTH:
+        raise invalid(field, f"it is nested more than {_MAX_DEPTH} deep.")
+    match value:
+        case str() if not is_clean(value):
+            raise invalid(field or "body", "it holds a NUL or a lone surrogate. Remove that character.")
+        case float() if not math.isfinite(value):
+            raise invalid(field or "body", "it is not a finite number.")
+        case dict():
+            for key, item in value.items():
+                require_storable(key, field)
+                require_storable(item, f"{field}.{key}" if field else key, depth + 1)
+        case list():
+            for index, item in enumerate(value):
+                require_storable(item, f"{field}[{index}]", depth + 1)
+
+
+def require_words(text: str, field: str) -> str:
+    if not text.strip():
+        raise invalid(field, "it is empty. Say it in words.")
+    return text
+
+
+def checked_params(params: dict[str, Any] | None) -> dict[str, Any]:
+    if len(json.dumps(params, ensure_ascii=False)) > _MAX_PARAMS_CHARS:
+        raise invalid("params", f"they are over {_MAX_PARAMS_CHARS} characters. Attach them as a file.")
+    return params or {}
+
+
+def checked_time(run_at: datetime | None) -> datetime | None:
+    if run_at is None:
+        return None
+    if run_at.tzinfo is None or not 1970 <= run_at.year <= 9000:
+        raise invalid(
+            "run_at", "give a time from 1970 to 9000 with its zone, such as 2030-01-31T09:00:00+01:00."
+        )
+    return run_at.astimezone(UTC)
+
+
+def decoded_files(attachments: list[Attachment]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for index, attachment in enumerate(attachments):
+        name, field = attachment.name, f"files[{index}]"
+        if name in ("", ".", "..") or re.search(r"[/\\\x00-\x1f]", name) or len(name.encode()) > 255:
+            raise invalid(f"{field}.name", "give a plain file name of at most 255 bytes, with no folder.")
+        if name in files:
+            raise invalid(f"{field}.name", f"two files are named {name}. Rename one.")
+        try:
+            # The base64 command wraps its lines.
+            files[name] = base64.b64decode("".join(attachment.base64.split()), validate=True)
+        except ValueError as error:
+            raise invalid(f"{field}.base64", f"it is not base64: {error}.") from None
+    return files

@@ -1,0 +1,61 @@
+"""A task's result files and the blobs that its events refer to."""
+
+import re
+from typing import Annotated
+from urllib.parse import quote
+
+from litestar import Controller, get
+from litestar.exceptions import NotFoundException
+from litestar.params import Parameter
+from litestar.response import Stream
+
+from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, page_of
+from deskhand.events.values import Blob
+from deskhand.events.views import FileView, Page
+from deskhand.worker.tasks import Tasks
+
+_BYTES = "application/octet-stream"
+
+
+class FileRoutes(Controller):
+    path = "/tasks/{id:str}"
+    tags = ("Files",)
+
+    @get("/files", summary="List a task's result files")
+    async def list_files(
+        self, tasks: Tasks, id: TaskId, limit: Limit = MAX_PAGE, cursor: Cursor = None
+    ) -> Page[FileView]:
+        outputs = (await existing(tasks, id)).outputs
+        return page_of([FileView(file.name, file.blob.size) for file in outputs], limit, cursor)
+
+    @get("/files/{name:path}", media_type=_BYTES, summary="Download a result file")
+    async def get_file(
+        self, tasks: Tasks, id: TaskId, name: Annotated[str, Parameter(description="As listed.")]
+    ) -> Stream:
+        name = name.removeprefix("/")
+        for file in (await existing(tasks, id)).outputs:
+            if file.name == name:
+                return _download(tasks, file.blob, name.rpartition("/")[2])
+        raise NotFoundException(
+            f"The task has no result named {name}. GET /api/v1/tasks/{id}/files lists them."
+        )
+
+    @get("/blobs/{sha256:str}", media_type=_BYTES, summary="Download a blob that the task's events refer to")
+    async def get_blob(
+        self, tasks: Tasks, id: TaskId, sha256: Annotated[str, Parameter(description="From an event.")]
+    ) -> Stream:
+        await existing(tasks, id)
+        blob = await tasks.blobs.find(id, sha256) if re.fullmatch("[0-9a-f]{64}", sha256) else None
+        if blob is None:
+            raise NotFoundException(f"No event of this task refers to the blob {sha256}.")
+        return _download(tasks, blob, sha256)
+
+
+def _download(tasks: Tasks, blob: Blob, name: str) -> Stream:
+    """Always as an attachment: a page that the agent wrote must not run on the gateway's origin."""
+    headers = {
+        "Content-Dispage_of": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Length": str(blob.size),
+        "X-Content-Type-Options": "nosniff",
+    }
+    return Stream(tasks.blobs.stream(blob), media_type=_BYTES, headers=headers)

@@ -1,0 +1,86 @@
+"""What has happened to a task: as events, live, as a conversation, and as the model's requests."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from typing import Annotated
+
+import msgspec
+from litestar import Controller, get
+from litestar.params import Parameter
+from litestar.response import Stream
+
+from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, position
+from deskhand.api.messages import page_of_messages
+from deskhand.bus import stream
+from deskhand.events.owed import owed
+from deskhand.events.views import EventView, MessageView, Page, view_event
+from deskhand.llm.transcript import rebuild_requests
+from deskhand.runtime.errors import Unavailable
+from deskhand.store import log
+from deskhand.worker.tasks import Tasks
+
+# A message from the bus wakes a follower. This covers one that was lost, and keeps the line open.
+_KEEPALIVE_S = 3.0
+
+
+class HistoryRoutes(Controller):
+    path = "/tasks/{id:str}"
+    tags = ("History",)
+
+    @get("/events", summary="List a task's events")
+    async def list_events(
+        self, tasks: Tasks, id: TaskId, limit: Limit = MAX_PAGE, cursor: Cursor = None
+    ) -> Page[EventView]:
+        await existing(tasks, id)
+        limit = min(limit, MAX_PAGE)
+        found = await log.read(tasks.database, id, position(cursor), limit + 1)
+        more = str(found[limit - 1].version) if len(found) > limit else None
+        return Page([view_event(recorded) for recorded in found[:limit]], more)
+
+    @get("/stream", media_type="text/event-stream", summary="Follow a task's events until it is over")
+    async def follow_events(
+        self,
+        tasks: Tasks,
+        id: TaskId,
+        last: Annotated[str | None, Parameter(header="Last-Event-ID", description="A version.")] = None,
+    ) -> Stream:
+        await existing(tasks, id)
+        headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+        events = _server_sent(tasks, id, position(last, "Last-Event-ID"))
+        return Stream(events, media_type="text/event-stream", headers=headers)
+
+    @get("/messages", summary="List the conversation, in Anthropic content blocks")
+    async def list_messages(
+        self, tasks: Tasks, id: TaskId, limit: Limit = 200, cursor: Cursor = None
+    ) -> Page[MessageView]:
+        return await page_of_messages(
+            tasks, await existing(tasks, id), position(cursor), min(limit, MAX_PAGE)
+        )
+
+    @get(
+        "/requests", media_type="application/x-ndjson", summary="Rebuild each model request that got a reply"
+    )
+    async def replay_requests(self, tasks: Tasks, id: TaskId) -> Stream:
+        await existing(tasks, id)
+        bodies = rebuild_requests(tasks.blobs, await log.read(tasks.database, id))
+        return Stream((body + b"\n" async for body in bodies), media_type="application/x-ndjson")
+
+
+async def _server_sent(tasks: Tasks, task_id: str, version: int) -> AsyncGenerator[bytes]:
+    # If the database goes, the stream ends, and the client comes back from its last version.
+    with suppress(Unavailable):
+        async with stream.watching(tasks.bus, task_id) as changed:
+            while True:
+                changed.clear()
+                task = await tasks.load(task_id)
+                while version < task.version:
+                    for recorded in await log.read(tasks.database, task_id, version, MAX_PAGE):
+                        version = recorded.version
+                        yield b"id: %d\ndata: %b\n\n" % (version, msgspec.json.encode(view_event(recorded)))
+                if task.deleted or (task.status.ended and not owed(task)):
+                    return
+                try:
+                    await asyncio.wait_for(changed.wait(), _KEEPALIVE_S)
+                except TimeoutError:
+                    yield b": still here\n\n"

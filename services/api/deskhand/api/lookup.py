@@ -1,0 +1,53 @@
+"""Finding what a path or a query names."""
+
+import re
+from typing import Annotated, TypeVar
+
+from litestar.exceptions import NotFoundException
+from litestar.params import Parameter
+
+from deskhand.api.problems import invalid
+from deskhand.events.task import Task
+from deskhand.events.views import Page
+from deskhand.worker.tasks import Tasks
+
+T = TypeVar("T")
+
+MAX_PAGE = 1000
+
+TaskId = Annotated[str, Parameter(description="The task's id.")]
+Limit = Annotated[
+    int, Parameter(ge=1, description=f"Items in a page. More than {MAX_PAGE} counts as {MAX_PAGE}.")
+]
+Cursor = Annotated[str | None, Parameter(description="The `next` of the page before.")]
+
+
+def no_such_task(task_id: str) -> NotFoundException:
+    return NotFoundException(f"There is no task with the id {task_id}. GET /api/v1/tasks lists them.")
+
+
+def well_formed(task_id: str) -> str:
+    """An id is part of bus subjects, so nothing else may pass for one."""
+    if not re.fullmatch(r"[0-9a-f-]{36}", task_id):
+        raise no_such_task(task_id)
+    return task_id
+
+
+async def existing(tasks: Tasks, task_id: str) -> Task:
+    task = await tasks.load(well_formed(task_id))
+    if task.version == 0 or task.deleted:
+        raise no_such_task(task_id)
+    return task
+
+
+def page_of(items: list[T], limit: int, cursor: str | None) -> Page[T]:
+    """For a short list that is in memory anyway."""
+    start = position(cursor)
+    end = start + min(limit, MAX_PAGE)
+    return Page(items[start:end], str(end) if end < len(items) else None)
+
+
+def position(text: str | None, field: str = "cursor") -> int:
+    if not re.fullmatch(r"[0-9]{0,9}", text or ""):
+        raise invalid(field, "it is not one that this server gave out.")
+    return int(text or 0)

@@ -1,0 +1,49 @@
+"""A task's events as a conversation between the person, the executor's model and its tools."""
+
+from typing import Literal
+
+import msgspec
+
+from deskhand.events import task_events as e
+from deskhand.events.task import Task
+from deskhand.events.values import Role
+from deskhand.events.views import MessageView, Page
+from deskhand.llm.briefing import result_block
+from deskhand.llm.transcript import Block, inline_images, load_blocks, text_block
+from deskhand.store import log
+from deskhand.store.blobs import Blobs
+from deskhand.worker.tasks import Tasks
+
+_PAGE_BYTES = 16 * 1024 * 1024
+_EVENTS_AT_ONCE = 200
+
+
+async def page_of_messages(tasks: Tasks, task: Task, after: int, limit: int) -> Page[MessageView]:
+    messages: list[MessageView] = []
+    size = 0
+    while batch := await log.read(tasks.database, task.id, after, _EVENTS_AT_ONCE):
+        for recorded in batch:
+            if said := await _said(tasks.blobs, recorded.event):
+                if len(messages) == limit or size > _PAGE_BYTES:
+                    return Page(messages, str(messages[-1].version))
+                summary_id = _summary_covering(task, recorded.version)
+                messages.append(MessageView(recorded.version, recorded.at, *said, summary_id))
+                size += len(msgspec.json.encode(messages[-1]))
+        after = batch[-1].version
+    return Page(messages)
+
+
+async def _said(blobs: Blobs, event: e.Event) -> tuple[Literal["user", "assistant"], list[Block]] | None:
+    match event:
+        case e.TaskCreated(description=text) | e.MessageSent(text) | e.ResultRejected(text) if text:
+            return "user", [text_block(text)]
+        case e.ModelReplied(role=Role.EXECUTOR, flaw=None, late=False):
+            return "assistant", await load_blocks(blobs, event.blocks)
+        case e.ActionFinished():
+            return "user", await inline_images(blobs, [result_block(event)])
+        case _:
+            return None
+
+
+def _summary_covering(task: Task, version: int) -> str | None:
+    return next((str(summary.version) for summary in task.summaries if version <= summary.through), None)

@@ -1,0 +1,31 @@
+"""Whether deskhand itself is alive."""
+
+from litestar import get
+from litestar.exceptions import ServiceUnavailableException
+
+from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, page_of
+from deskhand.events.values import Role
+from deskhand.events.views import Page, ServiceView
+from deskhand.store.heartbeats import live_services
+from deskhand.worker.tasks import Tasks
+
+_NEEDED = ("api", *Role, "desktopd")
+
+
+@get("/healthz", tags=["Services"], security=[{}], summary="The gateway is running")
+async def healthz() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+@get("/readyz", tags=["Services"], security=[{}], summary="A task could start")
+async def readyz(tasks: Tasks) -> dict[str, str]:
+    live = {service.role for service in await live_services(tasks.database)}
+    missing = [role for role in _NEEDED if role not in live] + ([] if tasks.bus.is_connected else ["NATS"])
+    if missing:
+        raise ServiceUnavailableException(f"Not running: {', '.join(missing)}.")
+    return {"status": "ready"}
+
+
+@get("/services", tags=["Services"], summary="List live processes")
+async def list_services(tasks: Tasks, limit: Limit = MAX_PAGE, cursor: Cursor = None) -> Page[ServiceView]:
+    return page_of(await live_services(tasks.database), limit, cursor)

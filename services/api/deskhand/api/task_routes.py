@@ -1,0 +1,161 @@
+"""Creating, finding and steering tasks."""
+
+import base64
+import uuid
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+from litestar import Controller, delete, get, post
+from litestar.params import Parameter
+
+from deskhand.api import bodies
+from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, no_such_task, well_formed
+from deskhand.api.problems import invalid
+from deskhand.events import commands
+from deskhand.events.evolve import fold
+from deskhand.events.task import Task
+from deskhand.events.task_events import TaskCreated
+from deskhand.events.values import Budget, File, Limits, Priority, Status
+from deskhand.events.views import Page, TaskView, view_task
+from deskhand.runtime.settings import Settings
+from deskhand.store import listing, log
+from deskhand.worker.tasks import Tasks
+
+_IDEMPOTENCY = uuid.UUID("5c0f6f0e-6d0b-4c4e-9a57-1f3d1c6b7a21")
+
+
+class TaskRoutes(Controller):
+    path = "/tasks"
+    tags = ("Tasks",)
+
+    @post(summary="Create a task")
+    async def create_task(
+        self,
+        tasks: Tasks,
+        settings: Settings,
+        data: bodies.NewTask,
+        key: Annotated[str | None, Parameter(header="Idempotency-Key", max_length=500)] = None,
+    ) -> TaskView:
+        task_id = str(uuid.uuid5(_IDEMPOTENCY, key) if key else uuid.uuid4())
+        task = await _apply(tasks, Task(task_id), commands.Create(await _brief(tasks, settings, data)))
+        if task.deleted:
+            raise commands.Forbidden("The task with this Idempotency-Key was deleted. Use a new key.")
+        return view_task(task)
+
+    @get(summary="List tasks, newest first")
+    async def list_tasks(
+        self,
+        tasks: Tasks,
+        status: Annotated[str | None, Parameter(description="One or several, with commas.")] = None,
+        q: Annotated[str | None, Parameter(description="Text in the title or description.")] = None,
+        limit: Limit = 50,
+        cursor: Cursor = None,
+    ) -> Page[TaskView]:
+        bodies.require_storable(q, "q")
+        limit = min(limit, MAX_PAGE)
+        found = await listing.list_tasks(
+            tasks.database, _statuses(status), q, _read_cursor(cursor), limit + 1
+        )
+        return Page(found[:limit], _write_cursor(found[limit - 1]) if len(found) > limit else None)
+
+    @get("/{id:str}", summary="Get a task")
+    async def get_task(
+        self,
+        tasks: Tasks,
+        id: TaskId,
+        at: Annotated[int | None, Parameter(ge=1, description="As it stood at this version.")] = None,
+    ) -> TaskView:
+        view = await listing.find_task(tasks.database, well_formed(id))
+        if view is None:
+            raise no_such_task(id)
+        if at is None:
+            return view
+        if at > view.version:
+            raise invalid("at", f"the task has versions 1 to {view.version}.")
+        return view_task(fold(Task(id), await log.read(tasks.database, id, limit=at)))
+
+    @delete("/{id:str}", summary="Delete a task, cancelling it first if it is live")
+    async def delete_task(self, tasks: Tasks, id: TaskId) -> None:
+        await _command(tasks, id, commands.Delete())
+
+    @post("/{id:str}/messages", summary="Steer a task, or answer it")
+    async def say(self, tasks: Tasks, id: TaskId, data: bodies.NewMessage) -> TaskView:
+        return await _command(tasks, id, commands.Say(bodies.require_words(data.text, "text")))
+
+    @post("/{id:str}/cancel", status_code=200, summary="Cancel a task")
+    async def cancel(self, tasks: Tasks, id: TaskId) -> TaskView:
+        return await _command(tasks, id, commands.Cancel())
+
+    @post("/{id:str}/pause", status_code=200, summary="Pause a task")
+    async def pause(self, tasks: Tasks, id: TaskId) -> TaskView:
+        return await _command(tasks, id, commands.Pause())
+
+    @post("/{id:str}/takeover", status_code=200, summary="Take the task's computer from the agent")
+    async def takeover(self, tasks: Tasks, id: TaskId) -> TaskView:
+        return await _command(tasks, id, commands.TakeOver())
+
+    @post("/{id:str}/resume", status_code=200, summary="Resume a task, and hand its computer back")
+    async def resume(self, tasks: Tasks, id: TaskId, data: bodies.Resumption | None = None) -> TaskView:
+        budget = (data and data.budget) or bodies.BudgetBody()
+        return await _command(tasks, id, commands.Resume(budget.usd, budget.turns, budget.seconds))
+
+    @post("/{id:str}/approve", status_code=200, summary="Approve a result")
+    async def approve(self, tasks: Tasks, id: TaskId) -> TaskView:
+        return await _command(tasks, id, commands.Approve())
+
+    @post("/{id:str}/reject", status_code=200, summary="Send a result back to be mended")
+    async def reject(self, tasks: Tasks, id: TaskId, data: bodies.Rejection | None = None) -> TaskView:
+        return await _command(tasks, id, commands.Reject((data.note or "") if data else ""))
+
+
+async def _command(tasks: Tasks, task_id: str, command: commands.PersonCommand) -> TaskView:
+    return view_task(await _apply(tasks, await existing(tasks, task_id), command))
+
+
+async def _apply(tasks: Tasks, task: Task, command: commands.PersonCommand) -> Task:
+    task, _ = await tasks.apply(task, command, cause=f"request:{uuid.uuid4()}")
+    return task
+
+
+async def _brief(tasks: Tasks, settings: Settings, new: bodies.NewTask) -> TaskCreated:
+    budget, files = new.budget or bodies.BudgetBody(), bodies.decoded_files(new.files or [])
+    return TaskCreated(
+        description=bodies.require_words(new.description, "description"),
+        title=new.title,
+        params=bodies.checked_params(new.params),
+        priority=new.priority or Priority.MEDIUM,
+        run_at=bodies.checked_time(new.run_at),
+        review=bool(new.review),
+        budget=Budget().changed(budget.usd, budget.turns, budget.seconds),
+        limits=Limits(
+            attempts=settings.attempts,
+            replans=settings.replans,
+            model_retry_s=settings.model_retry_s,
+            computer_hold_s=settings.computer_hold_s,
+            context_tokens=settings.context_tokens,
+        ),
+        files=tuple([File(name, await tasks.blobs.put(data)) for name, data in files.items()]),
+    )
+
+
+def _statuses(text: str | None) -> list[Status]:
+    try:
+        return [Status(name.strip()) for name in text.split(",")] if text else []
+    except ValueError:
+        raise invalid("status", f"use one or more of {', '.join(Status)}.") from None
+
+
+def _write_cursor(last: TaskView) -> str:
+    return base64.urlsafe_b64encode(msgspec.json.encode([last.created_at, last.id])).decode().rstrip("=")
+
+
+def _read_cursor(cursor: str | None) -> tuple[datetime, str] | None:
+    if not cursor:
+        return None
+    try:
+        place = tuple[Annotated[datetime, msgspec.Meta(tz=True)], uuid.UUID]
+        created_at, task_id = msgspec.json.decode(base64.urlsafe_b64decode(cursor + "=="), type=place)
+    except (ValueError, msgspec.DecodeError):
+        raise invalid("cursor", "it is not one that this server gave out.") from None
+    return created_at, str(task_id)

@@ -1,0 +1,65 @@
+"""What the commands that talk to the API share: the connection, options and exit codes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+import msgspec
+
+from deskhand.cli.local.stack import ensure_stack
+from deskhand.cli.wording import printable
+from deskhand.client import ApiError, Client, DeskhandError, Status, TaskView
+from deskhand.runtime.errors import SetupError
+from deskhand.runtime.kept import owner_token
+from deskhand.runtime.settings import Settings, load_settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PATIENCE_S = 60.0
+_POSITIVE = click.FloatRange(min=0, min_open=True)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+id_argument = click.argument("task_id", metavar="ID")
+
+
+def budget_options(command: F) -> F:
+    for option in (
+        click.option("--budget-seconds", "seconds", type=_POSITIVE, metavar="N", help="Most working time."),
+        click.option("--budget-turns", "turns", type=click.IntRange(min=1), metavar="N", help="Most turns."),
+        click.option("--budget-usd", "usd", type=_POSITIVE, metavar="N", help="Most model cost, in dollars."),
+    ):
+        command = option(command)
+    return command
+
+
+def budget_of(usd: float | None, turns: int | None, seconds: float | None) -> dict[str, float]:
+    return {name: limit for name, limit in {"usd": usd, "turns": turns, "seconds": seconds}.items() if limit}
+
+
+@contextmanager
+def connected(*, workers: bool = False) -> Iterator[Client]:
+    """With no stack up, one is started for as long as this lasts; tasks advance only with `workers`."""
+    with ensure_stack(load_settings(), workers=workers) as stack, client_of(stack.settings) as client:
+        yield client
+
+
+@contextmanager
+def client_of(settings: Settings) -> Iterator[Client]:
+    try:
+        with Client(settings.server_url, owner_token(settings), patience_s=_PATIENCE_S) as client:
+            yield client
+    except DeskhandError as error:
+        is_token = isinstance(error, ApiError) and error.status == 401
+        fix = "The server refuses this token. Set DESKHAND_TOKEN to its own."
+        raise SetupError(fix if is_token else printable(str(error))) from None
+
+
+def print_json(value: object) -> None:
+    click.echo(msgspec.json.encode(value))
+
+
+def exit_code(task: TaskView) -> int:
+    if task.status.waits_for_person:
+        return 3
+    return 0 if task.status is Status.COMPLETED else 1
