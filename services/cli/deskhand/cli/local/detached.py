@@ -29,7 +29,8 @@ class DetachedUp(Child):
         if self.pid is not None:
             return
         if self.exit_code:
-            raise SetupError(self.log.last_words(lines=30) or self.obituary("ended"))
+            refusal = f"\n{self.log.last_words(lines=30)}".partition("\nError: ")[2]
+            raise SetupError(refusal or self.obituary("ended"))
         if self._mode is Mode.LASTING:
             notice("Starting deskhand in the background. `deskhand down` stops it.")
         elif self._mode is Mode.WORKING:

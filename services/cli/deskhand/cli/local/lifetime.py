@@ -1,5 +1,6 @@
 """One stack from start to end: what `deskhand up` does."""
 
+import asyncio
 import os
 import time
 from collections.abc import Callable
@@ -12,12 +13,13 @@ from deskhand.cli.local.gateway import live_processes, why_not_ready
 from deskhand.cli.local.output import LogFile
 from deskhand.cli.local.ports import require_free
 from deskhand.cli.local.record import Mode, Record, StackFiles, Urls
-from deskhand.cli.local.servers import bring_schema_up_to_date, choose_servers
+from deskhand.cli.local.servers import choose_servers
 from deskhand.cli.local.services import WORKER_ROLES, Service, environment_for, service_environment
 from deskhand.cli.local.supervisor import Stopped, Supervisor
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.kept import owner_token
 from deskhand.runtime.settings import Settings
+from deskhand.store.migrations import migrate
 
 _READY_S = 120.0
 _STARTING_TICK_S, _TEMPORARY_TICK_S, _LASTING_TICK_S = 0.05, 0.2, 1.0
@@ -42,7 +44,7 @@ class LocalStack:
             with self._supervisor, suppress(Stopped):
                 try:
                     self._supervisor.start(*servers)
-                    bring_schema_up_to_date(urls)
+                    asyncio.run(migrate(urls.database_owner or urls.database, urls.database))
                     self._publish(urls=urls)
                     self._enter(self._record.mode, urls)
                     on_ready()

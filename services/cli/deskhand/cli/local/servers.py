@@ -1,16 +1,13 @@
 """The database and the bus of one stack: the configured ones, or private ones."""
 
-import asyncio
-
 from deskhand.cli.local.child import Child
 from deskhand.cli.local.nats import DESKTOPD_USER, SERVICES_USER, Nats
 from deskhand.cli.local.postgres import OWNER_ROLE, SERVICE_ROLE, Postgres
 from deskhand.cli.local.reachable import bus_problem, database_problem
 from deskhand.cli.local.record import Urls
-from deskhand.runtime.errors import SetupError, Unavailable
+from deskhand.runtime.errors import SetupError
 from deskhand.runtime.kept import machine_id
 from deskhand.runtime.settings import Settings
-from deskhand.store.migrations import migrate
 
 _BASE_CONNECTIONS, _CONNECTIONS_PER_EXECUTOR = 150, 15
 
@@ -40,10 +37,3 @@ def configured_database_problem(settings: Settings) -> str | None:
 
 def configured_bus_problem(settings: Settings) -> str | None:
     return settings.nats_url and bus_problem(settings.nats_url)
-
-
-def bring_schema_up_to_date(urls: Urls) -> None:
-    try:
-        asyncio.run(migrate(urls.database_owner or urls.database, urls.database))
-    except Unavailable as error:
-        raise SetupError(f"Cannot prepare the database: {error}. Run `deskhand doctor`.") from None
