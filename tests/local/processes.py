@@ -1,4 +1,4 @@
-"""Watching real processes through /proc."""
+"""Real processes: making small ones, and watching any through /proc."""
 
 import os
 import signal
@@ -60,6 +60,12 @@ def survivors(processes):
 
 def eventually(condition, timeout_s=60):
     assert holds_within(timeout_s, condition, poll_s=0.05), "The condition never came true."
+
+
+def program(path, script):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
 
 
 def _status(pid):

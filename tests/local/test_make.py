@@ -12,15 +12,9 @@ from pathlib import Path
 import pytest
 
 from deskhand.runtime.settings import load_settings
-from tests.local.processes import eventually
+from tests.local.processes import eventually, program
 
 ROOT = Path(__file__).parents[2]
-
-
-def program(path, script):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{script}\n")
-    path.chmod(0o755)
 
 
 @pytest.fixture
