@@ -19,7 +19,7 @@ from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
 
 _START_S = 60.0
-_ANSWER_S = 3.0
+_ANSWER_S = 5.0
 _HANDS_VARIABLES = ("PATH", "PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "LD_LIBRARY_PATH", "HOME")
 
 
@@ -88,7 +88,7 @@ class Desktop:
         try:
             while True:
                 await self._clock.until_frozen()
-                await asyncio.wait_for(self.guest.call("freeze", {}, object), 3 * _ANSWER_S)
+                await asyncio.wait_for(self.guest.call("freeze", {}, object), 2 * _ANSWER_S)
                 await self._clock.until_thawed()
                 await self.guest.call("thaw", {}, object)
         except (Lost, TimeoutError):

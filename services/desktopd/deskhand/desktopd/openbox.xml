@@ -9,6 +9,8 @@
   <desktops><number>1</number></desktops>
   <menu><file>/run/deskhand/menu.xml</file></menu>
   <keyboard>
+    <!-- Typing remaps keys by the hundred, and every click waits until openbox has caught up. -->
+    <rebindOnMappingNotify>no</rebindOnMappingNotify>
     <keybind key="A-Tab"><action name="NextWindow"/></keybind>
     <keybind key="A-F4"><action name="Close"/></keybind>
     <keybind key="C-A-t"><action name="Execute"><command>xterm</command></action></keybind>

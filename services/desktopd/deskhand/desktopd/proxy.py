@@ -16,6 +16,7 @@ Stream = tuple[StreamReader, StreamWriter]
 _MAX_CONNECTIONS = 128
 _CONNECT_S = 10.0
 _LINGER_S = 60.0
+_OUT_OF_FILES_S = 0.5
 _BROKEN = (OSError, ValueError, EOFError, asyncio.LimitOverrunError)
 _HOP_HEADERS = (b"connection:", b"keep-alive:", b"proxy-")
 
@@ -48,8 +49,14 @@ async def _accept(listener: socket.socket, handle: Callable[[Stream], Awaitable[
     listener.setblocking(False)
     async with asyncio.TaskGroup() as connections:
         while await room.acquire():
-            connection, _ = await asyncio.get_running_loop().sock_accept(listener)
-            connections.create_task(serve(connection))
+            connections.create_task(serve(await _next_connection(listener)))
+
+
+async def _next_connection(listener: socket.socket) -> socket.socket:
+    while True:
+        with suppress(OSError):
+            return (await asyncio.get_running_loop().sock_accept(listener))[0]
+        await asyncio.sleep(_OUT_OF_FILES_S)
 
 
 async def _relay(target: Endpoint, client: Stream) -> None:
@@ -127,13 +134,12 @@ def _is_elsewhere(address: str) -> bool:
 
 
 async def _both_ways(upload: Awaitable[None], download: Awaitable[None]) -> None:
-    sending, receiving = asyncio.ensure_future(upload), asyncio.ensure_future(download)
+    sending = asyncio.ensure_future(upload)
     try:
-        await asyncio.wait([sending, receiving], return_when=asyncio.FIRST_COMPLETED)
-        await asyncio.wait([sending, receiving], timeout=_LINGER_S)
+        await download
+        await asyncio.wait([sending], timeout=_LINGER_S)
     finally:
         sending.cancel()
-        receiving.cancel()
 
 
 async def _copy_response(server: Stream, client: Stream) -> None:

@@ -9,7 +9,7 @@ from deskhand.desktopd.hands.devices import Devices
 from deskhand.desktopd.hands.keyboard import Keyboard
 from deskhand.desktopd.hands.keymap import Keymap
 from deskhand.desktopd.hands.keys import parse_chords
-from deskhand.desktopd.hands.pace import check_not_stopped, ticks
+from deskhand.desktopd.hands.pace import paced, ticks
 from deskhand.desktopd.hands.screen import Screen, encode_png
 from deskhand.desktopd.hands.windows import Windows
 from deskhand.desktopd.results import Result
@@ -114,15 +114,16 @@ class Hands:
                     self._devices.button_up(_LEFT)
 
     def _click(self, *buttons: int) -> None:
-        for button in buttons:
-            check_not_stopped()
+        # Chromium takes two presses with one timestamp for the same press.
+        for button in paced(buttons, 0.002):
             self._devices.button_down(button)
             self._devices.button_up(button)
+            self._devices.sync()
 
     def _drag(self, start: Point, end: Point) -> None:
         # Programs start a drag only on motion, and drop only where they have seen the pointer arrive.
         self._devices.button_down(_LEFT)
-        for step, _ in zip(range(1, _DRAG_STEPS + 1), ticks(float("inf"), 0.016), strict=False):
+        for step in paced(range(1, _DRAG_STEPS + 1), 0.016):
             x, y = (a + (b - a) * step // _DRAG_STEPS for a, b in zip(start, end, strict=True))
             self._devices.move((x, y))
             self._devices.sync()

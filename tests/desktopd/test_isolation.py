@@ -1,0 +1,98 @@
+"""What a sandbox can see and reach. Every listener here is the test's own."""
+
+import asyncio
+import os
+from contextlib import closing, suppress
+from pathlib import Path
+
+from deskhand.desktopd.clock import Clock
+from deskhand.desktopd.line import Line
+from deskhand.desktopd.sandbox import run_sandbox
+from deskhand.events.actions import Bash
+from deskhand.runtime.settings import Settings
+from tests.desktopd.seat import seat_on
+from tests.desktopd.site import serving
+
+FETCH = """python3 - <<'EOF'
+import http.client, os
+proxy = http.client.HTTPConnection(os.environ["http_proxy"].removeprefix("http://"))
+{steps}
+reply = proxy.getresponse()
+print(reply.status, reply.getheader("Connection"), reply.read().decode())
+EOF"""
+
+
+def directly(address):
+    return Bash(f"python3 -c \"import urllib.request as u; print(u.urlopen('http://{address}/x').read())\"")
+
+
+def by_proxy(address):
+    return FETCH.format(steps=f"proxy.request('GET', 'http://{address}/a?b', headers={{'Proxy-Note': 'x'}})")
+
+
+def by_tunnel(address):
+    return FETCH.format(steps=f"proxy.set_tunnel('{address}'); proxy.request('GET', '/tunnel')")
+
+
+async def test_it_sees_nothing_of_the_host(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOST_ONLY", "host-only-value")
+    async with seat_on(tmp_path) as seat:
+        hidden = [tmp_path, Path.home(), "/root", "/etc/shadow", f"/proc/{os.getpid()}/cwd/pyproject.toml"]
+        shown = await seat.bash(f"ls -d {' '.join(map(str, hidden))} 2>/dev/null; touch mine; ls /home")
+        variables = await seat.bash("cat /proc/[0-9]*/environ 2>/dev/null; true")
+        status = await seat.bash("cat /proc/self/status; ls /proc/self/fd | xargs")
+
+        assert shown == "user"
+        assert "DISPLAY=:0" in variables
+        assert "host-only-value" not in variables
+        assert "CapPrm:\t0000000000000000" in status
+        assert "NoNewPrivs:\t1" in status
+        assert status.endswith("\n0 1 2 3")
+        assert (seat.home / "mine").stat().st_uid != 0
+
+
+async def test_only_allowed_local_addresses_are_reached(tmp_path):
+    with serving() as allowed, serving() as other:
+        async with seat_on(tmp_path, sandbox_allow=f"localhost:{allowed.server_port}") as seat:
+            named = f"localhost:{allowed.server_port}"
+
+            assert (await seat.do(directly(allowed.address))).text == "b'hello'"
+            assert (await seat.do(directly(named))).text == "b'hello'"
+            assert await seat.bash(by_proxy(named)) == "200 close hello"
+            assert await seat.bash(by_tunnel(named)) == "200 None hello"
+
+            assert "Connection refused" in (await seat.act(directly(other.address))).text
+            assert "403 Forbidden" in (await seat.act(Bash(by_tunnel(other.address)))).text
+            for address in (other.address, f"localhost:{other.server_port}"):
+                assert f"add {address} to DESKHAND_SANDBOX_ALLOW" in await seat.bash(by_proxy(address))
+            assert (await seat.bash(FETCH.format(steps="proxy.request('GET', '/')"))).startswith("400")
+
+    assert other.requests == []
+    assert "Proxy-Note" not in dict(allowed.requests)["/a?b"]
+
+
+async def test_the_proxy_gives_way_to_an_allowed_port(tmp_path):
+    async with seat_on(tmp_path, sandbox_allow="127.0.0.1:3128,localhost:3128") as seat:
+        assert await seat.bash("echo $http_proxy") == "http://127.0.0.1:3129"
+
+
+async def test_the_browser_asks_only_for_the_page(tmp_path):
+    async with seat_on(tmp_path) as seat:
+        pass
+    asked, clock = asyncio.Queue(), Clock()
+
+    async def note(reader, writer):
+        with suppress(asyncio.IncompleteReadError, ConnectionError), closing(writer):
+            asked.put_nowait((await reader.readuntil(b"\r\n\r\n")).split()[1].decode())
+            page = b"<script>setTimeout(() => location = '/last', 2000)</script>"
+            writer.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + page)
+
+    # The test stands where the proxy would, so nothing that the browser asks for goes anywhere.
+    async with run_sandbox(Settings(data_dir=tmp_path), seat.home, None) as sandbox:
+        with (
+            closing(await asyncio.start_server(note, sock=sandbox.proxy.dup())),
+            closing(await Line.over(sandbox.guest.dup(), clock)) as guest,
+        ):
+            await guest.call("bash", {"command": "xdg-open http://page.test:8000/"}, object)
+            while (target := await asked.get()) != "http://page.test:8000/last":
+                assert target.startswith("http://page.test:8000/")
