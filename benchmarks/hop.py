@@ -1,0 +1,104 @@
+"""One service to the next, against an in-process step of DBOS on the same Postgres.
+
+A real executor loop and a real reflector loop, in two processes, pass a task to and fro with no model.
+A hop is a whole lap: hear, claim, load, decide, append two events with their projections, publish.
+"""
+
+import asyncio
+import itertools
+import multiprocessing
+import time
+import uuid
+from statistics import median, quantiles
+
+from benchmarks.report import report
+from deskhand.bus import stream
+from deskhand.events import commands, task_events
+from deskhand.events.owed import Duty
+from deskhand.events.task import Task
+from deskhand.events.values import Budget, Limits, Role
+from deskhand.runtime.process import new_event_loop, run_service
+from deskhand.runtime.settings import Settings
+from deskhand.store import log
+from deskhand.store.migrations import migrate
+from deskhand.worker.loop import serve_role
+from deskhand.worker.tasks import open_tasks
+from tests.rules.story import BLOB, judged, planned, reply
+from tests.support.servers import fresh_database, nats_server, postgres_server
+
+ROUNDS, HOPS = 15, 200
+
+
+async def take_turn(_, task):
+    return reply(task, Role.EXECUTOR, text="x" * 250)
+
+
+async def judge(_, task):
+    return judged(task, "retry")
+
+
+def work(role, settings):
+    handlers = {Duty.TURN: take_turn, Duty.JUDGE: judge}
+    run_service(role, lambda settings: serve_role(role, handlers, settings), settings)
+
+
+async def hop_times(settings):
+    async with open_tasks(settings, "benchmark") as tasks:
+        await tasks.database.query(f"INSERT INTO blobs VALUES ('{BLOB.sha256}', 1) ON CONFLICT DO NOTHING")
+        brief = task_events.TaskCreated("Hop.", budget=Budget(usd=100), limits=Limits(attempts=HOPS // 2))
+        task, _ = await tasks.apply(Task(str(uuid.uuid4())), commands.Create(brief), "")
+        task, _ = await tasks.apply(task, commands.Admit(), "")
+        await stream.Inbox(tasks.bus, Role.EXECUTOR).open()
+        ended = await tasks.bus.subscribe(f"deskhand.task.{task.id}.task_failed.>")
+        await tasks.apply(task, planned(task, "answer"), "")
+        await ended.next_msg(timeout=120)
+        history = await log.read(tasks.database, task.id)
+    moments = [each.at for each in history if isinstance(each.event, task_events.ModelReplied)][1:]
+    return [(after - before).total_seconds() for before, after in itertools.pairwise(moments)]
+
+
+def launch_dbos(url):
+    from dbos import DBOS
+
+    DBOS(config={"name": "baseline", "system_database_url": url, "log_level": "ERROR"})
+
+    @DBOS.step()
+    def step():
+        return time.perf_counter(), "x" * 500
+
+    @DBOS.workflow()
+    def step_times():
+        moments = [step()[0] for _ in range(HOPS)]
+        return [after - before for before, after in itertools.pairwise(moments)]
+
+    DBOS.launch()
+    return step_times, DBOS.destroy
+
+
+def run(folder):
+    with (
+        postgres_server(folder) as server,
+        fresh_database(server) as database,
+        nats_server(folder) as nats_url,
+    ):
+        asyncio.run(migrate(database.owner_url, database.url))
+        settings = Settings(database_url=database.url, nats_url=nats_url, log_level="error")
+        spawn = multiprocessing.get_context("spawn")
+        workers = [
+            spawn.Process(target=work, args=(role, settings)) for role in (Role.EXECUTOR, Role.REFLECTOR)
+        ]
+        for worker in workers:
+            worker.start()
+        step_times, stop_dbos = launch_dbos(database.owner_url)
+        try:
+            with asyncio.Runner(loop_factory=new_event_loop) as runner:
+                # In alternation, so that both meet the same noise. The first round only warms up.
+                rounds = [(runner.run(hop_times(settings)), step_times()) for _ in range(ROUNDS + 1)][1:]
+        finally:
+            stop_dbos()
+            for worker in workers:
+                worker.terminate()
+                worker.join()
+    hops, steps = ([1000 * each for times in side for each in times] for side in zip(*rounds, strict=True))
+    report("median", median(hops), median(steps), "ms", "ratio 2", median(hops) <= 2 * median(steps))
+    report("99th percentile", quantiles(hops, n=100)[-1], quantiles(steps, n=100)[-1], "ms")

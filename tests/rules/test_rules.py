@@ -1,0 +1,204 @@
+"""One rule a test: given, when, then."""
+
+from datetime import timedelta
+
+import pytest
+
+from deskhand.events import commands as c
+from deskhand.events import task_events as e
+from deskhand.events.owed import addressees, owed, queue_rank
+from deskhand.events.values import Budget, Priority, Role
+from tests.rules.story import CLICK, OK, Story, failed, judged, planned, reply
+
+
+def test_a_claim_of_success_completes_nothing():
+    story = Story().at_work("answer")
+
+    story.do(reply(story.task, Role.EXECUTOR, text="All done."))
+
+    assert (story.task.status, story.task.report, story.duties) == ("IN_PROGRESS", None, {"judge"})
+
+
+def test_files_are_stored_before_the_task_completes_and_the_computer_goes_after():
+    story = Story().at_work()
+    story.click()
+    story.clicked()
+
+    story.attempt("success")
+
+    assert (story.task.status, story.duties) == ("IN_PROGRESS", {"collect"})
+    assert story.computer(e.OutputsCollected(())) == ["outputs_collected", "task_completed"]
+    assert story.duties == {"release"}
+
+
+def test_a_step_gets_three_attempts_and_each_step_its_own():
+    story = Story().at_work("answer", steps=2)
+    for verdict in ("retry", "retry", "success", "retry", "retry"):
+        story.attempt(verdict)
+    assert story.duties == {"turn"}
+
+    story.attempt("retry")
+
+    assert (story.task.status, story.task.reason) == ("FAILED", "Step 2 used all 3 of its attempts. Because.")
+
+
+def test_a_task_gets_two_replans():
+    story = Story().at_work("answer")
+    for _ in range(2):
+        story.attempt("replan")
+        story.do(planned(story.task, "answer"))
+
+    story.attempt("replan")
+
+    assert (story.task.status, story.task.reason) == (
+        "FAILED",
+        "The task used all 2 of its replans. Because.",
+    )
+
+
+def test_a_verdict_that_needs_help_waits_and_then_goes_back_to_the_executor():
+    story = Story().at_work("answer")
+
+    story.attempt("needs_help")
+
+    assert (story.task.status, story.task.reason, story.duties) == ("NEEDS_HELP", "Because.", set())
+    story.do(c.Resume())
+    story.do(c.Admit())
+    assert story.duties == {"turn"}
+
+
+def test_a_failing_model_is_retried_for_fifteen_minutes():
+    story = Story()
+    for _ in range(15):
+        story.do(c.Admit())
+        story.do(failed(story.task, Role.PLANNER, delay_s=60))
+        assert story.do(c.Admit()) == []
+        story.later(60)
+    story.do(c.Admit())
+
+    story.do(failed(story.task, Role.PLANNER, delay_s=60))
+
+    assert (story.task.status, "900 s" in story.task.reason) == ("NEEDS_HELP", True)
+
+
+def test_stale_thinking_is_retried_only_once():
+    story = Story().at_work("answer")
+
+    assert story.do(failed(story.task, Role.EXECUTOR, "stale_thinking")) == ["model_call_failed"]
+    assert story.do(failed(story.task, Role.EXECUTOR, "stale_thinking"))[-1] == "help_needed"
+
+
+@pytest.mark.parametrize(
+    ("budget", "named"), [({"usd": 0.02}, "$0.02"), ({"seconds": 5}, "5 seconds"), ({"turns": 1}, "1 turns")]
+)
+def test_a_spent_budget_names_its_limit_once_the_running_calls_are_answered(budget, named):
+    story = Story(budget=Budget(**budget)).at_work()
+    story.later(6)
+
+    assert story.click() == ["model_replied"]
+    assert story.clicked() == ["action_finished", "help_needed"]
+    assert named in story.task.reason
+
+
+def test_waiting_for_a_person_costs_no_budgeted_time():
+    story = Story(budget=Budget(seconds=5)).at_work("answer")
+    story.do(c.Pause())
+
+    story.later(100)
+    story.do(c.Resume())
+    story.do(c.Admit())
+
+    assert story.duties == {"turn"}
+
+
+def test_of_two_replies_to_one_request_both_are_paid_and_one_is_used():
+    story = Story().at_work()
+    twice = reply(story.task, Role.EXECUTOR, calls=(CLICK,))
+    story.do(twice)
+    first = story.task.pending
+
+    story.do(twice)
+
+    assert (story.task.pending, story.task.usage.model_calls, story.task.turns) == (first, 3, 1)
+
+
+def test_results_are_recorded_once_even_after_a_cancel():
+    story = Story().at_work()
+    story.click()
+    results = c.RecordResults(story.task.pending.reply, (OK,))
+    story.do(c.Cancel())
+
+    assert story.duties == {"act", "fence"}
+    assert (story.do(results), story.do(results)) == (["action_finished"], [])
+
+
+@pytest.mark.parametrize("command", [c.Pause(), c.TakeOver(), c.Cancel()])
+def test_an_interruption_raises_the_epoch_and_leaves_calls_bound_to_the_old_one(command):
+    story = Story().at_work()
+    story.click()
+
+    story.do(command)
+
+    assert (story.task.lease.epoch, story.task.pending.lease.epoch) == (2, 1)
+
+
+def test_no_turn_is_taken_until_desktopd_has_the_new_epoch():
+    story = Story().at_work()
+    story.do(c.Pause())
+    story.do(c.Resume())
+
+    assert (story.duties, story.do(c.Admit())) == ({"fence"}, [])
+    story.computer(e.ComputerFenced(2))
+    assert story.duties == {"admit"}
+
+
+def test_calls_sent_to_a_lost_machine_are_unknown_and_never_sent_to_the_next():
+    story = Story().at_work()
+    story.click()
+
+    story.computer(e.ComputerLost("It went silent."))
+
+    assert story.log[-2].event.result.outcome == "unknown"
+    story.do(c.Admit("another"))
+    assert (story.duties, story.task.lease.machine) == ({"open"}, "another")
+
+
+def test_a_task_does_not_complete_on_files_that_were_lost():
+    story = Story().at_work()
+    story.click()
+    story.clicked()
+    story.do(reply(story.task, Role.EXECUTOR, text="Written."))
+    verdict = judged(story.task, "success")
+
+    story.computer(e.ComputerLost("It went silent."))
+    story.do(verdict)
+
+    assert (story.task.status, story.task.phase) == ("IN_PROGRESS", "working")
+
+
+def test_work_that_crashes_after_the_end_is_struck_out():
+    story = Story().at_work()
+    story.click()
+    story.do(c.Cancel())
+
+    for _ in range(3):
+        for work in sorted(owed(story.task), key=lambda work: work.key)[:1]:
+            story.do(c.RecordCrash(work, "Boom."))
+
+    assert (story.task.status, story.duties, story.task.lease) == ("CANCELLED", set(), None)
+
+
+def test_a_task_that_has_waited_long_enough_goes_before_a_higher_priority():
+    low, medium = Story(priority=Priority.LOW).task, Story(priority=Priority.MEDIUM)
+    much_later = Story(priority=Priority.MEDIUM, run_at=medium.now + timedelta(minutes=31))
+
+    assert queue_rank(medium.task) < queue_rank(low) < queue_rank(much_later.task)
+
+
+def test_the_scheduler_hears_when_a_slot_is_freed():
+    story = Story().at_work("answer")
+    before = story.task
+
+    story.attempt("success")
+
+    assert addressees(before, story.task) == {Role.SCHEDULER}

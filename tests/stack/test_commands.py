@@ -1,0 +1,133 @@
+"""`deskhand run`, `tasks` and `replay`, as a person at a shell."""
+
+import json
+import signal
+import subprocess
+from functools import partial
+
+import pytest
+
+from deskhand.cli.local.services import DESKHAND
+from tests.local.site import Site
+from tests.stack.harness import ONE_DESKTOP_STEP, Gate
+from tests.support.standin import Reply, StandIn, bash, say, tool, verdict
+
+
+def test_run_shows_progress_prints_the_report_and_saves_files_beside_the_persons_own(stack, tmp_path):
+    stack.script(
+        planner=ONE_DESKTOP_STEP,
+        executor=[Reply(bash("tr a-z A-Z < inputs/a.txt > outputs/a.txt")), say("Shouted.")],
+    )
+    (tmp_path / "a.txt").write_text("quiet")
+
+    done = stack.site.run("run", "Shout it.", "--file", tmp_path / "a.txt", "--out", tmp_path)
+
+    assert (done.returncode, done.stdout) == (0, "Shouted.\n")
+    for shown in (
+        "Plan (desktop)",
+        "bash tr a-z A-Z",
+        "Step 1, success",
+        "✓ 1. Do it",
+        "4 model calls",
+        "$0.0",
+    ):
+        assert shown in done.stderr
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
+        "a.txt": "quiet",
+        "a (2).txt": "QUIET",
+    }
+
+
+def test_every_flag_of_run_reaches_the_task_and_json_prints_only_it(stack):
+    flags = (
+        "--title T --param a=b=c --priority High --run-at 2001-02-03T04:05Z --budget-usd 2 --review --json"
+    )
+
+    done = stack.site.run("run", "Go.", *flags.split())
+
+    task = json.loads(done.stdout)
+    assert (done.returncode, done.stderr, task["status"]) == (3, "", "NEEDS_REVIEW")
+    assert (task["title"], task["params"], task["priority"]) == ("T", {"a": "b=c"}, "HIGH")
+    assert (task["run_at"], task["budget"]["usd"]) == ("2001-02-03T04:05:00Z", 2)
+
+
+def test_a_failed_task_exits_1_and_its_text_cannot_drive_the_terminal(stack):
+    stack.script(reflector=verdict("fail", "No\x1b]0;title\x07 [bold]way"))
+
+    done = stack.site.run("run", "Go.")
+
+    assert (done.returncode, done.stdout) == (1, "No\ufffd]0;title\ufffd [bold]way\n")
+    assert "[bold]way" in done.stderr
+    assert "\x1b" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["run", " "], "TEXT"),
+        (["run", "Go.", "--file", "missing.txt"], "missing.txt"),
+        (["run", "Go.", "--param", "novalue"], "NAME=VALUE"),
+        (["run", "Go.", "--run-at", "soon"], "--run-at"),
+        (["run", b"Caf\xe9"], "description"),
+        (["tasks", "show", "nope"], "no task"),
+        (["tasks", "list", "--status", "lost"], "status"),
+    ],
+)
+def test_a_usage_error_exits_2_and_names_the_cause(stack, arguments, named):
+    done = stack.site.run(*arguments)
+
+    assert (done.returncode, named in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+def test_a_detached_task_is_steered_by_the_tasks_commands(stack):
+    stack.script(
+        executor=[Reply(tool("ask_user_to_take_over", reason="Which one?")), say("Draft."), say("Final.")]
+    )
+    run = stack.site.run
+    task_id = run("run", "Pick one.", "--detach", "--review").stdout.strip()
+
+    waiting = run("tasks", "wait", task_id)
+    assert (waiting.returncode, f"deskhand tasks say {task_id}" in waiting.stdout) == (3, True)
+    run("tasks", "say", task_id, "The left one.")
+    assert stack.wait(task_id).report == "Draft."
+    run("tasks", "reject", task_id, "--note", "Again.")
+    assert stack.wait(task_id).report == "Final."
+    assert json.loads(run("tasks", "approve", task_id, "--json").stdout)["status"] == "COMPLETED"
+
+    assert run("tasks", "list").stdout.split()[::3] == [task_id, "COMPLETED"]
+    assert "Final." in run("tasks", "show", task_id).stdout
+    timeline = run("replay", task_id).stdout.splitlines()
+    assert [line.split()[2] for line in timeline] == [event.type for event in stack.client.events(task_id)]
+
+
+def test_ctrl_c_cancels_the_task(stack):
+    gate = Gate(say("Too late."))
+    stack.script(executor=gate)
+    # A runner started in the background ignores SIGINT, and would hand that down.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    where = {"env": stack.site.env, "cwd": stack.site.folder}
+    with subprocess.Popen([*DESKHAND, "run", "Go."], stderr=subprocess.PIPE, preexec_fn=heed, **where) as run:
+        next(line for line in run.stderr if b"Plan" in line)
+        run.send_signal(signal.SIGINT)
+        run.communicate()
+    gate.open()
+
+    assert (run.returncode, [task.status for task in stack.client.tasks()]) == (1, ["CANCELLED"])
+
+
+def test_with_no_stack_up_run_and_replay_each_start_one_and_leave_none(tmp_path):
+    replies = {"planner": ONE_DESKTOP_STEP, "executor": say("Done."), "reflector": verdict("success")}
+    with StandIn(lambda request: replies[request.role]) as model:
+        variables = {
+            "ANTHROPIC_API_KEY": model.key,
+            "ANTHROPIC_BASE_URL": model.url,
+            "DESKHAND_DESKTOPS": "1",
+        }
+        with Site(tmp_path, **variables) as site:
+            task = json.loads(site.run("run", "Go.", "--json").stdout)
+            assert (task["status"], site.record) == ("COMPLETED", None)
+
+            replayed = site.run("replay", task["id"], "--requests").stdout.splitlines()
+
+            assert [json.loads(line) for line in replayed] == [request.body for request in model.received]
+            assert site.record is None
