@@ -5,6 +5,7 @@
 CHROME_DEB=https://dl.google.com/linux/direct/google-chrome-stable_current_amd64.deb
 OS_RELEASE=/etc/os-release
 APPARMOR_DIR=/etc/apparmor.d
+APPARMOR_FS=/sys/kernel/security/apparmor
 USERNS_SWITCH=/proc/sys/kernel/apparmor_restrict_unprivileged_userns
 
 ensure_system() {
@@ -73,7 +74,13 @@ plan_apparmor() {
 }
 
 apparmor_blocks_bubblewrap() {
-  (($(id -u) != 0)) && grep -qsx 1 "$USERNS_SWITCH" || return 1
+  # A container sees its host's switch, but cannot load a profile.
+  grep -qsx 1 "$USERNS_SWITCH" && [[ -d $APPARMOR_FS ]] || return 1
   # Later Ubuntu releases ship a profile of their own, and two for one program would conflict.
-  [[ ! -e $APPARMOR_DIR/bwrap-userns-restrict ]] && ! bwrap --unshare-all --ro-bind / / true 2>/dev/null
+  [[ ! -e $APPARMOR_DIR/bwrap-userns-restrict ]] || return 1
+  if (($(id -u) == 0)); then # Root's bubblewrap works anyway, but the unprivileged Chromium inside would not.
+    ! grep -qs 'bwrap ' "$APPARMOR_FS/profiles"
+  else
+    ! bwrap --unshare-all --ro-bind / / true 2>/dev/null
+  fi
 }

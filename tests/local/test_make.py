@@ -110,14 +110,19 @@ def test_ubuntu_never_gets_the_snap(checkout, machine, expected):
     assert " chromium" not in said
 
 
-@pytest.mark.parametrize(("restricted", "blocked", "planned"), [(1, 1, True), (1, 0, False), (0, 1, False)])
-def test_the_apparmor_profile_is_installed_only_where_it_is_needed(checkout, restricted, blocked, planned):
+@pytest.mark.parametrize(
+    ("uid", "restricted", "blocked", "planned"),
+    [(1000, 1, 1, True), (1000, 1, 0, False), (1000, 0, 1, False), (0, 1, 0, True)],
+)
+def test_the_apparmor_profile_is_installed_only_where_needed(checkout, uid, restricted, blocked, planned):
     (checkout / "switch").write_text(f"{restricted}\n")
+    program(checkout / "bin/id", f"echo {uid}")
     program(checkout / "bin/bwrap", f"exit {blocked}")
+    given = "USERNS_SWITCH=switch APPARMOR_FS=. APPARMOR_DIR=etc"
 
-    setup = without_a_terminal("USERNS_SWITCH=switch APPARMOR_DIR=profiles; plan_apparmor; run_root_commands")
+    plan = without_a_terminal(given + '; plan_apparmor; echo "${root_commands[@]}"').stdout
 
-    assert ("sudo apparmor_parser --replace profiles/deskhand-bwrap" in setup.stdout) == planned
+    assert ("apparmor_parser --replace etc/deskhand-bwrap" in plan) == planned
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

@@ -1,5 +1,6 @@
 """`deskhand serve`: one service in this process."""
 
+import gc
 from importlib import import_module
 
 import click
@@ -17,8 +18,8 @@ from deskhand.runtime.settings import Settings, load_settings
 @click.argument("role", type=click.Choice(ROLES))
 def serve(role: str) -> None:
     """Run one service, against the configured database and bus or those of the local stack."""
-    service: Service = import_module(f"deskhand.{role}.service").serve
     settings = load_settings()
+    service = _load(role)
     if role == "desktopd":
         run_service(role, service, _for_desktopd(settings))
         return
@@ -26,6 +27,15 @@ def serve(role: str) -> None:
         require_free(settings.host, settings.port)
     settings = replace(with_local_servers(settings), host=settings.host, port=settings.port)
     run_service(role, _after_migrating(service), settings)
+
+
+def _load(role: str) -> Service:
+    # Imports make much that lasts and little garbage. Collecting them is a third of the time to start.
+    gc.disable()
+    service: Service = import_module(f"deskhand.{role}.service").serve
+    gc.freeze()
+    gc.enable()
+    return service
 
 
 def _for_desktopd(settings: Settings) -> Settings:
