@@ -91,7 +91,7 @@ class Stack:
     def sql(self, statement, *params):
         with psycopg.connect(self.site.record.urls.database_owner, autocommit=True) as connection:
             cursor = connection.execute(statement, params or None)
-            return cursor.fetchall() if cursor.description else None
+            return cursor.fetchall() if cursor.description is not None else None
 
     def projections(self):
         return {table: self.sql(f"SELECT * FROM {table} ORDER BY 1, 2") for table in PROJECTIONS}

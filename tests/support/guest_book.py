@@ -102,6 +102,8 @@ def _take_turn(request, screen, step):
         if "receipt saved" in request.text:
             return say(f"The guest book is signed as {NAME}. The receipt is in receipt.txt.")
         return Reply(bash(f"echo '{NAME}: {NOTE}' > ~/outputs/receipt.txt && echo receipt saved"))
+    if "The form was never sent." in _since_restart(request):
+        return Reply(computer("wait", duration=0.5))  # It has been sent now, and the page is slow.
     if field := _find(screen, EMPTY_FIELD):
         fill = [computer("type", text=NAME), computer("key", text="Tab"), computer("type", text=NOTE)]
         return Reply(text("Filling in the form."), computer("left_click", coordinate=field), *fill)
@@ -111,11 +113,14 @@ def _take_turn(request, screen, step):
 
 
 def _open_the_page(request):
-    since_restart = request.text.rpartition("The desktop restarted.")[2]
-    if "browser asked" in since_restart:
+    if "browser asked" in _since_restart(request):
         return Reply(computer("wait", duration=0.5))
     address = re.search(r"http://\S+/", request.text)[0]
     return Reply(bash(f"xdg-open {address} && echo browser asked"), computer("wait", duration=1))
+
+
+def _since_restart(request):
+    return request.text.rpartition("The desktop restarted.")[2]
 
 
 def _find(screen, colour):
