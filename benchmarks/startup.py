@@ -24,7 +24,8 @@ def time_up(site):
 def time_imports():
     started = time.monotonic()
     for each in [
-        subprocess.Popen([sys.executable, "-c", f"import deskhand.{role}.service"]) for role in ROLES
+        subprocess.Popen([sys.executable, "-c", f"import os, deskhand.{role}.service; os._exit(0)"])
+        for role in ROLES
     ]:
         each.wait()
     return time.monotonic() - started

@@ -4,21 +4,18 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
+from deskhand.events.envelope import Recorded
 from deskhand.events.values import Role
+from deskhand.store import log
 from deskhand.store.database import Database
 
 CLAIM_S = 5.0
 
-_TAKE = """
-    INSERT INTO claims (stream_id, role, holder, expires_at, version)
-    SELECT id, %(role)s, %(holder)s, now() + make_interval(secs => %(seconds)s), version
-    FROM tasks WHERE id = %(id)s
-    ON CONFLICT (stream_id, role) DO UPDATE SET
-        holder = excluded.holder, expires_at = excluded.expires_at, version = excluded.version,
-        deaths = CASE WHEN claims.version = excluded.version AND claims.holder <> excluded.holder
-                      THEN claims.deaths + 1 ELSE 0 END
-    WHERE claims.expires_at < now() OR claims.holder = excluded.holder
-    RETURNING deaths
+_TAKE = f"""
+    SELECT deaths_so_far, {log.COLUMNS}
+    FROM (
+        SELECT deaths_so_far, (event).* FROM claim_and_read(%(id)s, %(role)s, %(holder)s, %(seconds)s, %(after)s)
+    ) AS taken
 """
 _RENEW = """
     UPDATE claims SET expires_at = now() + make_interval(secs => %(seconds)s)
@@ -38,10 +35,15 @@ class Claim(Struct, frozen=True):
         return {"id": self.id, "role": self.role.value, "holder": self.holder, "seconds": CLAIM_S}
 
 
-async def take(database: Database, claim: Claim) -> int | None:
-    """None if another worker holds it. Otherwise, how many in a row have died on this same work."""
-    rows = await database.query(_TAKE, claim.params)
-    return int(rows[0][0]) if rows else None
+class Taken(Struct, frozen=True):
+    deaths: int  # Holders in a row that died on this same work.
+    newer: list[Recorded]
+
+
+async def take(database: Database, claim: Claim, after: int) -> Taken | None:
+    """Also reads the task's events after version `after`. None if another worker holds the claim."""
+    rows = await database.query(_TAKE, claim.params | {"after": after})
+    return Taken(rows[0][0], [log.decode_row(row[1:]) for row in rows if row[1]]) if rows else None
 
 
 async def renew(database: Database, task_ids: Collection[str], holder: str) -> None:

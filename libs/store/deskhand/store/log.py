@@ -11,8 +11,9 @@ from deskhand.events.task import Task
 from deskhand.store import projections
 from deskhand.store.database import Database, Row
 
-_READ = """
-    SELECT stream_id, version, at, type, schema_version, data::text, actor, cause, workspace FROM events
+COLUMNS = "stream_id, version, at, type, schema_version, data::text, actor, cause, workspace"
+_READ = f"""
+    SELECT {COLUMNS} FROM events
     WHERE stream_kind = 'task' AND stream_id = %(id)s AND version > %(after)s
     ORDER BY version LIMIT %(limit)s
 """
@@ -38,7 +39,7 @@ class VersionConflict(Exception):
 
 async def read(database: Database, task_id: str, after: int = 0, limit: int | None = None) -> list[Recorded]:
     rows = await database.query(_READ, {"id": task_id, "after": after, "limit": limit})
-    return [_recorded(row) for row in rows]
+    return [decode_row(row) for row in rows]
 
 
 async def append(
@@ -68,7 +69,7 @@ def _columns(recorded: Recorded) -> dict[str, object]:
     }
 
 
-def _recorded(row: Row) -> Recorded:
+def decode_row(row: Row) -> Recorded:
     stream_id, version, at, type_, schema, data, actor, cause, workspace = row
     event = decode_event(type_, msgspec.json.decode(data), schema)
     return Recorded(stream_id, version, at.astimezone(UTC), event, actor, cause, workspace=workspace)

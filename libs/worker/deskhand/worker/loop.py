@@ -96,13 +96,12 @@ class Worker:
 
     async def _claim_and_work(self, task_id: str) -> bool:
         """True if more may be owed: a message that came while we held the claim found it taken."""
-        database, claim = self._tasks.database, Claim(task_id, self._role, self._holder)
-        deaths = await claims.take(database, claim)
-        if deaths is None:
-            return False
-        self._claimed.add(task_id)
+        claim = Claim(task_id, self._role, self._holder)
         try:
-            if await self._work_off(claim, deaths):
+            if (taken := await self._tasks.claim(claim)) is None:
+                return False
+            self._claimed.add(task_id)
+            if await self._work_off(claim, *taken):
                 return False
         except Exception:
             await self._give_up(claim)
@@ -112,9 +111,8 @@ class Worker:
         await self._give_up(claim)
         return self._next_work(await self._tasks.load(task_id)) is not None
 
-    async def _work_off(self, claim: Claim, deaths: int) -> bool:
+    async def _work_off(self, claim: Claim, task: Task, deaths: int) -> bool:
         """Do all that the role owes, turn after turn. True if the last append gave the claim up."""
-        task, claim_is_gone = await self._tasks.load(claim.id), False
         while work := self._next_work(task):
             if deaths >= _DEATHS_ALLOWED:
                 crash = RecordCrash(work, f"{deaths} {self._role} processes in a row died while doing it.")
@@ -122,14 +120,13 @@ class Worker:
             else:
                 task, events = await self._do(task, work, claim)
             deaths = 0
-            claim_is_gone = bool(events) and owed_by(self._role, task, events[0].at) is None
-            if claim_is_gone:
-                break
+            if events and owed_by(self._role, task, events[0].at) is None:
+                return True
             if not events:
                 task = await self._tasks.load(claim.id)
                 if self._next_work(task) == work:
                     raise Unavailable(f"Nothing came of {work.key}.")
-        return claim_is_gone
+        return False
 
     async def _do(self, task: Task, work: Work, claim: Claim) -> tuple[Task, list[Recorded]]:
         try:

@@ -17,7 +17,7 @@ from deskhand.events.owed import addressees, owed_by
 from deskhand.events.task import Task
 from deskhand.runtime.settings import Settings
 from deskhand.runtime.text import clean
-from deskhand.store import log
+from deskhand.store import claims, log
 from deskhand.store.blobs import Blobs
 from deskhand.store.claims import Claim
 from deskhand.store.database import Database, open_database
@@ -37,6 +37,12 @@ class Tasks:
         """Reads only what is newer than the state already held. An unknown task has version 0."""
         task = self._states.get(task_id) or Task(task_id)
         return self._remember(fold(task, await log.read(database or self.database, task_id, task.version)))
+
+    async def claim(self, claim: Claim) -> tuple[Task, int] | None:
+        """The task, and how many workers in a row have died on it; None if another holds the claim."""
+        task = self._states.get(claim.id) or Task(claim.id)
+        taken = await claims.take(self.database, claim, task.version)
+        return (self._remember(fold(task, taken.newer)), taken.deaths) if taken else None
 
     async def apply(
         self,

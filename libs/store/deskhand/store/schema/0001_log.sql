@@ -118,6 +118,29 @@ CREATE UNLOGGED TABLE claims (
     PRIMARY KEY (stream_id, role)
 );
 
+-- Takes a claim and reads the newer events in one round trip. It gives no row if the claim is held,
+-- and one without an event if there is none. As a function it reads from a later snapshot than it
+-- claims in, so it sees the append with which the last holder gave the claim up.
+CREATE FUNCTION claim_and_read(task text, for_role text, new_holder text, seconds float8, after integer)
+RETURNS TABLE (deaths_so_far integer, event events) LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO claims (stream_id, role, holder, expires_at, version)
+    SELECT id, for_role, new_holder, now() + make_interval(secs => seconds), version FROM tasks WHERE id = task
+    ON CONFLICT (stream_id, role) DO UPDATE SET
+        holder = excluded.holder, expires_at = excluded.expires_at, version = excluded.version,
+        deaths = CASE WHEN claims.version = excluded.version AND claims.holder <> excluded.holder
+                      THEN claims.deaths + 1 ELSE 0 END
+    WHERE claims.expires_at < now() OR claims.holder = excluded.holder
+    RETURNING deaths INTO deaths_so_far;
+    IF FOUND THEN
+        RETURN QUERY SELECT deaths_so_far, events FROM events
+        WHERE stream_kind = 'task' AND stream_id = task AND version > after ORDER BY version;
+        IF NOT FOUND THEN
+            RETURN NEXT;
+        END IF;
+    END IF;
+END $$;
+
 CREATE UNLOGGED TABLE heartbeats (
     id text PRIMARY KEY,
     role text NOT NULL,
