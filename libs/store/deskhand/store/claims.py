@@ -14,7 +14,8 @@ CLAIM_S = 5.0
 _TAKE = f"""
     SELECT deaths_so_far, {log.COLUMNS}
     FROM (
-        SELECT deaths_so_far, (event).* FROM claim_and_read(%(id)s, %(role)s, %(holder)s, %(seconds)s, %(after)s)
+        SELECT deaths_so_far, (event).*
+        FROM claim_and_read(%(id)s, %(role)s, %(holder)s, %(seconds)s, %(after)s)
     ) AS taken
 """
 _RENEW = """
