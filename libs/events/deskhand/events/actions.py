@@ -101,6 +101,26 @@ class Bash(_Action, frozen=True, tag="bash"):
     restart: bool = False
 
 
+class RunPython(_Action, frozen=True, tag="run_python"):
+    code: str
+
+
+class RunNode(_Action, frozen=True, tag="run_node"):
+    code: str
+
+
+class BrowserOpen(_Action, frozen=True, tag="browser_open"):
+    url: str
+
+
+class BrowserText(_Action, frozen=True, tag="browser_text"):
+    offset: Annotated[int, Meta(ge=0)] = 0  # In characters, for a page too long for one result.
+
+
+class BrowserControls(_Action, frozen=True, tag="browser_controls"):
+    pass
+
+
 class ViewFile(_Action, frozen=True, tag="view"):
     path: str
     view_range: tuple[int, int] | None = None
@@ -143,4 +163,6 @@ ScreenAction = (
     | HoldKey
 )
 EditorAction = ViewFile | CreateFile | ReplaceText | InsertText
-Action = ScreenAction | Bash | EditorAction
+ShellAction = Bash | RunPython | RunNode
+BrowserAction = BrowserOpen | BrowserText | BrowserControls
+Action = ScreenAction | ShellAction | EditorAction | BrowserAction

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from deskhand.events.actions import Action
-from deskhand.events.values import Outcome, Window
+from deskhand.events.values import Ability, Control, Kind, Load, Outcome, Window
 
 CHUNK_BYTES = 512 * 1024
 HEARTBEAT_S = 1.0
@@ -23,6 +23,9 @@ class Open(_Command, frozen=True, tag="open"):
     """Make the computer, unless it exists. Answer: `Sight`."""
 
     epoch: int
+    kind: Kind = "throwaway"
+    wants_root: bool = False  # Granted only by a machine that has the LXC back end.
+    for_task: bool = True  # A new task gets empty inputs and outputs.
 
 
 class PutFile(_Command, frozen=True, tag="put_file"):
@@ -42,6 +45,8 @@ class Act(_Command, frozen=True, tag="act"):
     boot: int  # Input aimed at the screen of an earlier boot is not run.
     deadline: datetime  # The latest moment to begin.
     action: Action
+    # For a turn's first click: the SHA-256 of the last pictures that the model saw, newest first.
+    seen: tuple[str, ...] = ()
 
 
 class Withdraw(_Command, frozen=True, tag="withdraw"):
@@ -52,6 +57,12 @@ class Withdraw(_Command, frozen=True, tag="withdraw"):
 
 class Look(_Command, frozen=True, tag="look"):
     """Capture the screen, under any epoch. Answer: `Sight`."""
+
+
+class Inspect(_Command, frozen=True, tag="inspect"):
+    """Run a command that can change nothing, under any epoch. Answer: `Acted`."""
+
+    command: str
 
 
 class ListOutputs(_Command, frozen=True, tag="list_outputs"):
@@ -72,7 +83,9 @@ class Fence(_Command, frozen=True, tag="fence"):
 
 
 class Release(_Command, frozen=True, tag="release"):
-    """Destroy the computer, if it exists. Answer: `Done`."""
+    """Destroy a throw-away computer; shut any other down, unless it has a newer epoch. Answer: `Done`."""
+
+    epoch: int = 0
 
 
 class Done(Struct, frozen=True, tag="done"):
@@ -84,6 +97,8 @@ class Sight(Struct, frozen=True, tag="sight"):
     width: int
     height: int
     boot: int  # From 1; rises each time the desktop starts again on the same home.
+    settled: bool = True
+    abilities: tuple[Ability, ...] = ()
 
 
 class Acted(Struct, frozen=True, tag="acted"):
@@ -93,6 +108,10 @@ class Acted(Struct, frozen=True, tag="acted"):
     png: bytes | None = None  # What a screenshot or zoom shows.
     before_png: bytes | None = None  # The screen just before an input.
     window: Window | None = None  # Where an input went.
+    control: Control | None = None
+    exit_code: int | None = None
+    output: bytes | None = None  # All that a command printed, where `text` is cut.
+    blocked: tuple[str, ...] = ()
 
 
 class Listing(Struct, frozen=True, tag="listing"):
@@ -117,6 +136,10 @@ class Heartbeat(Struct, frozen=True):
     capacity: int
     computers: tuple[str, ...]
     problem: str | None = None  # Why no sandbox can start here, with the fix.
+    labels: tuple[str, ...] = ()
+    has_root: bool = False  # It has the LXC back end.
+    has_screen: bool = False  # It offers its own screen.
+    loads: dict[str, Load] = {}
 
 
 class Renewal(Struct, frozen=True):
@@ -125,5 +148,5 @@ class Renewal(Struct, frozen=True):
     epochs: dict[str, int]
 
 
-DeskCommand = Open | PutFile | Act | Withdraw | Look | ListOutputs | GetOutput | Fence | Release
+DeskCommand = Open | PutFile | Act | Withdraw | Look | Inspect | ListOutputs | GetOutput | Fence | Release
 DeskAnswer = Done | Sight | Acted | Listing | Chunk | Refusal

@@ -8,6 +8,8 @@ from msgspec import Struct
 Intent = Literal["answer", "desktop", "app_create", "research"]
 Verdict = Literal["success", "retry", "replan", "needs_help", "fail"]
 Outcome = Literal["ok", "failed", "not_run", "unknown"]
+Kind = Literal["throwaway", "persistent", "attached"]
+Ability = Literal["shell", "browser", "root"]  # Beyond a screen. A shell brings the editor and files.
 Fault = Literal[
     "transient",  # Worth the same request again, later.
     "too_long",  # The conversation must be compacted first.
@@ -140,9 +142,24 @@ class Window(Struct, frozen=True):
     box: tuple[int, int, int, int]  # x, y, width, height
 
 
+class Control(Struct, frozen=True):
+    role: str
+    name: str
+    box: tuple[int, int, int, int]  # x, y, width, height
+
+
+class Load(Struct, frozen=True):
+    cpu_s: float  # Since the desktop started.
+    memory_bytes: int
+
+
 class Result(Struct, frozen=True):
     outcome: Outcome
     text: str
     image: Blob | None = None
     before: Blob | None = None  # The screen just before an input.
     window: Window | None = None  # Where an input went.
+    control: Control | None = None  # What it was aimed at, where the page says.
+    exit_code: int | None = None
+    output: Blob | None = None  # All that a command printed, where `text` is cut.
+    blocked: tuple[str, ...] = ()  # A sentence for each address refused since the last action.

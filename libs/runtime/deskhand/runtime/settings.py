@@ -13,6 +13,7 @@ from msgspec import Meta, Struct, field
 from deskhand.runtime.errors import SetupError
 
 Count = Annotated[int, Meta(ge=1)]
+Port = Annotated[int, Meta(ge=1, le=65535)]
 Seconds = Annotated[float, Meta(gt=0, le=10**8)]
 HttpUrl = Annotated[str, Meta(pattern=r"^https?://\S+$")]
 HeaderValue = Annotated[str, Meta(pattern=r"^[!-~]+$")]
@@ -40,18 +41,31 @@ class Settings(Struct, frozen=True, rename=variable):
 
     data_dir: Path = field(default_factory=_default_data_dir)
     host: str = "127.0.0.1"
-    port: Annotated[int, Meta(ge=1, le=65535)] = 9991
+    port: Port = 9991
     url: HttpUrl | None = None
     token: HeaderValue | None = None
     database_url: str | None = None
     database_owner_url: str | None = None
     nats_url: str | None = None
+    nats_host: str = "127.0.0.1"
+    nats_port: Port | None = None
+    preview_port: Port | None = None
+    preview_url: HttpUrl | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     desktops: Annotated[int, Meta(ge=0)] = 2
     executors: Count = 1
     concurrency: Count = 8
+    warm_desktops: Annotated[int, Meta(ge=0)] = 1
+    labels: Annotated[str, Meta(pattern=r"^[a-z0-9_.=, -]*$")] = ""
+    attach: Literal["off", "screen", "shell"] = "off"
+    screen: Annotated[str, Meta(pattern=r"^[1-9][0-9]{2,3}x[1-9][0-9]{2,3}$")] = "1280x800"
+    sandbox_network: Literal["public", "listed", "off"] = "public"
     sandbox_allow: str = ""
+    sandbox_memory_mb: Count = 4096
+    sandbox_processes: Count = 2048
+    sandbox_disk_mb: Count = 10_240
+    lxc_rootfs: Path | None = None
     browser: Path | None = None
     command_timeout_s: Seconds = 120.0
 
@@ -67,6 +81,11 @@ class Settings(Struct, frozen=True, rename=variable):
             return self.url.rstrip("/")
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
         return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+    @property
+    def screen_size(self) -> tuple[int, int]:
+        width, _, height = self.screen.partition("x")
+        return int(width), int(height)
 
     def __repr__(self) -> str:
         return f"Settings(data_dir={self.data_dir})"  # The rest may hold passwords.

@@ -7,6 +7,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import NamedTuple
 
 from deskhand.runtime.errors import SetupError
+from deskhand.runtime.settings import Settings
 
 _ENDPOINT = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_](?:[a-z0-9_.-]*))):([0-9]{1,5})")
 _GLOBAL_UNICAST, _NAT64 = ip_network("2000::/3"), ip_network("64:ff9b::/96")
@@ -40,6 +41,11 @@ def parse_endpoint(text: str) -> Endpoint | None:
 def parse_allow(value: str) -> tuple[Endpoint, ...]:
     """The entries of DESKHAND_SANDBOX_ALLOW, or a `SetupError`."""
     return tuple(dict.fromkeys(_entry(text.strip()) for text in value.split(",") if text.strip()))
+
+
+def relayed_endpoints(settings: Settings) -> list[Endpoint]:
+    """The loopback addresses that a sandbox finds at the same place as the host does."""
+    return [entry for entry in parse_allow(settings.sandbox_allow) if entry.is_loopback]
 
 
 def _entry(text: str) -> Endpoint:

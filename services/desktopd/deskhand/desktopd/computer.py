@@ -11,6 +11,7 @@ from deskhand.desktopd.bubblewrap import sandbox_ids
 from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.desktop import Desktop
 from deskhand.desktopd.disk import sync_folder, write_durably
+from deskhand.desktopd.sandboxed import SandboxedDesktop
 from deskhand.runtime.settings import Settings
 
 log = structlog.get_logger()
@@ -64,7 +65,7 @@ class Computer:
             self._desktop = None
 
     async def _boot(self) -> Desktop:
-        desktop = Desktop(self.settings, self.clock)
+        desktop = SandboxedDesktop(self.settings, self.clock)
         try:
             await desktop.start(self.folder / "home", self.record.shell_folder)
             await self._count_boot()

@@ -6,16 +6,15 @@ from typing import assert_never
 from msgspec import structs
 
 from deskhand.desktopd.computer import Computer
+from deskhand.desktopd.desktop import Lost
 from deskhand.desktopd.driver import Driver
 from deskhand.desktopd.guest.wire import Failure
-from deskhand.desktopd.line import Lost
 from deskhand.desktopd.results import Result
-from deskhand.desktopd.sandbox import HEIGHT, WIDTH
 from deskhand.events import desk
-from deskhand.events.desk import Acted, Chunk, DeskAnswer, Done, Listing, Refusal, Sight
+from deskhand.events.desk import Acted, Chunk, DeskAnswer, Done, Refusal, Sight
 from deskhand.runtime.errors import SetupError
 
-_Query = desk.Look | desk.PutFile | desk.ListOutputs | desk.GetOutput
+_Query = desk.Look | desk.Inspect | desk.PutFile | desk.ListOutputs | desk.GetOutput
 Command = desk.Open | desk.Act | desk.Withdraw | desk.Fence | _Query
 
 
@@ -71,17 +70,17 @@ class Desk:
         desktop = await self.computer.desktop()
         match command:
             case desk.Look():
-                boot = self.computer.boot
-                return Sight(await desktop.hands.call("look", {}, bytes), WIDTH, HEIGHT, boot)
-            case desk.PutFile(_, folder, name, offset, data):
-                chunk = {"folder": folder, "name": name, "offset": offset, "data": data}
-                await desktop.guest.call("put_file", chunk, object)
+                boot, picture = self.computer.boot, await desktop.look()
+                return Sight(boot=boot, abilities=desktop.abilities, **structs.asdict(picture))
+            case desk.Inspect(_, text):
+                return self._acted(await desktop.inspect(text))
+            case desk.PutFile():
+                await desktop.put_file(command)
                 return Done()
             case desk.ListOutputs():
-                return await desktop.guest.call("list_outputs", {}, Listing)
+                return await desktop.list_outputs()
             case desk.GetOutput(_, name, offset):
-                wanted = {"name": name, "offset": offset, "size": desk.CHUNK_BYTES}
-                return Chunk(await desktop.guest.call("get_output", wanted, bytes))
+                return Chunk(await desktop.get_output(name, offset))
             case _:
                 assert_never(command)
 

@@ -8,13 +8,12 @@ from datetime import UTC, datetime
 
 from deskhand.desktopd import results
 from deskhand.desktopd.computer import Computer
-from deskhand.desktopd.desktop import Desktop
+from deskhand.desktopd.desktop import Desktop, Lost
 from deskhand.desktopd.journal import Journal
-from deskhand.desktopd.line import Lost
-from deskhand.desktopd.perform import Performance
 from deskhand.desktopd.results import Result
 from deskhand.events.actions import Input
 from deskhand.events.desk import Act
+from deskhand.runtime.text import clean
 
 
 @dataclass
@@ -62,7 +61,7 @@ class Driver:
     async def _let_go(self) -> None:
         if desktop := self._computer.running_desktop:
             try:
-                await desktop.hands.call("let_go", {}, object)
+                await desktop.let_go()
             except Lost:
                 await desktop.stop()
 
@@ -104,10 +103,7 @@ class Driver:
         await computer.clock.until_thawed()
         if turn.stop.is_set():
             return results.STALE_EPOCH
-        timeout_s = computer.settings.command_timeout_s
-        result = await Performance(desktop, computer.clock, turn.stop, timeout_s, self._note_folder).run(
-            act.action
-        )
+        result = clean(await desktop.perform(act, turn.stop, self._note_folder))
         with suppress(OSError):  # The result matters more than the shell's folder.
             await computer.save()
         return result

@@ -5,7 +5,7 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from deskhand.desktopd import browser, bubblewrap
+from deskhand.desktopd import browser, bubblewrap, trust
 from deskhand.desktopd.requirements import browser_problem, find_browser
 from deskhand.runtime.settings import Settings
 
@@ -27,6 +27,7 @@ def variables(proxy_url: str) -> dict[str, str]:
         "DISPLAY": ":0",
         "BROWSER": "xdg-open",
         "XENVIRONMENT": "/run/deskhand/Xresources",
+        **trust.variables(),
         **proxies,
         **{name.upper(): value for name, value in proxies.items()},
     }
@@ -47,6 +48,7 @@ def files(settings: Settings, proxy_url: str) -> dict[str, bytes]:
         **{f"/run/deskhand/{name}": (_HERE / name).read_text() for name in ("openbox.xml", "menu.xml")},
         **{f"/run/deskhand/bin/{name}": launcher for name in ("xdg-open", "chromium")},
         **browser.policy_files(),
+        **trust.files(),
     }
     return {GUEST: _guest_archive(), **{path: text.encode() for path, text in texts.items()}}
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from deskhand.desktopd.clock import Clock
+from deskhand.desktopd.desktop import Lost
 from deskhand.desktopd.guest.wire import Failure
 
 T = TypeVar("T")
@@ -17,10 +18,6 @@ T = TypeVar("T")
 PATIENCE_S = 30.0
 _STOP_GRACE_S = 10.0
 _MAX_REPLY_BYTES = 128 * 2**20
-
-
-class Lost(Exception):
-    """The other end has died, hangs or talks nonsense. Only a new boot helps."""
 
 
 class _Reply(msgspec.Struct):

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import structlog
 
-from deskhand.desktopd.addresses import parse_allow
 from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.computer import Computer
 from deskhand.desktopd.desk import Desk
 from deskhand.desktopd.disk import remove_tree
+from deskhand.desktopd.network import Network
 from deskhand.events.desk import DeskAnswer, DeskCommand, Done, Fence, Open, Refusal, Release, Renewal
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
@@ -36,6 +36,9 @@ class Machine:
     @property
     def computers(self) -> tuple[str, ...]:
         return tuple(self._desks)
+
+    def computer(self, name: str) -> Computer | None:
+        return self._desks[name].computer if name in self._desks else None
 
     async def handle(self, command: DeskCommand) -> DeskAnswer:
         name = command.computer
@@ -95,7 +98,7 @@ class Machine:
 
 @asynccontextmanager
 async def open_machine(settings: Settings) -> AsyncIterator[Machine]:
-    parse_allow(settings.sandbox_allow)
+    Network(settings)  # Refuses a bad allow list now, not at the first task.
     folder = settings.data_dir / "desktopd"
     with _only_user_of(folder):
         machine = Machine(settings, folder)

@@ -2,7 +2,10 @@
 
 from msgspec import Struct
 
-from deskhand.events.values import Outcome, Window
+from deskhand.events import actions
+from deskhand.events.values import Control, Outcome, Window
+
+TEXT_LIMIT = 16_000
 
 
 class Result(Struct, frozen=True):
@@ -13,6 +16,19 @@ class Result(Struct, frozen=True):
     png: bytes | None = None
     before_png: bytes | None = None
     window: Window | None = None
+    control: Control | None = None
+    exit_code: int | None = None
+    output: bytes | None = None
+    blocked: tuple[str, ...] = ()
+
+
+class Picture(Struct, frozen=True):
+    """The screen as the model gets it, which may be scaled down."""
+
+    png: bytes
+    width: int
+    height: int
+    settled: bool = True
 
 
 def not_run(reason: str) -> Result:
@@ -25,6 +41,12 @@ def unknown(cause: str) -> Result:
         f"Outcome unknown: {cause} while this was running. It may have had all, some or none of its "
         "effect, so check before you repeat it. Files in the home folder are kept; programs have closed.",
     )
+
+
+def after_loss(action: actions.Action) -> Result:
+    if isinstance(action, actions.Screenshot | actions.Zoom | actions.CursorPosition | actions.ViewFile):
+        return Result("failed", "The desktop stopped, and starts again with the next action. Try again.")
+    return unknown("the desktop stopped")
 
 
 WITHDRAWN = not_run("it was withdrawn before it began.")

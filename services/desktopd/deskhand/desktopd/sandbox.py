@@ -9,19 +9,20 @@ import json
 import os
 import socket
 import subprocess
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from deskhand.desktopd import browser, bubblewrap, furnishing
-from deskhand.desktopd.addresses import Endpoint, parse_allow
+from deskhand.desktopd.addresses import Endpoint, relayed_endpoints
 from deskhand.desktopd.children import Child, end_process, readable
 from deskhand.desktopd.requirements import explain_failure, find_browser, missing_programs
+from deskhand.desktopd.results import Result
+from deskhand.events.values import Ability, Load
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
 
-WIDTH, HEIGHT = 1280, 800
 _X_CONNECTIONS = 3
 # Under this name a task's `pkill python` does not end its own desktop.
 _GUEST_PYTHON = "/run/deskhand/guest"
@@ -32,35 +33,53 @@ class Sandbox:
     """What any back end hands to a `Desktop`."""
 
     guest: socket.socket
+    door: socket.socket  # See `Door`.
     x_connections: Sequence[socket.socket]
     proxy: socket.socket  # Listens on the sandbox's loopback, as each of the relays does.
     relays: dict[Endpoint, socket.socket]
+    abilities: tuple[Ability, ...] = ("shell", "browser")
+    load: Callable[[], Load | None] = lambda: None  # May block briefly.
 
 
 @asynccontextmanager
-async def run_sandbox(settings: Settings, home: Path, folder: str | None) -> AsyncIterator[Sandbox]:
+async def run_sandbox(
+    settings: Settings, home: Path, folder: str | None, wants_root: bool = False
+) -> AsyncIterator[Sandbox]:
     """Raises `SetupError` if it cannot start. On leaving, all of its processes are gone."""
-    relayed = {_inside(entry): entry for entry in parse_allow(settings.sandbox_allow) if entry.is_loopback}
+    relayed = {_inside(entry): entry for entry in relayed_endpoints(settings)}
     taken = {entry.port for entry in relayed}
     proxy = Endpoint("127.0.0.1", next(port for port in itertools.count(3128) if port not in taken))
     async with AsyncExitStack() as stack:
-        child = _start(settings, home, f"http://{proxy}", _plan([proxy, *relayed], folder))
+        child = _start(settings, home, f"http://{proxy}", _plan(settings, [proxy, *relayed], folder))
         stack.push_async_callback(child.end)
-        first_process, *fds = await _receive_sockets(child, 1 + _X_CONNECTIONS + 1 + len(relayed))
+        first_process, *fds = await _receive_sockets(child, 2 + _X_CONNECTIONS + 1 + len(relayed))
         stack.push_async_callback(end_process, first_process)
-        sockets = [stack.enter_context(socket.socket(fileno=fd)) for fd in fds]
+        door, *sockets = [stack.enter_context(socket.socket(fileno=fd)) for fd in fds]
         listener, *relays = sockets[_X_CONNECTIONS:]
         relay_of = dict(zip(relayed.values(), relays, strict=True))
-        yield Sandbox(child.socket, sockets[:_X_CONNECTIONS], listener, relay_of)
+        yield Sandbox(child.socket, door, sockets[:_X_CONNECTIONS], listener, relay_of)
+
+
+def offers_root(settings: Settings) -> bool:
+    return False
+
+
+async def clear_leftovers(settings: Settings) -> None:
+    """Remove whatever a desktopd that crashed has left of its sandboxes, other than their homes."""
+
+
+async def run_read_only(settings: Settings, home: Path, command: str) -> Result:
+    raise SetupError("This machine cannot run a read-only command.")
 
 
 def _inside(entry: Endpoint) -> Endpoint:
     return Endpoint("127.0.0.1", entry.port) if entry.host == "localhost" else entry
 
 
-def _plan(listen: list[Endpoint], folder: str | None) -> bytes:
+def _plan(settings: Settings, listen: list[Endpoint], folder: str | None) -> bytes:
     uid, gid = bubblewrap.sandbox_ids()
-    screen = {"width": WIDTH, "height": HEIGHT, "x_connections": _X_CONNECTIONS}
+    width, height = settings.screen_size
+    screen = {"width": width, "height": height, "x_connections": _X_CONNECTIONS}
     return json.dumps({"uid": uid, "gid": gid, "listen": listen, "folder": folder, **screen}).encode()
 
 

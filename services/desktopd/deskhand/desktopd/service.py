@@ -10,6 +10,7 @@ from nats.aio.client import Client
 
 from deskhand.bus.connection import connect
 from deskhand.bus.desks import answering, hears, renew
+from deskhand.desktopd.live import serve_views
 from deskhand.desktopd.machine import Machine, open_machine
 from deskhand.desktopd.requirements import browser_problem, sandbox_problem
 from deskhand.events.desk import FREEZE_AFTER_S, HEARTBEAT_S, Heartbeat
@@ -28,6 +29,7 @@ async def serve(settings: Settings, freeze_after_s: float = FREEZE_AFTER_S) -> N
         open_machine(settings) as machine,
         connect(settings.nats_url, inbox_prefix=hears(name)) as client,
         answering(client, name, machine.handle),
+        serve_views(client, name, machine),
     ):
         log.info("desktopd_started", machine=name, computers=len(machine.computers))
         if problem := browser_problem(settings):

@@ -9,10 +9,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from . import display, files, processes
-from .editor import Editor
-from .shell import Shell
-from .wire import Handler, answer_calls
+from . import display, door
+from .handlers import handlers
+from .wire import answer_calls
 
 _PR_SET_DUMPABLE = 4
 
@@ -25,23 +24,10 @@ def main() -> None:
     _become(plan["uid"], plan["gid"])
     _enter_home()
     screens = display.start(plan["width"], plan["height"], connections=plan["x_connections"])
-    _hand_over(line, [*screens, *listeners])
+    _hand_over(line, [door.open_door(), *screens, *listeners])
     # Only now does anything run that an earlier boot may have left in the home folder.
     display.open_terminal()
-    shell = Shell(plan["folder"])
-    editor = Editor(lambda: shell.folder)
-    freezer = processes.Freezer()
-    handlers: dict[str, Handler] = {
-        "bash": shell.run,
-        "restart_shell": shell.restart,
-        "edit": editor.edit,
-        "put_file": files.put_file,
-        "list_outputs": files.list_outputs,
-        "get_output": files.get_output,
-        "freeze": freezer.freeze,
-        "thaw": freezer.thaw,
-    }
-    answer_calls(line, handlers)
+    answer_calls(line, handlers(plan["folder"]))
 
 
 def _listen(host: str, port: int) -> socket.socket:

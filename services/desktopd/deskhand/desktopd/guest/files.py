@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from .wire import Failure
+from .wire import Failure, Handler
 
 MAX_FILES = 1_000
 MAX_FILE_BYTES = 1_000_000_000
@@ -95,3 +95,6 @@ def _objection(path: Path, found: os.stat_result | OSError, files_so_far: int) -
     if found.st_size > MAX_FILE_BYTES:
         return "it is larger than 1 GB"
     return f"a task may have {MAX_FILES:,} result files" if files_so_far >= MAX_FILES else None
+
+
+HANDLERS: dict[str, Handler] = {"put_file": put_file, "list_outputs": list_outputs, "get_output": get_output}

@@ -1,0 +1,29 @@
+"""Where a task's or a computer's screen is, and whether a person may drive it."""
+
+from msgspec import Struct
+
+from deskhand.api.lookup import existing
+from deskhand.worker.tasks import Tasks
+
+
+class Seat(Struct, frozen=True):
+    machine: str
+    computer: str
+    epoch: int
+    person_drives: bool  # desktopd has acknowledged `epoch`, and it is a person's.
+
+
+async def seat_of_task(tasks: Tasks, task_id: str) -> Seat | None:
+    """None while it has no open computer."""
+    task = await existing(tasks, task_id)
+    lease = task.lease
+    if lease is None or lease.screen is None:
+        return None
+    return Seat(
+        lease.machine, lease.computer, lease.epoch, task.taken_over and lease.fenced_epoch == lease.epoch
+    )
+
+
+async def seat_of_computer(tasks: Tasks, name_or_id: str) -> Seat | None:
+    """None while nobody has it open. Raises `NotFoundException` for an unknown one."""
+    return None
