@@ -1,7 +1,12 @@
-"""Writing that survives a power cut, and removal that a task cannot mislead. All of it blocks."""
+"""Writing that survives a power cut, removal that a task cannot mislead, and a lock. All of it blocks."""
 
 import os
+import shutil
+import stat
 import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import structlog
@@ -20,6 +25,8 @@ def write_durably(path: Path, data: bytes) -> None:
 
 
 def sync_folder(folder: Path) -> None:
+    if sys.platform == "win32":  # It cannot open a folder.
+        return
     fd = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(fd)
@@ -28,8 +35,41 @@ def sync_folder(folder: Path) -> None:
 
 
 def remove_tree(folder: Path) -> None:
-    """Only once its sandbox is dead. Neither program follows a link below `folder`, or minds any depth."""
-    for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf", "--one-file-system"]):
-        subprocess.run([*command, "--", folder], stderr=subprocess.DEVNULL, start_new_session=True)
+    """Only once its sandbox is dead. No link below `folder` is followed."""
+    if sys.platform == "linux":
+        # Unlike shutil, these mind no depth and stop at a mount.
+        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf", "--one-file-system"]):
+            subprocess.run([*command, "--", folder], stderr=subprocess.DEVNULL, start_new_session=True)
+    else:
+        shutil.rmtree(folder, onerror=_remove_read_only)
     if folder.exists():
         log.warning("home_not_removed", folder=str(folder))
+
+
+def _remove_read_only(_: Callable[..., object], path: str, __: object) -> None:
+    with suppress(OSError):
+        if stat.S_ISREG(os.lstat(path).st_mode):
+            os.chmod(path, stat.S_IWRITE)
+            os.unlink(path)
+
+
+@contextmanager
+def exclusive_lock(path: Path) -> Iterator[None]:
+    """Raises `BlockingIOError` if another holds it. It ends with its process, however that ends."""
+    with path.open("a") as file:
+        _lock(file.fileno())
+        yield
+
+
+def _lock(fd: int) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        try:
+            msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
+        except PermissionError as error:
+            raise BlockingIOError(*error.args) from None
+    else:
+        import fcntl
+
+        fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,0 +1,112 @@
+"""Runs commands as desktopd's user: a new bash for each, with the folder and exports of the last."""
+
+import os
+import secrets
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from deskhand.desktopd.attached.offspring import MARK, end_marked
+from deskhand.desktopd.attached.printed import Printed
+from deskhand.desktopd.attached.shell import Ran
+from deskhand.desktopd.guest.wire import Failure, stop_requested
+
+_STOP_CHECK_S = 0.02
+_SAVE = (
+    "{{ set +ex; export -n PWD SHLVL; export -p >|{exports}; declare -f >>{exports}; "
+    "pwd -W >|{folder} || pwd >|{folder}; }} 2>/dev/null"  # Git Bash names a folder to Windows by -W.
+)
+
+
+class Commands:
+    def __init__(self) -> None:
+        self._folder: str | None = None
+        self._scratch = Path(tempfile.mkdtemp(prefix="deskhand-shell-"))
+        self._exports, self._last_folder = self._scratch / "exports", self._scratch / "folder"
+        self._mark = secrets.token_hex(8)
+        self._printed: Printed | None = None
+        self._running = threading.Lock()
+
+    def folder(self) -> str:
+        return self._folder if self._folder and os.access(self._folder, os.X_OK) else str(Path.home())
+
+    def move_to(self, folder: str | None) -> None:
+        self._folder = folder
+
+    def run(self, language: str, text: str) -> Ran:
+        mark = f"{self._mark}-{secrets.token_hex(8)}"
+        with self._running:
+            self._printed = printed = Printed()
+            try:
+                status = _wait(self._start(language, text, mark, printed), mark)
+            except OSError as error:
+                raise Failure(f"Cannot run a command: {error}. Restart the shell and try again.") from None
+            finally:
+                output = printed.finish()
+            with suppress(OSError):
+                self._folder = os.fsdecode(self._last_folder.read_bytes()).removesuffix("\n") or self._folder
+            return Ran(output, status, self.folder())
+
+    def take_unseen(self) -> list[tuple[str, bytes]]:
+        return self._printed.take_unseen() if self._printed else []
+
+    def restart(self) -> str:
+        for state in (self._exports, self._last_folder):
+            state.unlink(missing_ok=True)
+        self._folder = None
+        return self.folder()
+
+    def close(self) -> None:
+        with self._running:
+            end_marked(self._mark)
+            shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _start(self, language: str, text: str, mark: str, printed: Printed) -> "subprocess.Popen[bytes]":
+        self._scratch.mkdir(mode=0o700, exist_ok=True)
+        script = self._scratch / language
+        script.write_bytes(text.encode() + b"\n")
+        with open(os.devnull if language == "bash" else script, "rb") as stdin:
+            return subprocess.Popen(
+                self._command(language, script, mark),
+                cwd=self.folder(),
+                env=os.environ | {MARK: mark},
+                stdin=stdin,
+                stdout=printed.stdout,
+                stderr=printed.stderr,
+                start_new_session=True,  # So that its `kill 0` reaches nothing else.
+            )
+
+    def _command(self, language: str, script: Path, mark: str) -> list[str]:
+        runner = {"python": [_python(), "-u", "-"], "node": ["node", "-"]}.get(language)
+        if not (bash := shutil.which("bash")):
+            if runner:
+                return runner
+            raise Failure("This machine has no bash. Use the Python runner, or ask for bash to be installed.")
+        exports, folder = _quoted(self._exports), _quoted(self._last_folder)
+        save = shlex.quote(_SAVE.format(exports=exports, folder=folder))
+        body = f"exec {shlex.join(runner)}" if runner else f"trap {save} EXIT; source {_quoted(script)}"
+        return [bash, "-c", f"source {exports} 2>/dev/null; export {MARK}={mark}; {body}", "bash"]
+
+
+def _wait(process: "subprocess.Popen[bytes]", mark: str) -> int | None:
+    while not stop_requested():
+        with suppress(subprocess.TimeoutExpired):
+            status = process.wait(_STOP_CHECK_S)
+            return status if status >= 0 else 128 - status
+    end_marked(mark, process.pid)
+    process.wait()
+    return None
+
+
+def _python() -> str:
+    # By name where there is one, so that a virtual environment that the shell has activated counts.
+    return "python3" if sys.platform != "win32" and shutil.which("python3") else sys.executable
+
+
+def _quoted(path: Path) -> str:
+    return shlex.quote(path.as_posix())
