@@ -11,6 +11,7 @@ from pathlib import Path
 
 from deskhand.cli.local import programs
 from deskhand.cli.local.postgres import account_for, cluster_dir, major_of
+from deskhand.desktopd import office
 from deskhand.desktopd.requirements import DEBIAN_PACKAGES, find_browser, missing_programs
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings, load_settings
@@ -19,6 +20,8 @@ from deskhand.runtime.settings import Settings, load_settings
 def needs(settings: Settings) -> Iterator[str]:
     if settings.desktops:
         yield from missing_packages()
+        if shutil.which("apt-get"):
+            yield from office.missing_packages()
         if not (settings.browser or find_browser(settings)):
             yield "@browser"
     if lacks_nats(settings) and shutil.which("apt-get") and not programs.can_fetch_nats():

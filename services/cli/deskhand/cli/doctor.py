@@ -13,6 +13,7 @@ from deskhand.cli.local.postgres import account_for, cluster_dir, major_of
 from deskhand.cli.local.record import Mode, StackFiles
 from deskhand.cli.local.servers import configured_bus_problem, configured_database_problem
 from deskhand.cli.local.stack import is_served_by_a_fleet, with_local_servers
+from deskhand.desktopd import office
 from deskhand.desktopd.addresses import parse_allow
 from deskhand.desktopd.requirements import browser_problem, find_browser, missing_programs, sandbox_problem
 from deskhand.llm.models import NO_KEY
@@ -62,6 +63,8 @@ def _programs(settings: Settings) -> str:
     if not settings.desktops:
         return _NO_DESKTOPS
     _fail_on("\n".join(missing_programs()))
+    if extras := " ".join(office.missing_packages()):
+        return f"desktops start, but lack some office programs. Run `sudo apt-get install {extras}`."
     return "all that a desktop needs are installed"
 
 

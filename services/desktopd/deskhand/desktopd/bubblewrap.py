@@ -21,7 +21,10 @@ _SHARED = (
     "/etc/ssl/certs",
     "/etc/ssl/openssl.cnf",
     "/etc/X11",
+    "/etc/xdg/libfm",
     "/etc/xdg/openbox",
+    "/etc/xdg/pcmanfm",
+    "/etc/xpdf",
     "/var/cache/fontconfig",
     "/var/lib/openbox",
 )

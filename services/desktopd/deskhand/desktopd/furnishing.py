@@ -5,7 +5,7 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from deskhand.desktopd import browser, bubblewrap, trust
+from deskhand.desktopd import browser, bubblewrap, office, trust
 from deskhand.desktopd.requirements import browser_problem, find_browser
 from deskhand.runtime.settings import Settings
 
@@ -27,6 +27,8 @@ def variables(proxy_url: str) -> dict[str, str]:
         "DISPLAY": ":0",
         "BROWSER": "xdg-open",
         "XENVIRONMENT": "/run/deskhand/Xresources",
+        "NPM_CONFIG_PREFIX": f"{HOME}/.local",
+        **office.VARIABLES,
         **trust.variables(),
         **proxies,
         **{name.upper(): value for name, value in proxies.items()},
@@ -46,7 +48,8 @@ def files(settings: Settings, proxy_url: str) -> dict[str, bytes]:
         "/etc/bash.bashrc": "PS1='\\u@\\h:\\w\\$ '\n",
         "/run/deskhand/Xresources": _TERMINAL_LOOK,
         **{f"/run/deskhand/{name}": (_HERE / name).read_text() for name in ("openbox.xml", "menu.xml")},
-        **{f"/run/deskhand/bin/{name}": launcher for name in ("xdg-open", "chromium")},
+        "/run/deskhand/bin/chromium": launcher,
+        **office.files(),
         **browser.policy_files(),
         **trust.files(),
     }

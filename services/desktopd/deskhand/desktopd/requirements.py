@@ -20,6 +20,8 @@ _PROGRAMS = {
 _LIBRARIES = {f"xcb-{name}": f"libxcb-{name}0" for name in ("randr", "render", "shm", "xfixes")}
 # The same on Debian and Ubuntu. The browser is not: see `find_browser`.
 DEBIAN_PACKAGES = (*_PROGRAMS.values(), *_LIBRARIES.values(), "fonts-dejavu-core")
+# Those that run inside a sandbox, and so what a container needs.
+DESKTOP_PACKAGES = (*(name for name in _PROGRAMS.values() if name != "bubblewrap"), "fonts-dejavu-core")
 
 _BROWSER_FOLDERS = (Path("/usr/lib/chromium"), Path("/opt/google/chrome"))
 _APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
