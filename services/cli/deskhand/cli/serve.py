@@ -1,17 +1,24 @@
-"""`deskhand serve`: one service in this process."""
+"""`deskhand serve`: one service in this process.
+
+Imports are late, because a machine that runs only desktopd may have neither Linux nor a database driver.
+"""
 
 import gc
+import sys
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import click
 from msgspec.structs import replace
 
-from deskhand.cli.local.ports import require_free
-from deskhand.cli.local.record import StackFiles
-from deskhand.cli.local.services import ROLES
-from deskhand.cli.local.stack import with_local_servers
+from deskhand.cli.local.output import notice
+from deskhand.cli.local.roles import ROLES
+from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.process import Service, run_service
 from deskhand.runtime.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from deskhand.cli.join_token import JoinToken
 
 
 @click.command()
@@ -19,14 +26,53 @@ from deskhand.runtime.settings import Settings, load_settings
 def serve(role: str) -> None:
     """Run one service, against the configured database and bus or those of the local stack."""
     settings = load_settings()
-    service = _load(role)
     if role == "desktopd":
-        run_service(role, service, _for_desktopd(settings))
+        _serve_desktopd(settings)
         return
+    service = _load(role)
+    from deskhand.cli.local.ports import require_free
+    from deskhand.cli.local.stack import with_local_servers
+
     if role == "api":
         require_free(settings.host, settings.port)
     settings = replace(with_local_servers(settings), host=settings.host, port=settings.port)
     run_service(role, _after_migrating(service), settings)
+
+
+def serve_joined(token: "JoinToken", settings: Settings) -> None:
+    """desktopd, until its token is revoked or turns out to be in use elsewhere."""
+    from deskhand.cli.standing import Standing
+
+    service = _load("desktopd")
+
+    async def in_good_standing(settings: Settings) -> None:
+        standing = Standing(token)
+        try:
+            await standing.check()
+        except Unavailable as outage:
+            notice(f"{outage} Trying until it answers.")
+        await standing.guard(service(settings))
+
+    run_service("desktopd", in_good_standing, _without_secrets(settings))
+
+
+def _serve_desktopd(settings: Settings) -> None:
+    from deskhand.cli.membership import read_membership
+
+    if not settings.nats_url and (membership := read_membership(settings.data_dir)):
+        serve_joined(membership.token, membership.settings({}))
+        return
+    settings = replace(settings, nats_url=settings.nats_url or _local_bus(settings))
+    run_service("desktopd", _load("desktopd"), _without_secrets(settings))
+
+
+def _local_bus(settings: Settings) -> str | None:
+    if sys.platform != "linux":
+        return None
+    from deskhand.cli.local.record import StackFiles
+
+    record = StackFiles(settings.data_dir).running()
+    return record.urls.desktopd_nats if record and record.urls else None
 
 
 def _load(role: str) -> Service:
@@ -38,15 +84,13 @@ def _load(role: str) -> Service:
     return service
 
 
-def _for_desktopd(settings: Settings) -> Settings:
-    """It works beside untrusted programs, so it keeps no secret but its own narrow way onto the bus."""
-    if not settings.nats_url and (record := StackFiles(settings.data_dir).running()) and record.urls:
-        settings = replace(settings, nats_url=record.urls.desktopd_nats)
+def _without_secrets(settings: Settings) -> Settings:
+    """desktopd works beside untrusted programs, so it keeps only its own narrow way onto the bus."""
     return replace(settings, anthropic_api_key=None, token=None, database_url=None, database_owner_url=None)
 
 
 def _after_migrating(service: Service) -> Service:
-    from deskhand.store.migrations import migrate  # Here, because desktopd must not load the driver.
+    from deskhand.store.migrations import migrate
 
     async def migrate_and_serve(settings: Settings) -> None:
         if settings.database_url:

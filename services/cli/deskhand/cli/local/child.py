@@ -75,6 +75,9 @@ class Child:
     def start(self) -> None:
         raise NotImplementedError
 
+    def refresh(self) -> None:
+        """Called again and again while it runs."""
+
     @property
     def pid(self) -> int | None:
         """None unless it is running."""

@@ -13,8 +13,9 @@ from deskhand.cli.local.gateway import live_processes, why_not_ready
 from deskhand.cli.local.output import LogFile
 from deskhand.cli.local.ports import require_free
 from deskhand.cli.local.record import Mode, Record, StackFiles, Urls
+from deskhand.cli.local.roles import WORKER_ROLES
 from deskhand.cli.local.servers import choose_servers
-from deskhand.cli.local.services import WORKER_ROLES, Service, environment_for, service_environment
+from deskhand.cli.local.services import Service, environment_for, service_environment
 from deskhand.cli.local.supervisor import Stopped, Supervisor
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.kept import owner_token

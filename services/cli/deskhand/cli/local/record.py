@@ -33,6 +33,7 @@ class Urls(Struct, frozen=True):
     database_owner: str | None
     nats: str
     desktopd_nats: str
+    nats_host: str | None = None  # Where the bus listens, if it is this stack's own.
 
 
 class Record(Struct, frozen=True):

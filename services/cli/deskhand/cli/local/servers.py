@@ -24,8 +24,12 @@ def choose_servers(settings: Settings) -> tuple[list[Child], Urls]:
         database, owner = postgres.url(SERVICE_ROLE), postgres.url(OWNER_ROLE)
     if settings.nats_url:
         return children, Urls(database, owner, settings.nats_url, settings.nats_url)
-    children.append(nats := Nats(settings.data_dir, machine_id(settings)))
-    return children, Urls(database, owner, nats.url(SERVICES_USER), nats.url(DESKTOPD_USER))
+    children.append(
+        nats := Nats(settings.data_dir, machine_id(settings), settings.nats_host, settings.nats_port)
+    )
+    return children, Urls(
+        database, owner, nats.url(SERVICES_USER), nats.url(DESKTOPD_USER), settings.nats_host
+    )
 
 
 def configured_database_problem(settings: Settings) -> str | None:

@@ -9,10 +9,8 @@ from msgspec import structs
 
 from deskhand.cli.local.child import Child, Command
 from deskhand.cli.local.record import Urls
+from deskhand.cli.local.roles import ROLES as ROLES
 from deskhand.runtime.settings import Settings, load_settings, variable
-
-WORKER_ROLES = ("scheduler", "planner", "executor", "reflector", "summarizer")
-ROLES = ("api", *WORKER_ROLES, "desktopd")
 
 # -P keeps a `click.py` or `deskhand/` in the current folder from shadowing the real one.
 DESKHAND = (sys.executable, "-P", "-m", "deskhand.cli")

@@ -37,6 +37,7 @@ class _Watched:
     def tend(self, *, starting: bool) -> None:
         self.child.log.trim()
         if self.child.pid is not None:
+            self.child.refresh()
             return
         if self.restart_at is None:
             self.restart_at = self._note_death(starting=starting)

@@ -1,0 +1,4 @@
+"""The services, by name."""
+
+WORKER_ROLES = ("scheduler", "planner", "executor", "reflector", "summarizer")
+ROLES = ("api", *WORKER_ROLES, "desktopd")
