@@ -3,9 +3,10 @@
 import asyncio
 import itertools
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
@@ -21,9 +22,10 @@ _MAX_REPLY_BYTES = 128 * 2**20
 
 
 class _Reply(msgspec.Struct):
-    id: int
+    id: int = -1
     value: Any = None
     failure: str | None = None
+    printed: tuple[Literal["stdout", "stderr", "skipped"], str] | None = None  # In place of an answer.
 
 
 @dataclass
@@ -38,6 +40,7 @@ class Line:
         self._calls: dict[int, _Call] = {}
         self._ids = itertools.count()
         self.closed = False
+        self.on_printed: Callable[[str, bytes], None] = lambda stream, data: None
         self._reading = asyncio.create_task(self._read(reader))
 
     @classmethod
@@ -91,7 +94,9 @@ class Line:
         with suppress(OSError, ValueError, msgspec.DecodeError):
             async for text in reader:
                 reply = msgspec.json.decode(text, type=_Reply)
-                if call := self._calls.get(reply.id):
+                if reply.printed:
+                    self.on_printed(reply.printed[0], reply.printed[1].encode())
+                elif call := self._calls.get(reply.id):
                     call.reply = reply
                     call.ended.set()
         self.close()

@@ -98,7 +98,10 @@ def _read(file: Path) -> str:
 
 
 def _write(file: Path, text: str) -> None:
-    file.write_bytes(text.encode(errors="surrogateescape"))
+    data = text.encode(errors="surrogateescape")
+    if len(data) > _MAX_BYTES:
+        raise Failure(f"{file} would be over {_MAX_BYTES:,} bytes, so it is unchanged. Write it in bash.")
+    file.write_bytes(data)
 
 
 def _require_regular(file: Path) -> None:

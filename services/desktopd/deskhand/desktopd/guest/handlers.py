@@ -1,6 +1,6 @@
 """The calls that a guest answers."""
 
-from . import files, processes
+from . import files, ports, processes
 from .editor import Editor
 from .shell import Shell
 from .wire import Handler
@@ -11,10 +11,11 @@ def handlers(folder: str | None) -> dict[str, Handler]:
     editor = Editor(lambda: shell.folder)
     freezer = processes.Freezer()
     return {
-        "bash": shell.run,
+        "run": shell.run,
         "restart_shell": shell.restart,
         "edit": editor.edit,
         **files.HANDLERS,
+        "ports": ports.own_ports,
         "freeze": freezer.freeze,
         "thaw": freezer.thaw,
     }

@@ -7,19 +7,35 @@ from contextlib import suppress
 from pathlib import Path
 
 from . import processes
+from .feed import Feed
 from .output import Output
 from .wire import Failure, stop_requested
 
 _SCRATCH = Path("/run/shell")
-_COMMAND, _STATE = _SCRATCH / "command", _SCRATCH / "state"
-_STOP_CHECK_S = 0.05
+_COMMAND, _CODE, _STATE = _SCRATCH / "command", _SCRATCH / "code", _SCRATCH / "state"
+_STOP_CHECK_MS = 50
+_ENDLESS_BYTES = 256_000_000
 # bash reads these lines from its standard input and reports on its standard output. The command
 # has neither: sourced from a file, no quote or `read` of its own can swallow what follows it.
 _RUN = """\
-builtin export {mark}; builtin source {command} </dev/null >{output} 2>&1
+builtin export {mark}; builtin source {command} </dev/null >{stdout} 2>{stderr}
 __status=$?; builtin set +e; {{ builtin export -p; builtin declare -f; }} >|{state}
 builtin printf '\\0%s\\0%s\\0' "$__status" "${{PWD-}}"
 """
+_IF_INSTALLED = """\
+if builtin command -v {program} >/dev/null; then {command}; else
+builtin echo "{program} is not installed on this computer, or not on PATH. Install it, or use bash." >&2
+(builtin exit 127); fi"""
+# Code comes on standard input, so that its imports are looked for in the shell's folder.
+_RUNNERS = {
+    "python": _IF_INSTALLED.format(program="python3", command=f"python3 -u - <{_CODE}"),
+    # What does not parse as CommonJS may use `import`, or `await` at the top.
+    "node": _IF_INSTALLED.format(
+        program="node",
+        command=f"node --input-type=$(node --input-type=commonjs --check <{_CODE} 2>/dev/null"
+        f" && builtin echo commonjs || builtin echo module) <{_CODE}",
+    ),
+}
 
 
 class Shell:
@@ -27,24 +43,26 @@ class Shell:
         self.folder = folder or str(Path.home())
         self._bash: subprocess.Popen[bytes] | None = None
         self._commands = 0
+        self._feed = Feed()
 
-    def run(self, command: str) -> dict[str, object]:
+    def run(self, language: str, code: str) -> dict[str, object]:
         """`status` is None if it was stopped. After `shell_ended`, the next command gets a new shell."""
         self._commands += 1
         try:
             bash = self._living_bash()
-            _COMMAND.write_bytes(command.encode() + b"\n")
-            output = Output(_SCRATCH / f"output-{self._commands}")
+            _write_command(language, code)
+            out, err = self._output("stdout"), self._output("stderr")
         except OSError as error:
             raise Failure(f"Cannot run a command: {error}. Restart the shell and try again.") from None
         mark, earlier = f"DESKHAND_COMMAND={self._commands}", set(processes.running())
-        _tell(bash, _RUN.format(mark=mark, command=_COMMAND, output=output.path, state=_STATE))
-        status = self._wait(bash, output)
+        _tell(bash, _RUN.format(mark=mark, command=_COMMAND, stdout=out.path, stderr=err.path, state=_STATE))
+        status = self._wait(bash, out, err)
         if status is None:
             processes.end_command(bash.pid, mark, earlier)
             bash.wait()
-        ended = bash.poll() is not None
-        return {"output": output.finish(), "status": status, "shell_ended": ended, "folder": self.folder}
+        printed = {"endless": _is_endless(out, err), "stdout": out.finish(), "stderr": err.finish()}
+        self._feed.flush()
+        return {**printed, "status": status, "shell_ended": bash.poll() is not None, "folder": self.folder}
 
     def restart(self) -> str:
         self._end_bash()
@@ -53,20 +71,26 @@ class Shell:
         self.folder = str(Path.home())
         return self.folder
 
-    def _wait(self, bash: "subprocess.Popen[bytes]", output: Output) -> int | None:
+    def _output(self, stream: str) -> Output:
+        return Output(_SCRATCH / f"{stream}-{self._commands}", stream, self._feed)
+
+    def _wait(self, bash: "subprocess.Popen[bytes]", out: Output, err: Output) -> int | None:
         assert bash.stdout
-        report, ended = b"", os.pidfd_open(bash.pid)
-        watched = [output.fd, bash.stdout.fileno(), ended]
+        report, reports, ended = b"", bash.stdout.fileno(), os.pidfd_open(bash.pid)
+        watched = select.poll()  # select() fails on a descriptor above 1023.
+        for fd in (out.fd, err.fd, reports, ended):
+            watched.register(fd, select.POLLIN)
         try:
-            while not stop_requested():
-                ready = select.select(watched, [], [], _STOP_CHECK_S)[0]
-                output.read()
+            while not (stop_requested() or _is_endless(out, err)):
+                ready = dict(watched.poll(_STOP_CHECK_MS))
+                out.read()
+                err.read()
                 if ended in ready:
                     return bash.wait() if bash.wait() >= 0 else 128 - bash.wait()
-                if bash.stdout.fileno() in ready:
-                    data = os.read(bash.stdout.fileno(), 65536)
+                if reports in ready:
+                    data = os.read(reports, 65536)
                     if not data:  # The command was an `exec`.
-                        watched.remove(bash.stdout.fileno())
+                        watched.unregister(reports)
                     report = (report + data)[-65536:]
                     if (status := self._take_report(report)) is not None:
                         return status
@@ -104,6 +128,16 @@ class Shell:
             with self._bash as bash:
                 bash.kill()
             self._bash = None
+
+
+def _write_command(language: str, code: str) -> None:
+    if language in _RUNNERS:
+        _CODE.write_bytes(code.encode())
+    _COMMAND.write_bytes(_RUNNERS.get(language, code).encode() + b"\n")
+
+
+def _is_endless(out: Output, err: Output) -> bool:
+    return out.size + err.size > _ENDLESS_BYTES
 
 
 def _tell(bash: "subprocess.Popen[bytes]", lines: str) -> None:

@@ -11,6 +11,8 @@ from typing import Any
 
 Handler = Callable[..., object]
 _current = threading.local()
+_sending = threading.Lock()
+_line: socket.socket
 
 
 class Failure(Exception):
@@ -22,11 +24,17 @@ def stop_requested() -> bool:
     return bool(_current.stop.is_set())
 
 
+def announce(stream: str, text: str) -> None:
+    """Tell desktopd what was printed, during a call or after it."""
+    _send({"printed": [stream, text]})
+
+
 def answer_calls(line: socket.socket, handlers: Mapping[str, Handler]) -> None:
     """Return when desktopd is gone."""
+    global _line
+    _line = line
     threading.excepthook = _crash
     stops: dict[int, threading.Event] = {}
-    sending = threading.Lock()
 
     def answer(call: dict[str, Any]) -> None:
         _current.stop = stops[call["id"]]
@@ -35,9 +43,7 @@ def answer_calls(line: socket.socket, handlers: Mapping[str, Handler]) -> None:
         except Failure as failure:
             reply = {"failure": str(failure)}
         del stops[call["id"]]
-        text = json.dumps({"id": call["id"], **reply}, ensure_ascii=False)
-        with sending:
-            line.sendall(text.encode(errors="replace") + b"\n")
+        _send({"id": call["id"], **reply})
 
     for message in map(json.loads, line.makefile("rb")):
         if "name" in message:
@@ -45,6 +51,12 @@ def answer_calls(line: socket.socket, handlers: Mapping[str, Handler]) -> None:
             threading.Thread(target=answer, args=(message,), daemon=True).start()
         elif stop := stops.get(message["id"]):
             stop.set()
+
+
+def _send(message: dict[str, object]) -> None:
+    data = json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n"
+    with _sending:
+        _line.sendall(data)
 
 
 def _crash(crash: threading.ExceptHookArgs) -> None:
