@@ -10,6 +10,8 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from deskhand.api.bodies import CheckedRequest
 from deskhand.api.file_routes import FileRoutes
 from deskhand.api.history_routes import HistoryRoutes
+from deskhand.api.live.passes import Passes
+from deskhand.api.live.routes import live_routes
 from deskhand.api.problems import MAX_BODY_BYTES, MEDIA_TYPE, respond_with_problem
 from deskhand.api.service_routes import healthz, list_services, readyz
 from deskhand.api.task_routes import TaskRoutes
@@ -17,13 +19,15 @@ from deskhand.runtime.settings import Settings
 from deskhand.worker.tasks import Tasks
 
 
-def create_app(tasks: Tasks, settings: Settings) -> Litestar:
-    api = Router("/api/v1", route_handlers=[TaskRoutes, HistoryRoutes, FileRoutes, list_services])
+def create_app(tasks: Tasks, settings: Settings, passes: Passes) -> Litestar:
+    live = [live_routes("tasks"), live_routes("computers")]
+    api = Router("/api/v1", route_handlers=[TaskRoutes, HistoryRoutes, FileRoutes, list_services, *live])
     app = Litestar(
         [healthz, readyz, api],
         dependencies={
             "tasks": Provide(lambda: tasks, sync_to_thread=False),
             "settings": Provide(lambda: settings, sync_to_thread=False),
+            "passes": Provide(lambda: passes, sync_to_thread=False),
         },
         request_class=CheckedRequest,
         request_max_body_size=MAX_BODY_BYTES,

@@ -7,6 +7,8 @@ import uvicorn
 
 from deskhand.api.access import Access
 from deskhand.api.app import create_app
+from deskhand.api.live.passes import Passes
+from deskhand.api.live.previews import Previews
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.kept import owner_token
 from deskhand.runtime.settings import Settings
@@ -22,28 +24,41 @@ class _Server(uvicorn.Server):
 
 
 async def serve(settings: Settings) -> None:
-    listener = _listen(settings)
+    listener = _listen(settings.host, settings.port, "DESKHAND_PORT")
+    preview_listener = _listen(settings.host, settings.preview_port or 0, "DESKHAND_PREVIEW_PORT")
+    token = owner_token(settings)
+    passes = Passes(settings.preview_url or f"http://localhost:{preview_listener.getsockname()[1]}", token)
     async with open_tasks(settings, actor="owner", patient=False) as tasks, asyncio.TaskGroup() as group:
-        app = Access(create_app(tasks, settings), settings, owner_token(settings))
-        server = _Server(
-            uvicorn.Config(app, lifespan="off", ws="none", log_config=None, timeout_graceful_shutdown=1)
-        )
+        server = _Server(_configuration(Access(create_app(tasks, settings, passes), settings, token)))
+        previews = await asyncio.start_server(Previews(tasks, passes).serve, sock=preview_listener)
         group.create_task(keep_beating(tasks.database, "api"))
         serving = asyncio.create_task(server.serve([listener]))
         log.info("started", url=settings.server_url)
         try:
             await asyncio.shield(serving)
         finally:
+            previews.close()
             server.should_exit = True
             await serving
 
 
-def _listen(settings: Settings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+def _configuration(app: Access) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        lifespan="off",
+        ws="websockets-sansio",
+        ws_max_size=2**21,
+        ws_per_message_deflate=False,  # VNC compresses its own pictures.
+        log_config=None,
+        timeout_graceful_shutdown=1,
+    )
+
+
+def _listen(host: str, port: int, variable: str) -> socket.socket:
     try:
-        return socket.create_server((settings.host, settings.port), family=family)
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise SetupError(
-            f"Cannot listen on {settings.host}, port {settings.port}: {error.strerror}. "
-            "Stop what uses it, or change DESKHAND_PORT or DESKHAND_HOST."
+            f"Cannot listen on {host}, port {port}: {error.strerror}. "
+            f"Stop what uses it, or change {variable} or DESKHAND_HOST."
         ) from None

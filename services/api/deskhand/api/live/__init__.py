@@ -1,0 +1,1 @@
+"""A computer as it runs: its screen, its terminal, and previews of its ports."""

@@ -1,0 +1,111 @@
+"""The preview server: admits the holder of a pass, and joins them to one port inside a sandbox."""
+
+import asyncio
+import re
+import time
+from contextlib import suppress
+from functools import partial
+
+import h11
+from litestar.exceptions import HTTPException
+
+from deskhand.api.live.exchange import Header, Peer, closing, exchange
+from deskhand.api.live.passes import ENTRANCE, Pass, Passes
+from deskhand.bus.tunnels import Broken, Declined, open_tunnel
+from deskhand.bus.views import Connection
+from deskhand.runtime.errors import Unavailable
+from deskhand.worker.tasks import Tasks
+
+_COOKIE = "deskhand_preview"
+_PATIENCE_S = 30.0
+_NO_PASS = "This preview needs a link that has not expired. Ask the API for a new one."
+
+
+class Previews:
+    def __init__(self, tasks: Tasks, passes: Passes) -> None:
+        self._tasks, self._passes = tasks, passes
+
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            with suppress(OSError, h11.ProtocolError):  # The visitor has left, stalls, or speaks no HTTP.
+                await self._answer(Peer.visitor(reader, writer))
+                writer.close()
+                await asyncio.wait_for(writer.wait_closed(), _PATIENCE_S)
+        finally:
+            writer.transport.abort()
+
+    async def _answer(self, visitor: Peer) -> None:
+        request = await asyncio.wait_for(visitor.next(), _PATIENCE_S)
+        if not isinstance(request, h11.Request):
+            return
+        try:
+            if request.target.startswith(ENTRANCE.encode()):
+                await self._enter(visitor, request)
+            else:
+                await self._forward(visitor, request, self._admitted(request))
+        except HTTPException as error:
+            await visitor.answer(error.status_code, error.detail)
+        except Declined as error:
+            await visitor.answer(502, str(error))
+        except h11.ProtocolError:
+            await visitor.answer(502, "The program on this port did not answer in plain HTTP.")
+        except (Broken, Unavailable):
+            await visitor.answer(503, "The desktop is out of reach just now. Reload to try again.")
+
+    async def _enter(self, visitor: Peer, request: h11.Request) -> None:
+        """Move the pass into a cookie, so that the app has the whole path to itself."""
+        text = request.target.decode().removeprefix(ENTRANCE).partition("?")[0]
+        if not self._passes.check(text, _header(request, b"host")):
+            raise HTTPException(_NO_PASS, status_code=403)
+        cookie = f"{_COOKIE}={text}; Path=/; HttpOnly; SameSite=Lax{'; Secure' * self._passes.is_secure}"
+        await visitor.answer(303, "The preview is at /.", [("location", "/"), ("set-cookie", cookie)])
+
+    def _admitted(self, request: h11.Request) -> Pass:
+        offered = re.findall(rf"(?:^|;)\s*{_COOKIE}=([\w.-]+)", _header(request, b"cookie"))
+        checked = (self._passes.check(text, _header(request, b"host")) for text in offered)
+        if not (pass_ := next(filter(None, checked), None)):
+            raise HTTPException(_NO_PASS, status_code=403)
+        # Sibling subdomains can count as one site, so a browser may send the cookie on their behalf.
+        is_foreign = _header(request, b"origin") not in ("", self._passes.origin(pass_))
+        if is_foreign or (_header(request, b"sec-fetch-site") == "same-site" and not _is_visit(request)):
+            raise HTTPException("Another site's page may not use this preview.", status_code=403)
+        return pass_
+
+    async def _forward(self, visitor: Peer, request: h11.Request, pass_: Pass) -> None:
+        seat = await pass_.watched.seat_now(self._tasks)
+        headers = self._inwards(request, pass_.port)
+        inner = h11.Request(method=request.method, target=request.target, headers=headers)
+        async with (
+            asyncio.timeout(pass_.expires - time.time()),
+            open_tunnel(self._tasks.bus, seat.machine, Connection(seat.computer, pass_.port)) as tunnel,
+        ):
+            await exchange(visitor, Peer.app(tunnel), inner, partial(self._outwards, pass_))
+
+    def _inwards(self, request: h11.Request, port: int) -> list[Header]:
+        """As from a browser inside the sandbox, since dev servers refuse other hosts and origins."""
+        own = {b"host": b"localhost:%d" % port, b"origin": b"http://localhost:%d" % port}
+        headers = []
+        for name, value in request.headers.raw_items():
+            if name.lower() == b"cookie":
+                crumbs = (crumb.strip() for crumb in value.split(b";"))
+                value = b"; ".join(each for each in crumbs if not each.startswith(f"{_COOKIE}=".encode()))
+            if value and not self._passes.reveals_token(value) and ENTRANCE.encode() not in value:
+                headers.append((name, own.get(name.lower(), value)))
+        return headers if _header(request, b"upgrade") else closing(headers)
+
+    def _outwards(self, pass_: Pass, header: Header) -> Header:
+        name, value = header
+        if name.lower() == b"location":
+            inside = rb"^http://(localhost|127\.0\.0\.1):%d(?=[/?#]|$)" % pass_.port
+            return name, re.sub(inside, self._passes.origin(pass_).encode(), value)
+        if name.lower() == b"set-cookie":  # For this preview alone.
+            return name, re.sub(rb"(?i);\s*domain\s*=[^;]*", b"", value).strip()
+        return header
+
+
+def _header(request: h11.Request, name: bytes) -> str:
+    return b"; ".join(value for each, value in request.headers if each == name).decode("latin-1")
+
+
+def _is_visit(request: h11.Request) -> bool:
+    return _header(request, b"sec-fetch-mode") == "navigate"

@@ -1,0 +1,45 @@
+"""What a live view is of: a task, whichever computer it has just now, or a named computer."""
+
+from typing import Literal
+
+import msgspec
+from litestar.exceptions import HTTPException, ServiceUnavailableException
+from msgspec import Struct
+
+from deskhand.api.lookup import existing
+from deskhand.api.seats import Seat, seat_of_computer, seat_of_task
+from deskhand.bus.tunnels import Broken, Declined, open_tunnel
+from deskhand.bus.views import Ports
+from deskhand.worker.tasks import Tasks
+
+RECHECK_S = 0.25
+
+
+class Watched(Struct, frozen=True, array_like=True):
+    kind: Literal["tasks", "computers"]
+    id: str
+
+    async def seat(self, tasks: Tasks) -> Seat | None:
+        """Raises `NotFoundException`."""
+        return await (seat_of_task if self.kind == "tasks" else seat_of_computer)(tasks, self.id)
+
+    async def is_over(self, tasks: Tasks) -> bool:
+        return self.kind == "tasks" and (await existing(tasks, self.id)).status.ended
+
+    async def seat_now(self, tasks: Tasks) -> Seat:
+        if seat := await self.seat(tasks):
+            return seat
+        if await self.is_over(tasks):
+            raise HTTPException("The task has ended, and its programs with it.", status_code=409)
+        raise HTTPException("No desktop is running for it. Try again once one has started.", status_code=409)
+
+    async def ports(self, tasks: Tasks) -> list[int]:
+        seat = await self.seat_now(tasks)
+        try:
+            async with open_tunnel(tasks.bus, seat.machine, Ports(seat.computer)) as tunnel:
+                parts = [await tunnel.receive()]
+                while parts[-1]:
+                    parts.append(await tunnel.receive())
+        except (Broken, Declined) as error:
+            raise ServiceUnavailableException(f"{error} Try again.") from None
+        return msgspec.msgpack.decode(b"".join(parts), type=list[int])
