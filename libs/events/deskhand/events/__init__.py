@@ -7,7 +7,8 @@
     commands.py      what people ask and workers report
     decide*.py       which events each command leads to
 
-`actions.py` and `desk.py` are what is said to computers, and `views.py` is what the API shows.
+`fleet.py` does the same for named computers. `actions.py` and `desk.py` are what is said to
+computers, and `views.py` is what the API shows.
 The names exported here are public; the rest of this package is internal.
 """
 

@@ -56,6 +56,7 @@ class Delete(Struct, frozen=True):
 
 class Admit(Struct, frozen=True):
     machine: str | None = None  # Where there is room, for a task that lacks a computer.
+    epoch: int = 1  # The first of its lease.
 
 
 class Obstruct(Struct, frozen=True):

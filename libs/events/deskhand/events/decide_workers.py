@@ -22,8 +22,8 @@ _INTERRUPTED = Result("not_run", "Not executed: the task was interrupted before 
 
 def decide_for_worker(task: Task, command: c.WorkerCommand, now: datetime) -> list[e.Event]:
     match command:
-        case c.Admit(machine):
-            return _admit(task, machine, now)
+        case c.Admit(machine, epoch):
+            return _admit(task, machine, epoch, now)
         case c.Obstruct(reason):
             return _ask_for_help(task, reason)
         case c.RecordReply(reply) if _is_late(task, reply):
@@ -44,12 +44,16 @@ def decide_for_worker(task: Task, command: c.WorkerCommand, now: datetime) -> li
             assert_never(command)
 
 
-def _admit(task: Task, machine: str | None, now: datetime) -> list[e.Event]:
+def _admit(task: Task, machine: str | None, epoch: int, now: datetime) -> list[e.Event]:
     if not _is_owed(task, Duty.ADMIT, now):
         return []
     if not task.lacks_computer:
         return [e.TaskAdmitted()]
-    return [e.ComputerLeased(machine, f"{task.id}-{task.version + 1}"), e.TaskAdmitted()] if machine else []
+    if machine is None:
+        return []
+    if wanted := task.brief.computer:
+        return [e.ComputerLeased(machine, wanted.id, epoch, wanted.kind), e.TaskAdmitted()]
+    return [e.ComputerLeased(machine, f"{task.id}-{task.version + 1}"), e.TaskAdmitted()]
 
 
 def _is_owed(task: Task, duty: Duty, now: datetime) -> bool:
@@ -59,7 +63,7 @@ def _is_owed(task: Task, duty: Duty, now: datetime) -> bool:
 
 def _ask_for_help(task: Task, reason: str) -> list[e.Event]:
     # A pause stands. What still needs help when the task resumes will come up again.
-    return [e.HelpNeeded(reason)] if task.status is Status.IN_PROGRESS else []
+    return [e.HelpNeeded(reason)] if task.status in (Status.PENDING, Status.IN_PROGRESS) else []
 
 
 def _is_late(task: Task, call: e.ModelReplied | e.ModelCallFailed) -> bool:
@@ -72,7 +76,7 @@ def _after_reply(task: Task, reply: e.ModelReplied, meaning: c.Meaning | None) -
     match meaning:
         case e.PlanMade(intent):
             # Attached files can only be read on a computer, and a replan never takes one away.
-            needs_one = intent == "answer" and (task.uses_computer or bool(task.brief.files))
+            needs_one = intent == "answer" and (task.uses_computer or task.brief.files or task.brief.computer)
             return [replace(meaning, intent=task.intent or "desktop") if needs_one else meaning]
         case e.StepJudged():
             return [meaning, *_after_verdict(task, meaning)]

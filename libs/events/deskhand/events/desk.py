@@ -25,7 +25,7 @@ class Open(_Command, frozen=True, tag="open"):
     epoch: int
     kind: Kind = "throwaway"
     wants_root: bool = False  # Granted only by a machine that has the LXC back end.
-    for_task: bool = True  # A new task gets empty inputs and outputs.
+    task: str | None = None  # Another than the last gets empty inputs and outputs.
 
 
 class PutFile(_Command, frozen=True, tag="put_file"):
@@ -143,9 +143,10 @@ class Heartbeat(Struct, frozen=True):
 
 
 class Renewal(Struct, frozen=True):
-    """The current epoch of each reported computer that is still leased; the others are orphans."""
+    """The current epoch of each reported computer that is still leased; the others must stop."""
 
     epochs: dict[str, int]
+    deleted: tuple[str, ...] = ()  # A named computer's home goes only when the log says so.
 
 
 DeskCommand = Open | PutFile | Act | Withdraw | Look | Inspect | ListOutputs | GetOutput | Fence | Release

@@ -11,7 +11,7 @@ from deskhand.events.envelope import Recorded
 from deskhand.events.task import Conversation, Exchange, Lease, Pending, Summary, Task, Trouble
 from deskhand.events.values import Role, Status
 
-_DEEDS_KEPT = 40
+_DEEDS_KEPT, _PICTURES_KEPT, _BLOCKED_KEPT = 40, 8, 20
 # No call or action takes longer, so a longer silence was an outage, which no budget pays for.
 _LONGEST_WORK_S = 900.0
 _NEWS = (
@@ -99,7 +99,9 @@ def _wait(task: Task, status: Status, reason: str) -> Task:
 def _go_on(task: Task) -> Task:
     if task.taken_over:
         task = _interrupt(replace(task, taken_over=False))
-    started = task.intent is not None or task.last_reply > 0 or task.trouble != Trouble()
+    started = (
+        task.intent is not None or task.lease is not None or task.last_reply > 0 or task.trouble != Trouble()
+    )
     status = Status.IN_PROGRESS if started else Status.PENDING
     return replace(task, status=status, reason=None, trouble=Trouble())
 
@@ -141,7 +143,8 @@ def _work(task: Task, event: e.WorkEvent) -> Task:
         case e.ActionFinished(index=index):
             unanswered = task.pending if task.pending and index + 1 < len(task.pending.calls) else None
             task = replace(task, pending=unanswered, deeds=(*task.deeds, event)[-_DEEDS_KEPT:])
-            return _with_lease(task, collected=False)
+            blocked = tuple(dict.fromkeys(task.blocked + event.result.blocked))[:_BLOCKED_KEPT]
+            return _with_lease(replace(task, blocked=blocked), collected=False)
         case e.SummaryMade(text, through):
             summary = Summary(task.version, through, text)
             return replace(task, conversation=None, summaries=(*task.summaries, summary))
@@ -160,12 +163,13 @@ def _replied(task: Task, reply: e.ModelReplied) -> Task:
         return task
     if reply.flaw and reply.flaw.kind == "too_long":
         return _with_conversation(task, overflowed=True)
+    conversation = _grown(task.conversation or Conversation(reply.request.setup), reply, task.version)
     return replace(
         task,
         turns=task.turns + 1,
-        conversation=_grown(task.conversation or Conversation(reply.request.setup), reply, task.version),
+        conversation=conversation,
         untold=tuple(news for news in task.untold if news.version > reply.built_from),
-        pending=Pending(task.version, reply.calls, task.lease) if reply.calls else None,
+        pending=Pending(task.version, reply.calls, task.lease, conversation.seen) if reply.calls else None,
     )
 
 
@@ -177,6 +181,7 @@ def _grown(conversation: Conversation, reply: e.ModelReplied, version: int) -> C
         exchanges=(*conversation.exchanges, exchange),
         thinking_after=version if reply.cleaned else conversation.thinking_after,
         images=conversation.images + len(request.images),
+        seen=(*(image.sha256 for image in reversed(request.images)), *conversation.seen)[:_PICTURES_KEPT],
         tokens=reply.usage.input_tokens + reply.usage.output_tokens,
         size=conversation.size + sum(blob.size for blob in (request.prompt, reply.blocks, *request.images)),
     )
@@ -220,10 +225,10 @@ def _with_conversation(task: Task, **changes: object) -> Task:
 
 def _computer(task: Task, event: e.ComputerEvent) -> Task:
     match event:
-        case e.ComputerLeased(machine, computer, epoch):
-            return replace(task, lease=Lease(machine, computer, epoch, fenced_epoch=epoch))
-        case e.ComputerOpened(width, height, boot):
-            return _with_lease(task, screen=(width, height), boot=boot)
+        case e.ComputerLeased(machine, computer, epoch, kind):
+            return replace(task, lease=Lease(machine, computer, epoch, fenced_epoch=epoch, kind=kind))
+        case e.ComputerOpened(width, height, boot, abilities):
+            return _with_lease(task, screen=(width, height), boot=boot, abilities=abilities)
         case e.DesktopRestarted(boot):
             return _with_lease(replace(task, interrupted_at=task.version), boot=boot)
         case e.OutputsCollected(files):

@@ -85,12 +85,12 @@ def owed(task: Task) -> frozenset[Work]:
 
 def next_duty(task: Task) -> Duty:
     """What moves a running task forward once its last reply's calls are answered."""
-    if task.phase == "planning":
-        return Duty.PLAN
     if task.phase == "finishing":
         return Duty.COLLECT
     if task.lease and task.lease.screen is None:
         return Duty.OPEN
+    if task.phase == "planning":
+        return Duty.PLAN
     if task.phase == "judging":
         return Duty.JUDGE
     return Duty.SUMMARIZE if _conversation_is_full(task) else Duty.TURN

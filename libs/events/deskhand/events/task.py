@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from deskhand.events.envelope import Recorded
 from deskhand.events.task_events import ActionFinished, Flaw, StepJudged, TaskCreated
-from deskhand.events.values import Blob, Budget, Call, Fault, File, Intent, Status, Step, Usage
+from deskhand.events.values import Ability, Blob, Budget, Call, Fault, File, Intent, Kind, Status, Step, Usage
 
 # Where the work stands. Waiting changes the status and leaves the phase alone.
 Phase = Literal["planning", "working", "judging", "finishing"]
@@ -20,6 +20,8 @@ class Lease(Struct, frozen=True):
     computer: str
     epoch: int
     fenced_epoch: int  # The newest that desktopd is known to have.
+    kind: Kind = "throwaway"
+    abilities: tuple[Ability, ...] = ()
     screen: tuple[int, int] | None = None  # None until the computer is open.
     boot: int = 0
     collected: bool = True  # Nothing has touched ~/outputs since it was last stored.
@@ -32,6 +34,7 @@ class Pending(Struct, frozen=True):
     reply: int
     calls: tuple[Call, ...]
     lease: Lease | None
+    seen: tuple[str, ...]
 
 
 class Exchange(Struct, frozen=True):
@@ -50,6 +53,7 @@ class Conversation(Struct, frozen=True):
     tokens: int = 0
     size: int = 0
     overflowed: bool = False
+    seen: tuple[str, ...] = ()  # The hashes of its last pictures, newest first.
 
 
 class Summary(Struct, frozen=True):
@@ -105,6 +109,7 @@ class Task(Struct, frozen=True):
 
     lease: Lease | None = None
     outputs: tuple[File, ...] = ()
+    blocked: tuple[str, ...] = ()
 
     budget: Budget = Budget()
     usage: Usage = Usage()
@@ -117,7 +122,10 @@ class Task(Struct, frozen=True):
 
     @property
     def lacks_computer(self) -> bool:
-        return self.uses_computer and self.lease is None and self.phase in ("working", "judging")
+        if self.lease or self.phase == "finishing":
+            return False
+        # A named computer comes first, so that the plan is made with its screen in view.
+        return self.brief.computer is not None or (self.uses_computer and self.phase != "planning")
 
     @property
     def on_last_step(self) -> bool:

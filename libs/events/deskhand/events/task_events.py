@@ -9,12 +9,14 @@ from typing import Any, ClassVar, Literal
 from msgspec import Struct
 
 from deskhand.events.values import (
+    Ability,
     Blob,
     Budget,
     Call,
     Fault,
     File,
     Intent,
+    Kind,
     Limits,
     Priority,
     Request,
@@ -23,6 +25,7 @@ from deskhand.events.values import (
     Step,
     Usage,
     Verdict,
+    Wanted,
 )
 
 
@@ -43,6 +46,8 @@ class TaskCreated(_Event, frozen=True, tag="task_created"):
     files: tuple[File, ...] = ()
     budget: Budget = Budget()
     limits: Limits = Limits()
+    computer: Wanted | None = None
+    labels: tuple[str, ...] = ()  # What the machine of a throw-away computer must have.
 
 
 class TaskAdmitted(_Event, frozen=True, tag="task_admitted"):
@@ -60,6 +65,7 @@ class ComputerLeased(_Event, frozen=True, tag="computer_leased"):
     machine: str
     computer: str
     epoch: int = 1
+    kind: Kind = "throwaway"
 
 
 class ComputerOpened(_Event, frozen=True, tag="computer_opened"):
@@ -68,6 +74,7 @@ class ComputerOpened(_Event, frozen=True, tag="computer_opened"):
     width: int
     height: int
     boot: int
+    abilities: tuple[Ability, ...] = ("shell",)
 
 
 # Working

@@ -76,6 +76,14 @@ class Step(Struct, frozen=True):
     check: str
 
 
+class Wanted(Struct, frozen=True):
+    """The named computer that a task asks for."""
+
+    id: str
+    name: str
+    kind: Kind
+
+
 class Budget(Struct, frozen=True):
     """What a task may spend before it waits for a person to allow more."""
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from deskhand.events.envelope import Recorded, data_of, decode_event, type_of
 from deskhand.events.task import Task
 from deskhand.events.task_events import Event
-from deskhand.events.values import Budget, Intent, Priority, Status, Usage
+from deskhand.events.values import Budget, Intent, Kind, Load, Priority, Status, Usage
 
 T = TypeVar("T")
 
@@ -43,6 +43,8 @@ class TaskView(Struct, frozen=True):
     review: bool
     control: Literal["agent", "person"]
     computer: str | None
+    labels: list[str]
+    blocked: list[str]
     run_at: datetime | None
     created_at: datetime
     updated_at: datetime
@@ -81,6 +83,34 @@ class ServiceView(Struct, frozen=True):
     pid: int
 
 
+class ComputerView(Struct, frozen=True):
+    id: str
+    name: str | None
+    kind: Kind
+    machine: str
+    state: Literal["idle", "in_use", "offline"]
+    task: str | None
+    person_until: datetime | None
+    load: Load | None
+
+
+class MachineView(Struct, frozen=True):
+    id: str
+    host: str
+    labels: list[str]
+    desktops: int
+    in_use: int
+    has_root: bool
+    has_screen: bool
+    drained: bool
+    problem: str | None
+
+
+class InspectionView(Struct, frozen=True):
+    output: str
+    exit_code: int | None
+
+
 def view_event(recorded: Recorded) -> EventView:
     event = recorded.event
     return EventView(
@@ -116,6 +146,8 @@ def view_task(task: Task) -> TaskView:
         review=brief.review,
         control="person" if person_drives else "agent",
         computer=lease.computer if lease else None,
+        labels=list(brief.labels),
+        blocked=list(task.blocked),
         run_at=brief.run_at,
         created_at=task.created_at,
         updated_at=task.updated_at,
@@ -133,6 +165,9 @@ def _step_status(task: Task, number: int) -> Status:
 def _queue_reason(task: Task) -> str | None:
     if task.status is Status.PENDING and task.not_before:
         return f"It starts no earlier than {task.not_before.isoformat(timespec='seconds')}."
-    if task.status is Status.IN_PROGRESS and task.lacks_computer:
-        return "It waits for a free computer."
-    return None
+    if task.status.ended or not task.lacks_computer:
+        return None
+    if wanted := task.brief.computer:
+        return f"It waits until the computer {wanted.name} is free and its machine is up."
+    labels = ", ".join(task.brief.labels)
+    return f"It waits for a free computer{f' on a machine labelled {labels}' if labels else ''}."

@@ -12,6 +12,7 @@ from deskhand.events.task_events import ActionFinished, ComputerLost, ComputerRe
 from deskhand.events.values import Call, Result
 from deskhand.llm.transcript import Block, image_block, text_block
 from deskhand.runtime.text import shorten
+from deskhand.worker.computer import Screenshot
 
 
 @cache
@@ -75,6 +76,15 @@ def the_summary(task: Task) -> str:
     return section("summary_so_far", quoted(task.summaries[-1].text) if task.summaries else "")
 
 
+def the_screen(screenshot: Screenshot | None) -> list[Block]:
+    if screenshot is None:
+        return []
+    caption = (
+        "The screen now:" if screenshot.settled else "The screen now, while it was still changing or loading:"
+    )
+    return [text_block(caption), image_block(screenshot.png)]
+
+
 def the_closing_text(task: Task) -> str:
     return section("closing_text", quoted(task.closing_text))
 
@@ -82,12 +92,13 @@ def the_closing_text(task: Task) -> str:
 def computer_news(task: Task) -> list[str]:
     """What has befallen the computer since the executor's last reply."""
     kinds = {type(news.event) for news in task.untold}
-    if kinds & {ComputerLost, ComputerReleased}:
+    was_away = bool(kinds & {ComputerLost, ComputerReleased})
+    if was_away and not task.brief.computer:
         return [
             "The computer has been replaced by a new one. ~/inputs is as before. Other files may be gone, "
             "and so are all programs and logins. What was done elsewhere, such as on a website, stays done."
         ]
-    if DesktopRestarted in kinds:
+    if was_away or DesktopRestarted in kinds:
         return [
             "The desktop restarted. Files in the home folder are kept; programs and shell variables are gone."
         ]
@@ -110,7 +121,7 @@ def tell_call(call: Call, limit: int) -> str:
 def result_block(action: ActionFinished, with_image: bool = True) -> Block:
     """An error may hold only text, and a toolset's result has to name the toolset."""
     call, result = action.call, action.result
-    content = [text_block(result.text)] if result.text.strip() else []
+    content = [text_block(text) for text in (result.text, *result.blocked) if text.strip()]
     if result.image and result.outcome == "ok":
         content.append(image_block(result.image) if with_image else text_block("[Picture left out.]"))
     block = {"type": "tool_result", "tool_use_id": call.id, "content": content or [text_block("(no output)")]}
@@ -120,7 +131,7 @@ def result_block(action: ActionFinished, with_image: bool = True) -> Block:
 
 
 def _tell_result(result: Result, limit: int) -> str:
-    return f"{result.outcome}: {shorten(result.text, limit) or '[a picture]'}"
+    return " ".join([f"{result.outcome}:", shorten(result.text, limit) or "[a picture]", *result.blocked])
 
 
 def _json(value: object) -> str:

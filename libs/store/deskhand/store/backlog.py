@@ -1,21 +1,24 @@
 """What the scheduler needs to know across tasks: the queue, the leases and the work that nobody holds."""
 
+import json
 from datetime import datetime
 
 from deskhand.events.values import Role
 from deskhand.store.database import Database
 
-_QUEUED = """
-    SELECT id, lacks_computer, queue_rank FROM tasks
-    WHERE queue_rank IS NOT NULL AND lacks_computer = {lacks}
-        AND (not_before IS NULL OR not_before <= %(now)s)
-    ORDER BY queue_rank LIMIT %({limit})s
+_FIRST = """
+    SELECT id, queue_rank FROM tasks
+    WHERE queue_rank IS NOT NULL AND (not_before IS NULL OR not_before <= %(now)s)
+        AND id <> ALL (%(passed)s::text[]) AND {condition}
+    ORDER BY queue_rank LIMIT 1
 """
-_QUEUE = f"""
-    ({_QUEUED.format(lacks="false", limit="slots")})
-    UNION ALL ({_QUEUED.format(lacks="true", limit="computers")})
-    ORDER BY queue_rank
-"""
+_NEEDS = (
+    "NOT lacks_computer",
+    "lacks_computer AND wants_computer = ANY (%(named)s::text[])",
+    "lacks_computer AND wants_computer IS NULL AND cardinality(%(offers)s::jsonb[]) > 0"
+    " AND labels <@ ANY (%(offers)s::jsonb[])",
+)
+_NEXT = " UNION ALL ".join(f"({_FIRST.format(condition=need)})" for need in _NEEDS) + " ORDER BY 2 LIMIT 1"
 _NEXT_DUE = "SELECT min(not_before) FROM tasks WHERE queue_rank IS NOT NULL AND not_before > %(now)s"
 _UNHELD = """
     SELECT stream_id, role, key FROM owed_work
@@ -23,6 +26,10 @@ _UNHELD = """
         SELECT FROM claims
         WHERE (claims.stream_id, claims.role) = (owed_work.stream_id, owed_work.role) AND expires_at > now()
     )
+"""
+_EPOCHS = """
+    SELECT computer, epoch FROM tasks WHERE machine = %(id)s
+    UNION ALL SELECT id, epoch FROM computers WHERE machine = %(id)s AND person_until IS NOT NULL
 """
 _ON_SILENT_MACHINES = """
     SELECT id, computer, machine FROM tasks
@@ -38,10 +45,13 @@ async def slots_in_use(database: Database) -> int:
     return int(count)
 
 
-async def queue(database: Database, now: datetime, slots: int, computers: int) -> list[tuple[str, bool]]:
-    """In order, the first tasks that need only a slot and the first that also lack a computer."""
-    rows = await database.query(_QUEUE, {"now": now, "slots": slots, "computers": computers})
-    return [(task_id, lacks_computer) for task_id, lacks_computer, _ in rows]
+async def next_in_line(
+    database: Database, now: datetime, named: list[str], offers: list[tuple[str, ...]], passed: list[str]
+) -> str | None:
+    """The first task that can start, given these named computers and machines with these labels."""
+    params = {"now": now, "named": named, "offers": [json.dumps(each) for each in offers], "passed": passed}
+    rows = await database.query(_NEXT, params)
+    return str(rows[0][0]) if rows else None
 
 
 async def next_due(database: Database, now: datetime) -> datetime | None:
@@ -55,7 +65,7 @@ async def unheld_work(database: Database, due_by: datetime) -> list[tuple[str, R
 
 
 async def epochs_on(database: Database, machine: str) -> dict[str, int]:
-    rows = await database.query("SELECT computer, epoch FROM tasks WHERE machine = %(id)s", {"id": machine})
+    rows = await database.query(_EPOCHS, {"id": machine})
     return {row[0]: row[1] for row in rows}
 
 

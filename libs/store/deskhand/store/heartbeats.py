@@ -5,6 +5,7 @@ import os
 import socket
 from contextlib import suppress
 
+import msgspec
 import psycopg
 from msgspec import Struct
 
@@ -15,11 +16,11 @@ from deskhand.store.database import Database
 _BEAT = """
     INSERT INTO heartbeats VALUES (
         %(id)s, %(role)s, %(host)s, %(pid)s, now(),
-        CASE WHEN %(own_session)s THEN pg_backend_pid() END, %(capacity)s, %(problem)s
+        CASE WHEN %(beat)s::jsonb IS NULL THEN pg_backend_pid() END, %(beat)s::jsonb
     )
     ON CONFLICT (id) DO UPDATE SET
         host = excluded.host, pid = excluded.pid, seen_at = now(), backend_pid = excluded.backend_pid,
-        capacity = excluded.capacity, problem = excluded.problem
+        beat = excluded.beat
 """
 _ALIVE = """
     seen_at > now() - CASE WHEN backend_pid IS NULL THEN interval '4 s' ELSE interval '10 s' END
@@ -27,17 +28,24 @@ _ALIVE = """
 """
 _SERVICES = f"SELECT role, host, pid FROM heartbeats WHERE {_ALIVE} ORDER BY role, host, pid"
 _MACHINES = f"""
-    SELECT id, capacity, capacity - (SELECT count(*) FROM tasks WHERE machine = heartbeats.id), problem
-    FROM heartbeats WHERE role = 'desktopd' AND {_ALIVE} ORDER BY id
+    SELECT id, beat::text, coalesce(drained, false),
+        (SELECT count(*) FROM tasks WHERE machine = heartbeats.id AND NOT on_screen)
+        + (SELECT count(*) FROM computers
+           WHERE machine = heartbeats.id AND kind = 'persistent' AND person_until IS NOT NULL)
+    FROM heartbeats LEFT JOIN machines USING (id) WHERE role = 'desktopd' AND {_ALIVE} ORDER BY id
 """
 _FORGET = "DELETE FROM heartbeats WHERE seen_at < now() - interval '1 hour'"
 
 
-class Machine(Struct, frozen=True):
+class Machine(Struct):
     id: str
-    capacity: int
-    room: int
-    problem: str | None
+    beat: Heartbeat
+    drained: bool
+    in_use: int  # Sandboxes.
+
+    @property
+    def room(self) -> int:
+        return 0 if self.drained else max(self.beat.capacity - self.in_use, 0)
 
 
 def process_name(role: str) -> str:
@@ -51,16 +59,14 @@ async def keep_beating(database: Database, role: str) -> None:
         with suppress(psycopg.OperationalError):
             async with await psycopg.AsyncConnection.connect(database.url, autocommit=True) as session:
                 while True:
-                    await session.execute(
-                        _BEAT, params | {"own_session": True, "capacity": 0, "problem": None}
-                    )
+                    await session.execute(_BEAT, params | {"beat": None})
                     await asyncio.sleep(3 * HEARTBEAT_S)
         await asyncio.sleep(0.5)
 
 
 async def record_machine(database: Database, machine: str, beat: Heartbeat) -> None:
-    who = {"id": machine, "role": "desktopd", "host": beat.host, "pid": beat.pid, "own_session": False}
-    await database.query(_BEAT, who | {"capacity": beat.capacity, "problem": beat.problem})
+    who = {"id": machine, "role": "desktopd", "host": beat.host, "pid": beat.pid}
+    await database.query(_BEAT, who | {"beat": msgspec.json.encode(beat).decode()})
 
 
 async def live_services(database: Database) -> list[ServiceView]:
@@ -68,7 +74,8 @@ async def live_services(database: Database) -> list[ServiceView]:
 
 
 async def live_machines(database: Database) -> list[Machine]:
-    return [Machine(*row) for row in await database.query(_MACHINES)]
+    rows = await database.query(_MACHINES)
+    return [Machine(name, msgspec.json.decode(beat, type=Heartbeat), *rest) for name, beat, *rest in rows]
 
 
 async def forget_stale(database: Database) -> None:

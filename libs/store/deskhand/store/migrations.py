@@ -14,7 +14,9 @@ _GRANTS = """
     GRANT SELECT ON migrations TO {role};
     GRANT SELECT, INSERT ON events TO {role};
     GRANT SELECT, INSERT, UPDATE, DELETE
-        ON blobs, blob_chunks, blob_refs, tasks, task_texts, owed_work, claims, heartbeats TO {role};
+        ON blobs, blob_chunks, blob_refs, tasks, task_texts, owed_work, computers, machines,
+            claims, heartbeats
+        TO {role};
 """
 
 

@@ -14,12 +14,14 @@ WRITES = """
     task_row AS (
         INSERT INTO tasks VALUES (
             %(id)s, %(version)s, %(status)s, %(created_at)s, %(deleted)s, %(has_slot)s, %(machine)s,
-            %(computer)s, %(epoch)s, %(queue_rank)s, %(not_before)s, %(lacks_computer)s, %(view)s::jsonb
+            %(computer)s, %(epoch)s, %(on_screen)s, %(wants_computer)s, %(labels)s::jsonb,
+            %(queue_rank)s, %(not_before)s, %(lacks_computer)s, %(view)s::jsonb
         )
         ON CONFLICT (id) DO UPDATE SET
             version = excluded.version, status = excluded.status, deleted = excluded.deleted,
             has_slot = excluded.has_slot, machine = excluded.machine, computer = excluded.computer,
             epoch = excluded.epoch, queue_rank = excluded.queue_rank, not_before = excluded.not_before,
+            on_screen = excluded.on_screen, wants_computer = excluded.wants_computer,
             lacks_computer = excluded.lacks_computer, view = excluded.view
     ),
     searchable AS (INSERT INTO task_texts SELECT %(id)s, %(text)s WHERE %(text)s::text IS NOT NULL),
@@ -54,6 +56,9 @@ def params(task: Task, added: Iterable[Recorded]) -> dict[str, object]:
         "machine": lease.machine if lease else None,
         "computer": lease.computer if lease else None,
         "epoch": lease.epoch if lease else None,
+        "on_screen": lease is not None and lease.kind == "attached",
+        "wants_computer": task.brief.computer.id if task.brief.computer and not task.status.ended else None,
+        "labels": _json(task.brief.labels),
         "queue_rank": queue_rank(task) if admission else None,
         "not_before": admission.not_before if admission else None,
         "lacks_computer": task.lacks_computer,

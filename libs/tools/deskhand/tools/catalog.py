@@ -1,38 +1,18 @@
 """The executor's tools, and how a call to one becomes something to do."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
-from deskhand.events.actions import Action, Bash, EditorAction, ScreenAction
-from deskhand.events.values import Call
+from deskhand.events import actions
+from deskhand.events.actions import Action
+from deskhand.events.values import Ability, Call
 
 COMPUTER = "computer"
 _EDITOR = "str_replace_based_edit_tool"
-_TAKE_OVER = "ask_user_to_take_over"
 _MAX_INPUT_BYTES = 800_000  # A command has to fit in one message on the bus.
-
-_ON_A_COMPUTER: list[dict[str, Any]] = [
-    {"type": "computer_toolset_20260801"},
-    {"type": "bash_20250124", "name": "bash"},
-    {"type": "text_editor_20250728", "name": _EDITOR},
-]
-_ALWAYS: list[dict[str, Any]] = [
-    {
-        "name": _TAKE_OVER,
-        "description": (
-            "Stop and wait for the person who gave the task. Use it only when you cannot go on without them: "
-            "a login, a CAPTCHA, a missing fact or a choice that is theirs. You go on when they answer."
-        ),
-        "input_schema": {
-            "type": "object",
-            "properties": {"reason": {"type": "string", "description": "Exactly what you need from them."}},
-            "required": ["reason"],
-            "additionalProperties": False,
-        },
-    }
-]
 
 
 class AskForHelp(Struct, frozen=True):
@@ -43,40 +23,104 @@ class BadCall(Exception):
     """The message is for the model, and says how to call it properly."""
 
 
-def tool_definitions(has_computer: bool) -> list[dict[str, Any]]:
-    return _ON_A_COMPUTER + _ALWAYS if has_computer else _ALWAYS
+class _Tool(Struct, frozen=True):
+    definition: dict[str, Any]
+    kind: Any  # What its input converts to.
+    needs: Ability | None = None
 
 
-def parse(call: Call, has_computer: bool) -> Action | AskForHelp:
-    if (call.toolset, call.name) == (None, _TAKE_OVER):
-        asked: AskForHelp = _convert(call, AskForHelp, call.input)
-        return asked
-    if not has_computer:
-        raise BadCall(f"This task has no computer, so there is no tool {call.name}. Answer in text.")
+def _custom(name: str, kind: type[Struct], needs: Ability | None, description: str, **inputs: str) -> _Tool:
+    fields = msgspec.structs.fields(kind)
+    properties = {
+        field.name: {"type": "string" if field.required else "integer", "description": inputs[field.name]}
+        for field in fields
+    }
+    required = [field.name for field in fields if field.required]
+    schema = {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+    return _Tool({"name": name, "description": description, "input_schema": schema}, kind, needs)
+
+
+_RUNS = (
+    "in the shell's folder and environment, and get what it prints. Nothing is kept between runs but files."
+)
+_TOOLS = (
+    _Tool({"type": "bash_20250124", "name": "bash"}, actions.Bash, "shell"),
+    _Tool({"type": "text_editor_20250728", "name": _EDITOR}, actions.EditorAction, "shell"),
+    _custom("run_python", actions.RunPython, "shell", f"Run Python 3 {_RUNS}", code="The whole program."),
+    _custom(
+        "run_node", actions.RunNode, "shell", f"Run JavaScript with Node {_RUNS}", code="The whole program."
+    ),
+    _custom(
+        "browser_open",
+        actions.BrowserOpen,
+        "browser",
+        "Open an address in the browser on the screen, starting it if need be, and wait for the page to load.",
+        url="With its scheme, such as https://.",
+    ),
+    _custom(
+        "browser_text",
+        actions.BrowserText,
+        "browser",
+        "Read the title, address and text of the page in the visible tab, the part out of view included.",
+        offset="Where to go on in a long page, as the last result said.",
+    ),
+    _custom(
+        "browser_controls",
+        actions.BrowserControls,
+        "browser",
+        "List the links, buttons and fields of the visible tab, with their places on the screen to click.",
+    ),
+    _custom(
+        "ask_user_to_take_over",
+        AskForHelp,
+        None,
+        "Stop and wait for the person who gave the task. Use it only when you cannot go on without them: "
+        "a login, a CAPTCHA, a missing fact or a choice that is theirs. You go on when they answer.",
+        reason="Exactly what you need from them.",
+    ),
+)
+
+
+def tool_definitions(abilities: Collection[Ability] | None) -> list[dict[str, Any]]:
+    """`abilities` is None for a task with no computer."""
+    screen = [] if abilities is None else [{"type": "computer_toolset_20260801"}]
+    return [*screen, *(tool.definition for tool in _available(abilities).values())]
+
+
+def works_the_screen(call: Call) -> bool:
+    return call.toolset == COMPUTER or call.name == "browser_open"
+
+
+def parse(call: Call, abilities: Collection[Ability] | None) -> Action | AskForHelp:
     if len(msgspec.json.encode(call.input)) > _MAX_INPUT_BYTES:
         raise BadCall(f"The input is over {_MAX_INPUT_BYTES} bytes. Send it in several smaller calls.")
     fields = {name: value for name, value in call.input.items() if value is not None}
-    if call.toolset == COMPUTER:
-        return _one_of(ScreenAction, call.name, call, fields)
-    if (call.toolset, call.name) == (None, _EDITOR):
-        return _one_of(EditorAction, fields.pop("command", None), call, fields)
-    if (call.toolset, call.name) == (None, "bash"):
-        bash: Bash = _convert(call, Bash, fields)
-        if bash.command is None and not bash.restart:
-            raise BadCall('bash needs a "command", or "restart": true.')
-        return bash
-    raise BadCall(f"There is no tool {call.name}. Use the computer, bash, {_EDITOR} or {_TAKE_OVER}.")
-
-
-def _one_of(union: object, name: object, call: Call, fields: dict[str, Any]) -> Action:
-    kinds = {kind.__struct_config__.tag: kind for kind in get_args(union)}
-    if not isinstance(name, str) or name not in kinds:
-        raise BadCall(f"There is no {name!r} in {call.toolset or call.name}. Use one of: {', '.join(kinds)}.")
-    action: Action = _convert(call, kinds[name], fields)
+    if call.toolset == COMPUTER and abilities is not None:
+        return _convert(call, _member(actions.ScreenAction, call.name, call), fields)
+    tools = _available(abilities)
+    if call.toolset or call.name not in tools:
+        others = "This task has no computer" if abilities is None else f"Use the computer, {', '.join(tools)}"
+        raise BadCall(f"There is no tool {call.name} here. {others}.")
+    if call.name == _EDITOR:
+        return _convert(call, _member(actions.EditorAction, fields.pop("command", None), call), fields)
+    action = _convert(call, tools[call.name].kind, fields)
+    if action == actions.Bash():
+        raise BadCall('bash needs a "command", or "restart": true.')
     return action
 
 
-def _convert(call: Call, kind: Any, fields: dict[str, Any]) -> Any:
+def _available(abilities: Collection[Ability] | None) -> dict[str, _Tool]:
+    return {tool.definition["name"]: tool for tool in _TOOLS if tool.needs in (None, *(abilities or ()))}
+
+
+def _member(union: object, name: object, call: Call) -> type[Action]:
+    kinds: dict[str, type[Action]] = {kind.__struct_config__.tag: kind for kind in get_args(union)}
+    if not isinstance(name, str) or name not in kinds:
+        raise BadCall(f"There is no {name!r} in {call.toolset or call.name}. Use one of: {', '.join(kinds)}.")
+    return kinds[name]
+
+
+def _convert(call: Call, kind: type[Action | AskForHelp], fields: dict[str, Any]) -> Action | AskForHelp:
     try:
         return msgspec.convert(fields, kind, strict=False)
     except msgspec.ValidationError as error:

@@ -1,5 +1,7 @@
 """What every role does in the same way with a task's computer."""
 
+from msgspec import Struct
+
 from deskhand.bus import desks
 from deskhand.events import desk
 from deskhand.events.commands import Obstruct, RecordComputer, RecordCrash, WorkerCommand
@@ -15,17 +17,22 @@ def lease_of(task: Task) -> Lease:
     return task.lease
 
 
-async def observe(tasks: Tasks, lease: Lease) -> Blob | RecordComputer:
+class Screenshot(Struct, frozen=True):
+    png: Blob
+    settled: bool
+
+
+async def observe(tasks: Tasks, lease: Lease) -> Screenshot | RecordComputer:
     """A fresh screenshot, or the news of a restart, which has to be recorded first."""
     sight = await desks.send(tasks.bus, lease.machine, desk.Look(lease.computer), desk.Sight)
     if sight.boot > lease.boot:
         return RecordComputer(lease.computer, DesktopRestarted(sight.boot))
-    return await tasks.blobs.put(sight.png)
+    return Screenshot(await tasks.blobs.put(sight.png), sight.settled)
 
 
 def after_refusal(task: Task, work: Work, refused: desks.Refused) -> WorkerCommand:
     if refused.gone:
         return RecordComputer(lease_of(task).computer, ComputerLost(str(refused)))
-    if work.duty in (Duty.OPEN, Duty.TURN, Duty.JUDGE):
+    if work.duty in (Duty.OPEN, Duty.PLAN, Duty.TURN, Duty.JUDGE):
         return Obstruct(f"Its computer does not work. {refused}")
     return RecordCrash(work, str(refused))

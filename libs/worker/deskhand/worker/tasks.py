@@ -30,7 +30,7 @@ class Tasks:
         self.database = database
         self.bus = bus
         self.blobs = Blobs(database)
-        self._actor = actor
+        self.actor = actor
         self._states: OrderedDict[str, Task] = OrderedDict()
 
     async def load(self, task_id: str, database: Database | None = None) -> Task:
@@ -59,7 +59,7 @@ class Tasks:
         command, database = clean(command), database or self.database
         while True:
             now = max(datetime.now(UTC), task.updated_at)
-            events = stamp(task, decide(task, command, now), now, self._actor, cause)
+            events = stamp(task, decide(task, command, now), now, self.actor, cause)
             if not events:
                 return task, []
             after = fold(task, events)

@@ -5,7 +5,7 @@ import json
 import math
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from litestar import Request
 from msgspec import Meta, Struct
@@ -18,6 +18,7 @@ _MAX_DEPTH = 32
 _MAX_PARAMS_CHARS = 100_000
 
 Text = Annotated[str, Meta(max_length=100_000)]
+Label = Annotated[str, Meta(pattern=r"^[a-z0-9_.=-]{1,64}$")]
 
 
 class _Body(Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,7 +44,20 @@ class NewTask(_Body, frozen=True):
     run_at: datetime | None = None
     review: bool | None = None
     budget: BudgetBody | None = None
+    computer: str | None = None
+    labels: Annotated[list[Label], Meta(max_length=20)] | None = None
     files: Annotated[list[Attachment], Meta(max_length=100)] | None = None
+
+
+class NewComputer(_Body, frozen=True):
+    name: Annotated[str, Meta(min_length=1, max_length=64)]
+    kind: Literal["persistent", "attached"] = "persistent"
+    machine: str | None = None
+    labels: Annotated[list[Label], Meta(max_length=20)] | None = None
+
+
+class Inspection(_Body, frozen=True):
+    command: Text
 
 
 class NewMessage(_Body, frozen=True):

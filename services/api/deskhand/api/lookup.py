@@ -7,8 +7,12 @@ from litestar.exceptions import NotFoundException
 from litestar.params import Parameter
 
 from deskhand.api.problems import invalid
+from deskhand.events.fleet import Named
 from deskhand.events.task import Task
 from deskhand.events.views import Page
+from deskhand.runtime.text import clean
+from deskhand.store import fleet
+from deskhand.store.database import Database
 from deskhand.worker.tasks import Tasks
 
 T = TypeVar("T")
@@ -38,6 +42,13 @@ async def existing(tasks: Tasks, task_id: str) -> Task:
     if task.version == 0 or task.deleted:
         raise no_such_task(task_id)
     return task
+
+
+async def named_computer(database: Database, name_or_id: str) -> Named:
+    computer = await fleet.find(database, clean(name_or_id))
+    if computer is None:
+        raise NotFoundException(f"No computer is named {name_or_id}. GET /api/v1/computers lists them.")
+    return computer
 
 
 def page_of(items: list[T], limit: int, cursor: str | None) -> Page[T]:

@@ -2,7 +2,9 @@
 
 from msgspec import Struct
 
-from deskhand.api.lookup import existing
+from deskhand.api.lookup import existing, named_computer
+from deskhand.runtime.text import clean
+from deskhand.store import fleet
 from deskhand.worker.tasks import Tasks
 
 
@@ -26,4 +28,9 @@ async def seat_of_task(tasks: Tasks, task_id: str) -> Seat | None:
 
 async def seat_of_computer(tasks: Tasks, name_or_id: str) -> Seat | None:
     """None while nobody has it open. Raises `NotFoundException` for an unknown one."""
-    return None
+    if task_id := await fleet.holder_of(tasks.database, clean(name_or_id)):
+        return await seat_of_task(tasks, task_id)
+    computer = await named_computer(tasks.database, name_or_id)
+    if task_id := await fleet.holder_of(tasks.database, computer.id):
+        return await seat_of_task(tasks, task_id)
+    return Seat(computer.machine, computer.id, computer.epoch, True) if computer.person_until else None

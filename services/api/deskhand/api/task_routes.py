@@ -16,10 +16,10 @@ from deskhand.events import commands
 from deskhand.events.evolve import fold
 from deskhand.events.task import Task
 from deskhand.events.task_events import TaskCreated
-from deskhand.events.values import Budget, File, Limits, Priority, Status
+from deskhand.events.values import Budget, File, Limits, Priority, Status, Wanted
 from deskhand.events.views import Page, TaskView, view_task
 from deskhand.runtime.settings import Settings
-from deskhand.store import listing, log
+from deskhand.store import fleet, listing, log
 from deskhand.worker.tasks import Tasks
 
 _IDEMPOTENCY = uuid.UUID("5c0f6f0e-6d0b-4c4e-9a57-1f3d1c6b7a21")
@@ -128,6 +128,8 @@ async def _brief(tasks: Tasks, settings: Settings, new: bodies.NewTask) -> TaskC
         run_at=bodies.checked_time(new.run_at),
         review=bool(new.review),
         budget=Budget().changed(budget.usd, budget.turns, budget.seconds),
+        computer=await _wanted(tasks, new),
+        labels=tuple(new.labels or ()),
         limits=Limits(
             attempts=settings.attempts,
             replans=settings.replans,
@@ -137,6 +139,17 @@ async def _brief(tasks: Tasks, settings: Settings, new: bodies.NewTask) -> TaskC
         ),
         files=tuple([File(name, await tasks.blobs.put(data)) for name, data in files.items()]),
     )
+
+
+async def _wanted(tasks: Tasks, new: bodies.NewTask) -> Wanted | None:
+    if new.computer is None:
+        return None
+    if new.labels:
+        raise invalid("labels", "a named computer has its machine already. Give `computer` or `labels`.")
+    named = await fleet.find(tasks.database, new.computer)
+    if named is None:
+        raise invalid("computer", f"none is named {new.computer}. GET /api/v1/computers lists them.")
+    return Wanted(named.id, named.name, named.kind)
 
 
 def _statuses(text: str | None) -> list[Status]:

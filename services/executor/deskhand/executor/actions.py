@@ -8,7 +8,17 @@ from datetime import UTC, datetime, timedelta
 
 from deskhand.bus import desks
 from deskhand.events import desk
-from deskhand.events.actions import Action
+from deskhand.events.actions import (
+    Action,
+    BrowserControls,
+    BrowserText,
+    Click,
+    CursorPosition,
+    LeftClickDrag,
+    Screenshot,
+    ViewFile,
+    Zoom,
+)
 from deskhand.events.commands import RecordResults
 from deskhand.events.task import Lease, Pending, Task
 from deskhand.events.values import Call, Result
@@ -18,6 +28,7 @@ from deskhand.worker.tasks import Tasks
 _DEADLINE = timedelta(seconds=30)  # Wide enough for clocks that differ between machines.
 _AFTER_FAILURE = Result("not_run", "Not executed: an earlier computer action in this turn failed.")
 _AFTER_STOP = Result("not_run", "Not executed: this turn stopped at an earlier call.")
+_LOOKS = (Screenshot, Zoom, CursorPosition, ViewFile, BrowserText, BrowserControls)
 _ASKED = Result("ok", "The person has been asked.")
 
 
@@ -35,6 +46,7 @@ class _Turn:
         self._pending = pending
         self._computer_failed = False
         self._stopped = False
+        self._only_looked = True
         self.boot = 0
         self.help_wanted: str | None = None
 
@@ -51,26 +63,40 @@ class _Turn:
     async def _run(self, index: int, call: Call) -> Result:
         lease = self._pending.lease
         try:
-            action = parse(call, has_computer=lease is not None)
+            action = parse(call, lease.abilities if lease else None)
         except BadCall as error:
             return Result("failed", str(error))
         if isinstance(action, AskForHelp):
             self.help_wanted = action.reason
             return _ASKED
         assert lease is not None
-        acted = await self._send(lease, f"{self._task_id}.{self._pending.reply}.{index}", action)
+        # Once the turn has changed the screen itself, the model expects it to differ from what it saw.
+        seen = self._pending.seen if isinstance(action, Click | LeftClickDrag) and self._only_looked else ()
+        self._only_looked &= isinstance(action, _LOOKS)
+        acted = await self._send(lease, f"{self._task_id}.{self._pending.reply}.{index}", action, seen)
         self.boot = max(self.boot, acted.boot)
         blobs = self._tasks.blobs
         image = await blobs.put(acted.png) if acted.png else None
         before = await blobs.put(acted.before_png) if acted.before_png else None
-        return Result(acted.outcome, acted.text, image, before, acted.window)
+        output = await blobs.put(acted.output) if acted.output else None
+        return Result(
+            acted.outcome,
+            acted.text,
+            image,
+            before,
+            acted.window,
+            acted.control,
+            acted.exit_code,
+            output,
+            acted.blocked,
+        )
 
-    async def _send(self, lease: Lease, action_id: str, action: Action) -> desk.Acted:
+    async def _send(self, lease: Lease, action_id: str, action: Action, seen: tuple[str, ...]) -> desk.Acted:
         """Even when the action is no longer wanted, only desktopd can say whether it has run."""
         bus, current = self._tasks.bus, (await self._tasks.load(self._task_id)).lease
         if current and (current.computer, current.epoch) == (lease.computer, lease.epoch):
             deadline = datetime.now(UTC) + _DEADLINE
-            command = desk.Act(lease.computer, action_id, lease.epoch, lease.boot, deadline, action)
+            command = desk.Act(lease.computer, action_id, lease.epoch, lease.boot, deadline, action, seen)
             try:
                 return await desks.send(bus, lease.machine, command, desk.Acted)
             except desks.Refused as refused:

@@ -15,12 +15,17 @@ from deskhand.worker.tasks import Tasks
 
 async def open_computer(tasks: Tasks, task: Task) -> RecordComputer:
     lease = lease_of(task)
-    sight = await desks.send(tasks.bus, lease.machine, desk.Open(lease.computer, lease.epoch), desk.Sight)
+    command = desk.Open(
+        lease.computer, lease.epoch, lease.kind, wants_root=task.intent == "app_create", task=task.id
+    )
+    sight = await desks.send(tasks.bus, lease.machine, command, desk.Sight)
     for file in task.brief.files:
         await _put(tasks, lease, "inputs", file)
     for file in task.outputs:  # From a computer that it had before.
         await _put(tasks, lease, "outputs", file)
-    return RecordComputer(lease.computer, ComputerOpened(sight.width, sight.height, sight.boot))
+    return RecordComputer(
+        lease.computer, ComputerOpened(sight.width, sight.height, sight.boot, sight.abilities)
+    )
 
 
 async def collect_outputs(tasks: Tasks, task: Task) -> RecordComputer:

@@ -3,16 +3,15 @@
 from deskhand.events import task_events as e
 from deskhand.events.commands import RecordComputer, WorkerCommand
 from deskhand.events.task import Task
-from deskhand.events.values import Blob, Role
+from deskhand.events.values import Role
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
 from deskhand.llm.transcript import Block, image_block, text_block
-from deskhand.tools.catalog import COMPUTER, tool_definitions
-from deskhand.worker.computer import observe
+from deskhand.tools.catalog import COMPUTER, tool_definitions, works_the_screen
+from deskhand.worker.computer import Screenshot, observe
 from deskhand.worker.tasks import Tasks
 
 _PICTURES_AT_ONCE = 10
-_PROMPTS = {"answer": ["answer"], "desktop": ["desktop"]}
 
 
 async def take_turn(tasks: Tasks, task: Task) -> WorkerCommand:
@@ -22,7 +21,7 @@ async def take_turn(tasks: Tasks, task: Task) -> WorkerCommand:
     question = Question(
         role=Role.EXECUTOR,
         system=_system(task),
-        tools=tool_definitions(task.uses_computer),
+        tools=tool_definitions(task.lease.abilities if task.lease else None),
         prompt=next_prompt(task, screenshot),
         continues=task.conversation,
     )
@@ -30,7 +29,10 @@ async def take_turn(tasks: Tasks, task: Task) -> WorkerCommand:
 
 
 def _system(task: Task) -> str:
-    names = ["executor", *_PROMPTS.get(str(task.intent), ["desktop", str(task.intent)])]
+    lease, names = task.lease, ["executor", "answer"]
+    if lease:
+        names = ["executor", "screen", lease.kind, *lease.abilities]
+        names += [task.intent] if task.intent in ("research", "app_create") else []
     return briefing.joined(*(briefing.load_prompt("deskhand.executor", name) for name in names))
 
 
@@ -42,26 +44,25 @@ def _needs_screenshot(task: Task) -> bool:
         return True
     if actions and actions[-1].result.image:
         return False
-    return any(action.call.toolset == COMPUTER for action in actions)
+    return any(works_the_screen(action.call) for action in actions)
 
 
-def next_prompt(task: Task, screenshot: Blob | None) -> list[Block]:
+def next_prompt(task: Task, screenshot: Screenshot | None) -> list[Block]:
     """Results come first, as the API demands, even before a message that arrived while they ran."""
     actions = briefing.untold_actions(task)
     if task.conversation is None:
-        return [text_block(_opening(task)), *_screen(screenshot)]
+        return [text_block(_opening(task)), *briefing.the_screen(screenshot)]
     pictured = [action for action in actions if action.result.image][-_PICTURES_AT_ONCE:]
     results = [briefing.result_block(action, with_image=action in pictured) for action in actions]
     if news := _news(task):
-        return [*results, text_block(news), *_screen(screenshot)]
+        return [*results, text_block(news), *briefing.the_screen(screenshot)]
+    if screenshot and not screenshot.settled:
+        return [*results, *briefing.the_screen(screenshot)]
+    # Text after results invites empty replies, so the picture goes without a caption.
     if screenshot and actions and actions[-1].call.toolset == COMPUTER and actions[-1].result.outcome == "ok":
-        results[-1]["content"].append(image_block(screenshot))  # Text after results invites empty replies.
+        results[-1]["content"].append(image_block(screenshot.png))
         return results
-    return [*results, *([image_block(screenshot)] if screenshot else [])]
-
-
-def _screen(screenshot: Blob | None) -> list[Block]:
-    return [text_block("The screen now:"), image_block(screenshot)] if screenshot else []
+    return [*results, *([image_block(screenshot.png)] if screenshot else [])]
 
 
 def _opening(task: Task) -> str:

@@ -2,7 +2,7 @@ from typing import Annotated, get_args
 
 from msgspec import Meta, Struct
 
-from deskhand.events.commands import WorkerCommand
+from deskhand.events.commands import RecordComputer, WorkerCommand
 from deskhand.events.owed import Duty
 from deskhand.events.task import Task
 from deskhand.events.task_events import PlanMade
@@ -12,6 +12,7 @@ from deskhand.llm.ask import Question, ask
 from deskhand.llm.replies import Malformed, object_schema, parse_structured
 from deskhand.llm.transcript import text_block
 from deskhand.runtime.settings import Settings
+from deskhand.worker.computer import observe
 from deskhand.worker.loop import serve_role
 from deskhand.worker.tasks import Tasks
 
@@ -35,14 +36,25 @@ async def serve(settings: Settings) -> None:
 
 
 async def plan(tasks: Tasks, task: Task) -> WorkerCommand:
+    screenshot = await observe(tasks, task.lease) if task.lease else None
+    if isinstance(screenshot, RecordComputer):
+        return screenshot
+    case = briefing.joined(briefing.the_request(task), _the_computer(task), _what_went_wrong(task))
     question = Question(
         role=Role.PLANNER,
         system=briefing.load_prompt("deskhand.planner", "planner"),
-        prompt=[text_block(briefing.joined(briefing.the_request(task), _what_went_wrong(task)))],
+        prompt=[text_block(case), *briefing.the_screen(screenshot)],
         schema=_SCHEMA,
         interpret=_read_plan,
     )
     return await ask(tasks.blobs, task, question)
+
+
+def _the_computer(task: Task) -> str:
+    if not (task.brief.computer and task.lease):
+        return ""
+    shell = "" if "shell" in task.lease.abilities else " It has a screen, keyboard and pointer, and no shell."
+    return f"The task runs on the person's own {task.lease.kind} computer, which keeps its logins.{shell}"
 
 
 def _what_went_wrong(task: Task) -> str:

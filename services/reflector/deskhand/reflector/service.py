@@ -13,7 +13,7 @@ from deskhand.events.values import Role, Verdict
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
 from deskhand.llm.replies import object_schema, parse_structured
-from deskhand.llm.transcript import image_block, text_block
+from deskhand.llm.transcript import text_block
 from deskhand.runtime.settings import Settings
 from deskhand.runtime.text import shorten
 from deskhand.worker.computer import observe
@@ -40,8 +40,7 @@ async def judge(tasks: Tasks, task: Task) -> WorkerCommand:
         screenshot = await observe(tasks, task.lease)
         if isinstance(screenshot, RecordComputer):
             return screenshot
-        outputs = await _the_outputs(tasks, task.lease)
-        prompt += [text_block(briefing.joined(outputs, "The screen now:")), image_block(screenshot)]
+        prompt += [text_block(await _the_outputs(tasks, task.lease)), *briefing.the_screen(screenshot)]
     question = Question(
         role=Role.REFLECTOR,
         system=briefing.load_prompt("deskhand.reflector", "reflector"),

@@ -7,9 +7,12 @@ from datetime import UTC, datetime
 import structlog
 
 from deskhand.events.commands import Admit, Obstruct, WorkerCommand
+from deskhand.events.fleet import ComputerLent
 from deskhand.events.owed import Duty
+from deskhand.events.task import Task
 from deskhand.runtime.errors import Unavailable
-from deskhand.store import backlog, heartbeats
+from deskhand.scheduler.supply import Supply
+from deskhand.store import backlog, fleet, heartbeats
 from deskhand.store.database import Database
 from deskhand.worker.tasks import Tasks
 
@@ -30,7 +33,7 @@ class Admission:
             self._woken.clear()
             now = datetime.now(UTC)
             with suppress(Unavailable):  # The sweeper wakes it again.
-                async with self._tasks.database.locked("admission") as database:
+                async with self._tasks.database.locked(fleet.LOCK) as database:
                     await self._admit_in_order(database, now)
             due = await backlog.next_due(self._tasks.database, now)
             with suppress(TimeoutError):
@@ -41,25 +44,28 @@ class Admission:
         slots = self._concurrency - await backlog.slots_in_use(database)
         if slots <= 0:
             return
-        machines = [machine for machine in await heartbeats.live_machines(database) if machine.capacity]
-        room = {machine.id: max(machine.room, 0) for machine in machines if not machine.problem}
-        problem = machines[0].problem if machines and not room else None
-        computers = slots if problem else min(slots, sum(room.values()))
-        for task_id, lacks_computer in (await backlog.queue(database, now, slots, computers))[:slots]:
-            if lacks_computer and problem:
-                await self._apply(database, task_id, Obstruct(f"No desktop can start. {problem}"))
-            elif lacks_computer:
-                machine = max(room, key=room.__getitem__)
-                room[machine] -= 1
-                await self._apply(database, task_id, Admit(machine))
-            else:
-                await self._apply(database, task_id, Admit())
+        supply = Supply(await heartbeats.live_machines(database), await fleet.unheld(database))
+        passed: list[str] = []
+        while slots and (task_id := await backlog.next_in_line(database, now, *supply.on_offer(), passed)):
+            passed.append(task_id)
+            try:
+                slots -= await self._admit(database, supply, await self._tasks.load(task_id, database))
+            except Unavailable:
+                raise
+            except Exception:  # One task that cannot be read must not stop the queue.
+                log.exception("admission_failed", task_id=task_id)
 
-    async def _apply(self, database: Database, task_id: str, command: WorkerCommand) -> None:
-        try:
-            task = await self._tasks.load(task_id, database)
-            await self._tasks.apply(task, command, cause=f"{Duty.ADMIT}:{task.last_reply}", database=database)
-        except Unavailable:
-            raise
-        except Exception:  # One task that cannot be read must not stop the queue.
-            log.exception("admission_failed", task_id=task_id)
+    async def _admit(self, database: Database, supply: Supply, task: Task) -> bool:
+        cause = f"{Duty.ADMIT}:{task.last_reply}"
+        command: WorkerCommand = Admit()
+        if task.lacks_computer:
+            machine, named = supply.take(task)
+            if machine.beat.problem and not (named and named.kind == "attached"):
+                command = Obstruct(f"No desktop can start. {machine.beat.problem}")
+            elif named:
+                named = await fleet.change(database, named, ComputerLent(task.id), self._tasks.actor, cause)
+                command = Admit(machine.id, named.epoch)
+            else:
+                command = Admit(machine.id)
+        task, _ = await self._tasks.apply(task, command, cause, database=database)
+        return task.has_slot

@@ -4,14 +4,16 @@ import time
 from collections.abc import Callable
 
 import structlog
+from msgspec.structs import replace
 
 from deskhand.bus import desks
 from deskhand.events import desk
 from deskhand.events.commands import RecordComputer
+from deskhand.events.fleet import ComputerHandedBack
 from deskhand.events.owed import Duty
 from deskhand.events.task import Task
 from deskhand.events.task_events import ComputerExpired, ComputerFenced, ComputerLost, ComputerReleased
-from deskhand.store import backlog, heartbeats
+from deskhand.store import backlog, fleet, heartbeats
 from deskhand.worker.computer import lease_of
 from deskhand.worker.loop import Handler
 from deskhand.worker.tasks import Tasks
@@ -34,7 +36,7 @@ async def expire(_: Tasks, task: Task) -> RecordComputer:
 
 async def release(tasks: Tasks, task: Task) -> RecordComputer:
     lease = lease_of(task)
-    await desks.send(tasks.bus, lease.machine, desk.Release(lease.computer), desk.Done)
+    await desks.send(tasks.bus, lease.machine, desk.Release(lease.computer, lease.epoch), desk.Done)
     return RecordComputer(lease.computer, ComputerReleased())
 
 
@@ -48,17 +50,26 @@ class Machines:
         self._tasks = tasks
         self._on_change = on_change
         self._lost_after_s = lost_after_s
-        self._offers: dict[str, tuple[int, int, str | None]] = {}
+        self._offers: dict[str, desk.Heartbeat] = {}
         self._silent_since: dict[str, float] = {}
         self._last_watch = 0.0
 
     async def renew(self, machine: str, beat: desk.Heartbeat) -> desk.Renewal:
         await heartbeats.record_machine(self._tasks.database, machine, beat)
-        if self._offers.get(machine) != (offer := (beat.pid, beat.capacity, beat.problem)):
+        if self._offers.get(machine) != (offer := replace(beat, computers=(), loads={})):
             self._offers[machine] = offer
             self._on_change()
         epochs = await backlog.epochs_on(self._tasks.database, machine) if beat.computers else {}
-        return desk.Renewal({computer: epochs[computer] for computer in beat.computers if computer in epochs})
+        unleased = [computer for computer in beat.computers if computer not in epochs]
+        deleted = await fleet.deleted_among(self._tasks.database, unleased) if unleased else ()
+        return desk.Renewal({name: epochs[name] for name in beat.computers if name in epochs}, deleted)
+
+    async def take_back_from_people(self) -> None:
+        """A computer that a person took and forgot must not keep tasks waiting for ever."""
+        if await fleet.overdue(self._tasks.database):
+            async with self._tasks.database.locked(fleet.LOCK) as database:
+                for computer in await fleet.overdue(database):
+                    await fleet.change(database, computer, ComputerHandedBack(), self._tasks.actor, "expiry")
 
     async def give_up_on_the_silent(self) -> None:
         """Silence counts only while this scheduler could have heard: an outage of ours loses no machine."""

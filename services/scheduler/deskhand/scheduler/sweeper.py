@@ -37,6 +37,7 @@ class Sweeper:
                 self._admission.wake()
                 await self._offer_unheld_work()
                 await self._machines.give_up_on_the_silent()
+                await self._machines.take_back_from_people()
                 if time.monotonic() - tidied_at > _TIDY_S:
                     tidied_at = time.monotonic()
                     await self._tidy()

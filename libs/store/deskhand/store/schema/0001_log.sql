@@ -65,7 +65,10 @@ CREATE TABLE tasks (
     has_slot boolean NOT NULL,
     machine text,
     computer text,
-    epoch integer,
+    epoch bigint,
+    on_screen boolean NOT NULL,  -- Its computer is an attached screen, which takes no sandbox.
+    wants_computer text,  -- Null once it has ended.
+    labels jsonb NOT NULL,
     queue_rank timestamptz,  -- Null unless it waits to be admitted.
     not_before timestamptz,
     lacks_computer boolean NOT NULL,
@@ -75,6 +78,8 @@ CREATE INDEX tasks_by_age ON tasks (created_at, id) WHERE NOT deleted;
 CREATE INDEX tasks_by_status ON tasks (status, created_at, id) WHERE NOT deleted;
 CREATE INDEX tasks_with_slot ON tasks (id) WHERE has_slot;
 CREATE INDEX tasks_by_machine ON tasks (machine) WHERE machine IS NOT NULL;
+CREATE INDEX tasks_by_computer ON tasks (computer) WHERE computer IS NOT NULL;
+CREATE INDEX tasks_by_wish ON tasks (wants_computer, queue_rank) WHERE wants_computer IS NOT NULL;
 CREATE INDEX tasks_queued ON tasks (lacks_computer, queue_rank) WHERE queue_rank IS NOT NULL;
 CREATE INDEX tasks_due ON tasks (not_before) WHERE queue_rank IS NOT NULL;
 
@@ -98,6 +103,25 @@ CREATE TABLE owed_work (
     due_at timestamptz NOT NULL,
     PRIMARY KEY (stream_id, role)
 ) WITH (fillfactor = 50);
+
+CREATE TABLE computers (
+    id text PRIMARY KEY,
+    version integer NOT NULL,
+    name text NOT NULL,
+    kind text NOT NULL,
+    machine text NOT NULL,
+    epoch bigint NOT NULL,
+    person_until timestamptz,
+    deleted boolean NOT NULL
+);
+CREATE UNIQUE INDEX computers_by_name ON computers (name) WHERE NOT deleted;
+CREATE INDEX computers_by_machine ON computers (machine);
+
+CREATE TABLE machines (
+    id text PRIMARY KEY,
+    version integer NOT NULL,
+    drained boolean NOT NULL
+);
 
 CREATE TABLE blob_refs (
     stream_id text NOT NULL,
@@ -148,6 +172,5 @@ CREATE UNLOGGED TABLE heartbeats (
     pid integer NOT NULL,
     seen_at timestamptz NOT NULL,
     backend_pid integer,  -- A service's own session, which ends the moment that it dies.
-    capacity integer NOT NULL DEFAULT 0,
-    problem text
+    beat jsonb  -- A machine's last heartbeat.
 );

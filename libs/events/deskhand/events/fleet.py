@@ -1,0 +1,98 @@
+"""Named computers and machines: streams in the same log, each with its own `evolve` and `decide`.
+
+A throw-away computer has no stream of its own. It is a lease in its task's.
+"""
+
+from datetime import datetime
+from typing import Literal, assert_never
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from deskhand.events.commands import Forbidden
+
+# Each lease of a named computer starts a new block of epochs. A task raises the epoch within its
+# block, in its own stream, so the next holder's is higher without the two streams agreeing on it.
+_EPOCHS_A_LEASE = 2**20
+
+
+class ComputerCreated(Struct, frozen=True, tag="computer_created"):
+    name: str
+    kind: Literal["persistent", "attached"]
+    machine: str
+
+
+class ComputerLent(Struct, frozen=True, tag="computer_lent"):
+    """The task's own stream says whether it still has it."""
+
+    task: str
+
+
+class ComputerTakenOver(Struct, frozen=True, tag="computer_taken_over"):
+    until: datetime
+
+
+class ComputerHandedBack(Struct, frozen=True, tag="computer_handed_back"):
+    pass
+
+
+class ComputerDeleted(Struct, frozen=True, tag="computer_deleted"):
+    pass
+
+
+class MachineDrained(Struct, frozen=True, tag="machine_drained"):
+    """It finishes what it has, and gets nothing new."""
+
+
+class MachineUndrained(Struct, frozen=True, tag="machine_undrained"):
+    pass
+
+
+NamedEvent = ComputerCreated | ComputerLent | ComputerTakenOver | ComputerHandedBack | ComputerDeleted
+MachineEvent = MachineDrained | MachineUndrained
+
+
+class Named(Struct, frozen=True):
+    id: str
+    version: int = 0
+    name: str = ""
+    kind: Literal["persistent", "attached"] = "persistent"
+    machine: str = ""
+    epoch: int = 0
+    person_until: datetime | None = None
+    deleted: bool = False
+
+
+def evolve_named(computer: Named, event: NamedEvent) -> Named:
+    computer = replace(computer, version=computer.version + 1)
+    new_epoch = computer.version * _EPOCHS_A_LEASE
+    match event:
+        case ComputerCreated(name, kind, machine):
+            return replace(computer, name=name, kind=kind, machine=machine)
+        case ComputerLent() | ComputerHandedBack():
+            return replace(computer, epoch=new_epoch, person_until=None)
+        case ComputerTakenOver(until):
+            # Taking it again only gives the person more time.
+            return replace(
+                computer, epoch=computer.epoch if computer.person_until else new_epoch, person_until=until
+            )
+        case ComputerDeleted():
+            return replace(computer, deleted=True)
+        case _:
+            assert_never(event)
+
+
+def decide_named(computer: Named, event: NamedEvent, holder: str | None, wanted_by: list[str]) -> NamedEvent:
+    """`holder` is the task that has the computer now, and `wanted_by` the live tasks that name it."""
+    name = computer.name
+    match event:
+        case ComputerHandedBack() if not computer.person_until:
+            raise Forbidden(f"No person has the computer {name}, so there is nothing to hand back.")
+        case ComputerLent() | ComputerTakenOver() | ComputerDeleted() if holder:
+            raise Forbidden(f"Task {holder} is using the computer {name}. Take that task over, or cancel it.")
+        case ComputerLent() | ComputerDeleted() if computer.person_until:
+            raise Forbidden(f"A person has the computer {name}. Hand it back first.")
+        case ComputerDeleted() if wanted_by:
+            raise Forbidden(f"Tasks wait for the computer {name}: {', '.join(wanted_by)}. Cancel them first.")
+        case _:
+            return event

@@ -1,0 +1,185 @@
+"""Computers, and the machines that they are on."""
+
+import re
+import uuid
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+from litestar import Controller, delete, get, post
+from litestar.exceptions import NotFoundException
+from litestar.params import Parameter
+
+from deskhand.api import bodies
+from deskhand.api.fleet_views import computer_views, view_machine, view_of
+from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, named_computer, page_of
+from deskhand.api.problems import invalid
+from deskhand.bus import desks, stream
+from deskhand.events import desk
+from deskhand.events import fleet as events
+from deskhand.events.commands import Forbidden
+from deskhand.events.values import Role
+from deskhand.events.views import ComputerView, InspectionView, MachineView, Page
+from deskhand.runtime.errors import Unavailable
+from deskhand.runtime.settings import Settings
+from deskhand.store import fleet
+from deskhand.store.database import Database
+from deskhand.store.heartbeats import Machine, live_machines
+from deskhand.worker.tasks import Tasks
+
+ComputerId = Annotated[str, Parameter(description="The computer's id or name.")]
+MachineId = Annotated[str, Parameter(description="The machine's id.")]
+
+
+class ComputerRoutes(Controller):
+    path = "/computers"
+    tags = ("Computers",)
+
+    @post(summary="Create a persistent computer, or name a machine's own screen")
+    async def create_computer(self, tasks: Tasks, data: bodies.NewComputer) -> ComputerView:
+        name = data.name.strip()
+        if not re.fullmatch(r"\w[\w .-]*", name) or re.match(r"[0-9a-f-]{36}", name):
+            raise invalid("name", "use letters, digits, spaces, dots and dashes, and not an id.")
+        async with tasks.database.locked(fleet.LOCK) as database:
+            if await fleet.find(database, name):
+                raise Forbidden(f"There is already a computer named {name}. Choose another name.")
+            created = events.ComputerCreated(name, data.kind, await _place(database, data))
+            computer = await _change(tasks, database, events.Named(str(uuid.uuid4())), created)
+        return await view_of(tasks.database, computer.id)
+
+    @get(summary="List named computers, and throw-away ones that are in use")
+    async def list_computers(
+        self, tasks: Tasks, limit: Limit = MAX_PAGE, cursor: Cursor = None
+    ) -> Page[ComputerView]:
+        return page_of(await computer_views(tasks.database), limit, cursor)
+
+    @get("/{id:str}", summary="Get a computer")
+    async def get_computer(self, tasks: Tasks, id: ComputerId) -> ComputerView:
+        return await view_of(tasks.database, id)
+
+    @delete("/{id:str}", summary="Delete a named computer, with its home and logins")
+    async def delete_computer(self, tasks: Tasks, id: ComputerId) -> None:
+        async with tasks.database.locked(fleet.LOCK) as database:
+            await _change(tasks, database, await named_computer(database, id), events.ComputerDeleted())
+
+    @post("/{id:str}/takeover", status_code=200, summary="Start it for a person, or give them more time")
+    async def take_over_computer(self, tasks: Tasks, settings: Settings, id: ComputerId) -> ComputerView:
+        taken = events.ComputerTakenOver(datetime.now(UTC) + timedelta(seconds=settings.computer_hold_s))
+        async with tasks.database.locked(fleet.LOCK) as database:
+            computer = await named_computer(database, id)
+            await _require_room(database, computer)
+            computer = await _change(tasks, database, computer, taken)
+        try:
+            opening = desk.Open(computer.id, computer.epoch, computer.kind)
+            await desks.send(tasks.bus, computer.machine, opening, desk.Sight)
+        except desks.Refused as refused:
+            await _hand_back(tasks, computer.id)
+            raise Forbidden(f"The computer did not start. {refused}") from None
+        return await view_of(tasks.database, computer.id)
+
+    @post("/{id:str}/resume", status_code=200, summary="Hand it back, so that tasks can use it")
+    async def hand_back_computer(self, tasks: Tasks, id: ComputerId) -> ComputerView:
+        return await view_of(tasks.database, await _hand_back(tasks, id))
+
+    @post("/{id:str}/inspect", status_code=200, summary="Run a command that can change nothing")
+    async def inspect_computer(self, tasks: Tasks, id: ComputerId, data: bodies.Inspection) -> InspectionView:
+        computer = await view_of(tasks.database, id)
+        command = desk.Inspect(computer.id, bodies.require_words(data.command, "command"))
+        try:
+            acted = await desks.send(tasks.bus, computer.machine, command, desk.Acted)
+        except desks.Refused as refused:
+            raise Forbidden("It has not been started yet." if refused.gone else str(refused)) from None
+        return InspectionView(acted.text, acted.exit_code)
+
+
+class MachineRoutes(Controller):
+    path = "/machines"
+    tags = ("Computers",)
+
+    @get(summary="List live machines")
+    async def list_machines(
+        self, tasks: Tasks, limit: Limit = MAX_PAGE, cursor: Cursor = None
+    ) -> Page[MachineView]:
+        return page_of([view_machine(each) for each in await live_machines(tasks.database)], limit, cursor)
+
+    @post("/{id:str}/drain", status_code=200, summary="Let it finish what it has, and give it nothing new")
+    async def drain_machine(self, tasks: Tasks, id: MachineId) -> MachineView:
+        return await _set_drained(tasks, id, True)
+
+    @post("/{id:str}/undrain", status_code=200, summary="Give it work again")
+    async def undrain_machine(self, tasks: Tasks, id: MachineId) -> MachineView:
+        return await _set_drained(tasks, id, False)
+
+
+ROUTES = [ComputerRoutes, MachineRoutes]
+
+
+async def _change(
+    tasks: Tasks, database: Database, computer: events.Named, event: events.NamedEvent
+) -> events.Named:
+    return await fleet.change(database, computer, event, tasks.actor, f"request:{uuid.uuid4()}")
+
+
+async def _hand_back(tasks: Tasks, name_or_id: str) -> str:
+    async with tasks.database.locked(fleet.LOCK) as database:
+        computer = await named_computer(database, name_or_id)
+        computer = await _change(tasks, database, computer, events.ComputerHandedBack())
+    with suppress(Unavailable, desks.Refused):  # Its next heartbeat's answer says the same.
+        await desks.send(tasks.bus, computer.machine, desk.Release(computer.id, computer.epoch), desk.Done)
+    await stream.offer(tasks.bus, computer.id, Role.SCHEDULER)
+    return computer.id
+
+
+async def _set_drained(tasks: Tasks, machine_id: str, drained: bool) -> MachineView:
+    async with tasks.database.locked(fleet.LOCK) as database:
+        machine = await _live(database, machine_id)
+        if machine is None:
+            raise NotFoundException(
+                f"No live machine has the id {machine_id}. GET /api/v1/machines lists them."
+            )
+        await fleet.set_drained(database, machine.id, drained, tasks.actor, f"request:{uuid.uuid4()}")
+    await stream.offer(tasks.bus, machine.id, Role.SCHEDULER)
+    machine.drained = drained
+    return view_machine(machine)
+
+
+async def _live(database: Database, machine_id: str) -> Machine | None:
+    return next((machine for machine in await live_machines(database) if machine.id == machine_id), None)
+
+
+async def _require_room(database: Database, computer: events.Named) -> None:
+    machine = await _live(database, computer.machine)
+    if machine is None:
+        raise Forbidden(f"The machine of {computer.name}, {computer.machine}, is not up. Start its desktopd.")
+    running = computer.person_until or await fleet.holder_of(database, computer.id)
+    if computer.kind == "persistent" and not running and not machine.room:
+        raise Forbidden(
+            f"The machine of {computer.name} is full or drained. Try again when a task has ended."
+        )
+
+
+async def _place(database: Database, new: bodies.NewComputer) -> str:
+    machines = [
+        machine
+        for machine in await live_machines(database)
+        if new.machine in (None, machine.id) and set(new.labels or ()) <= set(machine.beat.labels)
+    ]
+    if new.kind == "persistent":
+        able = [machine for machine in machines if machine.beat.capacity and not machine.drained]
+        if not able:
+            raise invalid(
+                "machine", "no live machine like that runs sandboxes. GET /api/v1/machines lists them."
+            )
+        return max(able, key=lambda machine: (not machine.beat.problem, machine.room)).id
+    taken = {computer.machine for computer in await fleet.all_named(database) if computer.kind == "attached"}
+    screens = [machine.id for machine in machines if machine.beat.has_screen and machine.id not in taken]
+    if len(screens) != 1:
+        fix = (
+            f"Name one of {', '.join(screens)}."
+            if screens
+            else "Start its desktopd with DESKHAND_ATTACH=screen."
+        )
+        raise invalid(
+            "machine", f"{len(screens)} live machines like that offer a screen with no name yet. {fix}"
+        )
+    return screens[0]
