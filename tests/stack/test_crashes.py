@@ -98,7 +98,7 @@ def test_both_tasks_finish_when_the_bus_comes_back(stack):
         go.touch()
         # The outage lasts until desktopd has missed ten seconds of heartbeats.
         eventually(
-            lambda: stack.sql("SELECT FROM heartbeats WHERE capacity > 0 AND now() - seen_at > '10 s'")
+            lambda: stack.sql("SELECT FROM heartbeats WHERE beat IS NOT NULL AND now() - seen_at > '10 s'")
         )
     finally:
         supervisor.send(signal.SIGCONT)

@@ -3,15 +3,28 @@
 from deskhand.client.client import Client
 from deskhand.client.errors import ApiError, DeskhandError, Unreachable
 from deskhand.events.values import Budget, Priority, Status, Usage
-from deskhand.events.views import EventView, FileView, MessageView, ServiceView, StepView, TaskView
+from deskhand.events.views import (
+    ComputerView,
+    EventView,
+    FileView,
+    InspectionView,
+    MachineView,
+    MessageView,
+    ServiceView,
+    StepView,
+    TaskView,
+)
 
 __all__ = [
     "ApiError",
     "Budget",
     "Client",
+    "ComputerView",
     "DeskhandError",
     "EventView",
     "FileView",
+    "InspectionView",
+    "MachineView",
     "MessageView",
     "Priority",
     "ServiceView",

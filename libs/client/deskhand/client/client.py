@@ -1,16 +1,16 @@
 import base64
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, Self
-from urllib.parse import quote
 
 import msgspec
 
+from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
-from deskhand.client.transport import Transport, is_passing
+from deskhand.client.transport import Transport, is_passing, path_of
 from deskhand.events.views import EventView, FileView, MessageView, ServiceView, TaskView
 from deskhand.runtime.settings import load_settings
 
@@ -30,6 +30,7 @@ class Client:
             with suppress(OSError):
                 token = token or (settings.data_dir / "token").read_text().strip()
         self._api = Transport(url.rstrip("/"), token or "", patience_s)
+        self.computers = Computers(self._api)
 
     def close(self) -> None:
         self._api.close()
@@ -51,6 +52,8 @@ class Client:
         review: bool = False,
         budget: Mapping[str, float] | None = None,
         files: Mapping[str, bytes] | None = None,
+        computer: str | None = None,
+        labels: Sequence[str] = (),
         idempotency_key: str | None = None,
     ) -> TaskView:
         """`budget` may hold `usd`, `turns` and `seconds`. `files` maps names to contents."""
@@ -61,6 +64,8 @@ class Client:
             "priority": priority,
             "run_at": run_at and run_at.isoformat(),
             "review": review,
+            "computer": computer,
+            "labels": [*labels],
             "budget": budget and dict(budget),
             "files": [
                 {"name": name, "base64": base64.b64encode(data).decode()}
@@ -172,7 +177,7 @@ class Client:
 
 
 def _path(task_id: str, *rest: str) -> str:
-    return "/tasks/" + "/".join(quote(part, safe="", errors="replace") for part in (task_id or "-", *rest))
+    return path_of("tasks", task_id, *rest)
 
 
 def _lines(chunks: Iterator[bytes]) -> Iterator[bytes]:

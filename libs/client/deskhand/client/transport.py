@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import httpx2
 import msgspec
@@ -79,6 +79,10 @@ class Transport:
                 if not is_passing(error) or time.monotonic() >= deadline:
                     raise
             time.sleep(_RETRY_S)
+
+
+def path_of(*parts: str) -> str:
+    return "".join(f"/{quote(part or '-', safe='', errors='replace')}" for part in parts)
 
 
 def is_passing(error: Unreachable | ApiError) -> bool:

@@ -117,7 +117,7 @@ async def project_all(database: Database) -> None:
 
 def _decoded(history: object, kind: type[list[Any]]) -> list[Any]:
     try:
-        return msgspec.convert(history, kind)
+        return list(msgspec.convert(history, kind))
     except msgspec.ValidationError as error:
         raise NewerEvent(f"An event is from a newer deskhand ({error}). Upgrade this one.") from None
 

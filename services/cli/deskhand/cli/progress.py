@@ -51,8 +51,9 @@ def _lines(event: e.Event, task: TaskView) -> Iterator[tuple[str, str]]:
             if event.text:
                 yield wording.one_line(event.text), "italic"
             yield from ((f"  {wording.tell_call(call)}", "cyan") for call in event.calls)
-        case e.ActionFinished(call=call, result=result) if result.outcome != "ok":
-            yield wording.one_line(f"{call.name}: {result.text}"), "yellow"
+        case e.ActionFinished(call=call, result=result):
+            failure = [] if result.outcome == "ok" else [f"{call.name}: {result.text}"]
+            yield from ((wording.one_line(note, 300), "yellow") for note in (*failure, *result.blocked))
         case e.StepJudged(step, verdict, reason):
             style = "green" if verdict == "success" else "yellow"
             yield (

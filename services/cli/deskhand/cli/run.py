@@ -64,6 +64,8 @@ def _read_time(_: click.Context, __: click.Parameter, text: str | None) -> datet
 )
 @click.option("--priority", type=click.Choice(Priority, case_sensitive=False), help="[default: medium]")
 @click.option("--run-at", metavar="TIME", callback=_read_time, help="Start no earlier than this.")
+@click.option("--computer", metavar="NAME", help="Use this named computer, not a throw-away one.")
+@click.option("--label", "labels", multiple=True, help="One that the machine must have. Repeatable.")
 @click.option("--review", is_flag=True, help="Wait for a person to approve the result.")
 @session.budget_options
 @click.option("--detach", is_flag=True, help="Print the task's id and leave it running.")

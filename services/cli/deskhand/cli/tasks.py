@@ -62,7 +62,13 @@ def print_task(task: TaskView, as_json: bool) -> None:
         return
     heading = f"Task {task.id}, version {task.version}\n{wording.printable(task.description)}"
     progress = "\n".join([*wording.checklist(task), wording.standing(task)])
-    click.echo("\n\n".join(filter(None, [heading, progress, wording.outcome(task)])))
+    click.echo(
+        "\n\n".join(
+            filter(
+                None, [heading, progress, wording.printable("\n".join(task.blocked)), wording.outcome(task)]
+            )
+        )
+    )
 
 
 @tasks.command()

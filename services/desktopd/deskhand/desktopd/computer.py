@@ -2,18 +2,22 @@
 
 import asyncio
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 import structlog
 
-from deskhand.desktopd.bubblewrap import sandbox_ids
 from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.desktop import Desktop
-from deskhand.desktopd.disk import sync_folder, write_durably
-from deskhand.desktopd.sandboxed import SandboxedDesktop
+from deskhand.desktopd.disk import remove_tree, sync_folder, write_durably
+from deskhand.desktopd.results import Result
+from deskhand.events.desk import Open
+from deskhand.events.values import Kind
+from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
 
+_WIND_DOWN_S = 10.0
 log = structlog.get_logger()
 
 
@@ -21,6 +25,9 @@ class Record(msgspec.Struct):
     epoch: int = 0
     boots: int = 0
     shell_folder: str | None = None
+    kind: Kind = "throwaway"
+    wants_root: bool = False
+    task: str | None = None
 
 
 class Computer:
@@ -59,13 +66,79 @@ class Computer:
                 self._desktop = await self._boot()
             return self._desktop
 
+    def move_to(self, folder: Path) -> None:
+        """Its sandbox runs on: a mount follows its folder."""
+        self.folder = self.folder.rename(folder)
+        self._file = folder / self._file.name
+        sync_folder(folder.parent)
+
+    async def prepare(self, opening: Open) -> None:
+        """Between tasks a named computer keeps its home, and loses the last task's files and journal."""
+        async with self._booting:
+            if opening.task in (None, self.record.task) or opening.epoch < self.record.epoch:
+                return
+            if self.record.kind != "throwaway":
+                await self._put_away()
+                await asyncio.to_thread(self._clear)
+            self.record.task, self.record.shell_folder = opening.task, None
+            await self.save()
+
+    async def rest(self, epoch: int) -> None:
+        """Stop the desktop in good order, unless it has been leased again since `epoch`."""
+        async with self._booting:
+            if self.record.epoch <= epoch:
+                await self._put_away()
+
+    async def inspect(self, command: str) -> Result:
+        if self.record.kind == "attached":
+            raise SetupError("An attached screen has no sandbox that could keep a command read-only.")
+        from deskhand.desktopd.sandbox import run_read_only
+
+        return await run_read_only(self.settings, self.folder / "home", command)
+
+    async def wind_down(self) -> None:
+        if (
+            self.record.kind == "persistent"
+            and (desktop := self.running_desktop)
+            and not self.clock.is_frozen
+        ):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(desktop.wind_down(), _WIND_DOWN_S)
+
     async def shut_down(self) -> None:
         if self._desktop:
             await self._desktop.stop()
             self._desktop = None
 
+    async def _put_away(self) -> None:
+        await self.wind_down()
+        await self.shut_down()
+
+    def _clear(self) -> None:
+        # No process of the sandbox is alive, and what the task may have made a link is only unlinked.
+        for path in (self.folder / "home/inputs", self.folder / "home/outputs", self.folder / "journal"):
+            if path.is_symlink() or not path.is_dir():
+                path.unlink(missing_ok=True)
+            else:
+                remove_tree(path)
+        (self.folder / "journal").mkdir(mode=0o700)
+
+    def _new_desktop(self) -> Desktop:
+        """Each kind is imported when it is needed: sandboxes need Linux, and screens need pynput."""
+        if self.record.kind != "attached":
+            from deskhand.desktopd.sandboxed import SandboxedDesktop
+
+            return SandboxedDesktop(self.settings, self.clock, self.record.wants_root)
+        if self.settings.attach == "off":
+            raise SetupError(
+                "This machine does not offer its screen. Start desktopd with DESKHAND_ATTACH=screen."
+            )
+        from deskhand.desktopd.attached.desktop import AttachedDesktop
+
+        return AttachedDesktop(self.settings, self.clock)
+
     async def _boot(self) -> Desktop:
-        desktop = SandboxedDesktop(self.settings, self.clock)
+        desktop = self._new_desktop()
         try:
             await desktop.start(self.folder / "home", self.record.shell_folder)
             await self._count_boot()
@@ -83,12 +156,15 @@ class Computer:
             self.record.boots = counted.boots
 
     def _write(self, record: bytes) -> None:
-        if not self._file.exists():
+        if not (self._file.exists() and (self.folder / "journal").exists()):
             self._lay_out()
         write_durably(self._file, record)
 
     def _lay_out(self) -> None:
         for folder in (self.folder, self.folder / "journal", self.folder / "home"):
             folder.mkdir(mode=0o700, exist_ok=True)
-        os.chown(self.folder / "home", *sandbox_ids())
+        if self.record.kind != "attached":
+            from deskhand.desktopd.bubblewrap import sandbox_ids
+
+            os.chown(self.folder / "home", *sandbox_ids())
         sync_folder(self.folder.parent)

@@ -14,8 +14,8 @@ from deskhand.events import desk
 from deskhand.events.desk import Acted, Chunk, DeskAnswer, Done, Refusal, Sight
 from deskhand.runtime.errors import SetupError
 
-_Query = desk.Look | desk.Inspect | desk.PutFile | desk.ListOutputs | desk.GetOutput
-Command = desk.Open | desk.Act | desk.Withdraw | desk.Fence | _Query
+_Query = desk.Look | desk.PutFile | desk.ListOutputs | desk.GetOutput
+Command = desk.Open | desk.Act | desk.Withdraw | desk.Fence | desk.Release | desk.Inspect | _Query
 
 
 class Desk:
@@ -52,6 +52,7 @@ class Desk:
         match command:
             case desk.Open():
                 await self.driver.fence(command.epoch)
+                await self.computer.prepare(command)
                 return await self._answer(desk.Look(command.computer))
             case desk.Act():
                 return self._acted(await self.driver.act(command))
@@ -60,6 +61,12 @@ class Desk:
             case desk.Fence():
                 await self.driver.fence(command.epoch)
                 return Done()
+            case desk.Release():
+                await self.driver.fence(command.epoch)
+                await self.computer.rest(command.epoch)
+                return Done()
+            case desk.Inspect():
+                return self._acted(await self.computer.inspect(command.command))
             case _:
                 try:
                     return await self._query(command)
@@ -72,8 +79,6 @@ class Desk:
             case desk.Look():
                 boot, picture = self.computer.boot, await desktop.look()
                 return Sight(boot=boot, abilities=desktop.abilities, **structs.asdict(picture))
-            case desk.Inspect(_, text):
-                return self._acted(await desktop.inspect(text))
             case desk.PutFile():
                 await desktop.put_file(command)
                 return Done()

@@ -45,9 +45,6 @@ class Desktop(Protocol):
     async def let_go(self) -> None:
         """Of every key and button."""
 
-    async def inspect(self, command: str) -> Result:
-        """Run a command that can change nothing."""
-
     async def put_file(self, chunk: PutFile) -> None: ...
 
     async def list_outputs(self) -> Listing: ...

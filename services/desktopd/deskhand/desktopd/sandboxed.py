@@ -21,7 +21,7 @@ from deskhand.desktopd.line import Line
 from deskhand.desktopd.network import Network
 from deskhand.desktopd.performance import Performance
 from deskhand.desktopd.results import INTERRUPTED, TEXT_LIMIT, Picture, Result, after_loss
-from deskhand.desktopd.sandbox import run_read_only, run_sandbox
+from deskhand.desktopd.sandbox import run_sandbox
 from deskhand.desktopd.screen_actions import ScreenActions
 from deskhand.desktopd.terminal import Terminal
 from deskhand.events import actions
@@ -92,9 +92,6 @@ class SandboxedDesktop:
             result = after_loss(act.action)
         return replace(result, text=shorten(result.text, TEXT_LIMIT), blocked=self._network.take_blocked())
 
-    async def inspect(self, command: str) -> Result:
-        return await run_read_only(self._settings, self._home, command)
-
     async def put_file(self, chunk: PutFile) -> None:
         args = {"folder": chunk.folder, "name": chunk.name, "offset": chunk.offset, "data": chunk.data}
         await self.guest.call("put_file", args, object)
@@ -131,12 +128,7 @@ class SandboxedDesktop:
         sandbox = await self._parts.enter_async_context(
             run_sandbox(self._settings, home, shell_folder, self._wants_root)
         )
-        self._sandbox, self._home, self.abilities, self._door = (
-            sandbox,
-            home,
-            sandbox.abilities,
-            Door(sandbox.door),
-        )
+        self._sandbox, self.abilities, self._door = sandbox, sandbox.abilities, Door(sandbox.door)
         self._parts.push_async_callback(hands.end)  # Before its X server, or it would log a crash.
         socket.send_fds(hands.socket, [b"."], [each.fileno() for each in sandbox.x_connections])
         self._keep_running(self._network.serve(sandbox.proxy, sandbox.relays))

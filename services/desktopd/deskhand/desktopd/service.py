@@ -12,14 +12,15 @@ from deskhand.bus.connection import connect
 from deskhand.bus.desks import answering, hears, renew
 from deskhand.desktopd.live import serve_views
 from deskhand.desktopd.machine import Machine, open_machine
-from deskhand.desktopd.requirements import browser_problem, sandbox_problem
+from deskhand.desktopd.offer import Offer, examine, labels
 from deskhand.events.desk import FREEZE_AFTER_S, HEARTBEAT_S, Heartbeat
+from deskhand.events.values import Load
 from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.kept import machine_id
 from deskhand.runtime.settings import Settings
 
 _RETRY_S = 0.2
-_RECHECK_S = 5.0
+_RECHECK_S = 3.0
 log = structlog.get_logger()
 
 
@@ -32,34 +33,42 @@ async def serve(settings: Settings, freeze_after_s: float = FREEZE_AFTER_S) -> N
         serve_views(client, name, machine),
     ):
         log.info("desktopd_started", machine=name, computers=len(machine.computers))
-        if problem := browser_problem(settings):
-            log.warning("no_browser", problem=problem)
         await _Leases(settings, machine, freeze_after_s).keep(client, name)
 
 
 class _Leases:
     def __init__(self, settings: Settings, machine: Machine, freeze_after_s: float) -> None:
         self._settings, self._machine, self._freeze_after_s = settings, machine, freeze_after_s
-        self._problem: str | None = None
+        self._offer = Offer()
+        self._loads: dict[str, Load] = {}
         self._freezing: asyncio.TimerHandle | None = None
 
     async def keep(self, client: Client, name: str) -> None:
-        await self._check_sandbox()
-        rechecking = asyncio.create_task(self._recheck_sandbox())
+        await self._examine()
         try:
-            while True:
-                with suppress(Unavailable):
-                    await self._renew(client, name)
-                await asyncio.sleep(_RETRY_S if self._machine.clock.is_frozen else HEARTBEAT_S)
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._look_after_the_machine())
+                group.create_task(self._machine.pool.keep_warm())
+                while True:
+                    with suppress(Unavailable):
+                        await self._renew(client, name)
+                    await asyncio.sleep(_RETRY_S if self._machine.clock.is_frozen else HEARTBEAT_S)
         finally:
-            rechecking.cancel()
             if self._freezing:
                 self._freezing.cancel()
 
     async def _renew(self, client: Client, name: str) -> None:
-        loop, listed = asyncio.get_running_loop(), self._machine.computers
+        loop, listed = asyncio.get_running_loop(), self._machine.roll_call()
         heartbeat = Heartbeat(
-            socket.gethostname(), os.getpid(), self._settings.desktops, listed, self._problem
+            host=socket.gethostname(),
+            pid=os.getpid(),
+            capacity=self._settings.desktops,
+            computers=listed,
+            problem=self._offer.problem,
+            labels=labels(self._settings),
+            has_root=self._offer.has_root,
+            has_screen=self._offer.has_screen,
+            loads=self._loads,
         )
         sent_at = loop.time()  # The scheduler counts from no earlier than this.
         await self._machine.renewed(listed, await renew(client, name, heartbeat))
@@ -71,13 +80,17 @@ class _Leases:
         log.warning("sandboxes_frozen", cause="No scheduler renews this machine's leases.")
         self._machine.clock.freeze()
 
-    async def _recheck_sandbox(self) -> None:
-        while self._problem:
+    async def _look_after_the_machine(self) -> None:
+        """Apart from the heartbeats, which nothing slow may hold up."""
+        while True:
             await asyncio.sleep(_RECHECK_S)
-            await self._check_sandbox()
+            self._loads = await self._machine.loads()
+            if not self._offer.is_whole:
+                await self._examine()
 
-    async def _check_sandbox(self) -> None:
-        problem = await asyncio.to_thread(sandbox_problem, self._settings)
-        if problem and problem != self._problem:
-            log.error("no_sandbox", problem=problem)
-        self._problem = problem
+    async def _examine(self) -> None:
+        before, self._offer = self._offer, await asyncio.to_thread(examine, self._settings)
+        if self._offer.problem not in (None, before.problem):
+            log.error("no_sandbox", problem=self._offer.problem)
+        for warning in set(self._offer.warnings) - set(before.warnings):
+            log.warning("part_missing", problem=warning)
