@@ -48,8 +48,8 @@ def report_on(task, work, rng):
         case "turn":
             return reply(task, Role.EXECUTOR, calls=(CLICK,) * rng.randint(0, 2), text="Done.")
         case "act":
-            help_wanted = "Help." if luck > 0.9 else None
-            return c.RecordResults(task.pending.reply, (OK,) * len(task.pending.calls), 0, help_wanted)
+            question = c.Question(0, "Help.") if luck > 0.9 else None
+            return c.RecordResults(task.pending.reply, (OK,) * len(task.pending.calls), 0, question)
         case "summarize":
             return reply(task, Role.SUMMARIZER, e.SummaryMade("So far.", task.last_reply))
         case "judge":

@@ -202,3 +202,62 @@ def test_the_scheduler_hears_when_a_slot_is_freed():
     story.attempt("success")
 
     assert addressees(before, story.task) == {Role.SCHEDULER}
+
+
+@pytest.mark.parametrize("verdict", ["success", "fail"])
+def test_a_verdict_from_before_a_take_over_is_paid_for_and_asked_for_again(verdict):
+    story = Story().at_work()
+    story.do(reply(story.task, Role.EXECUTOR, text="Done."))
+    stale = judged(story.task, verdict)
+    story.do(c.TakeOver())
+
+    assert story.do(stale) == ["model_replied"]
+    assert (story.task.status, story.task.phase, story.task.usage.model_calls) == ("PAUSED", "judging", 3)
+
+
+def test_a_question_that_a_pause_kept_from_the_person_is_answered_as_not_run():
+    story = Story().at_work()
+    story.click()
+    story.do(c.Pause())
+
+    story.do(c.RecordResults(story.task.pending.reply, (OK,), question=c.Question(0, "May I pay?")))
+
+    assert (story.task.status, story.log[-1].event.result.outcome) == ("PAUSED", "not_run")
+
+
+def test_a_replan_on_the_same_computer_keeps_the_conversation():
+    story = Story().at_work("desktop")
+    story.attempt("replan")
+
+    story.do(planned(story.task, "research"))
+
+    assert len(story.task.conversation.exchanges) == 1
+
+
+def test_files_are_collected_after_the_last_verdict_even_with_no_action_since():
+    story = Story().at_work()
+
+    story.attempt("success")
+
+    assert story.duties == {"collect"}
+
+
+def test_resuming_ends_the_wait_for_a_retry_but_not_for_the_start():
+    retrying, scheduled = Story(), Story(run_at=Story().now + timedelta(days=1))
+    retrying.do(c.Admit())
+    retrying.do(failed(retrying.task, Role.PLANNER, delay_s=600))
+    for story in (retrying, scheduled):
+        story.do(c.Pause())
+        story.do(c.Resume())
+
+    assert (retrying.do(c.Admit()), scheduled.do(c.Admit())) == (["task_admitted"], [])
+
+
+def test_one_roles_bad_replies_do_not_count_against_another():
+    story, flaw = Story().at_work("answer"), e.Flaw("malformed", "Not JSON.")
+    story.do(reply(story.task, Role.EXECUTOR, text="Done."))
+    for _ in range(2):
+        story.do(reply(story.task, Role.REFLECTOR, flaw=flaw))
+    story.do(c.Say("One more thing."))
+
+    assert story.do(reply(story.task, Role.EXECUTOR, flaw=flaw)) == ["model_replied"]

@@ -54,6 +54,8 @@ def test_another_host_or_origin_is_refused(stack, header):
         ({"description": "x" * 100_001}, "description"),
         ({"priority": "soon"}, "priority"),
         ({"run_at": "tomorrow"}, "run_at"),
+        ({"run_at": 5}, "run_at"),
+        ({"params": {"n": -(10**30)}}, "params.n"),
         ({"run_at": "2030-01-01T09:00:00"}, "run_at"),
         ({"run_at": "0001-01-01T00:00:00+05:00"}, "run_at"),
         ({"budget": {"usd": -1}}, "budget.usd"),
@@ -78,7 +80,7 @@ def test_a_wrong_field_is_named_and_no_task_is_made(stack, fields, named):
 @pytest.mark.parametrize(
     ("body", "named"),
     [
-        (b"", "body"),
+        (b"", "description"),
         (b"{", "JSON"),
         (b"[]", "body"),
         (b"\xff\xfe\xfd", "JSON"),
@@ -187,6 +189,11 @@ def test_a_blob_is_read_only_through_a_task_that_refers_to_it(stack):
     sha256 = stack.data(owner, "task_created")[0]["files"][0]["blob"]["sha256"]
 
     assert stack.client.blob(owner, sha256) == b"hello"
+    assert (
+        stack.http.get(f"/tasks/{owner}/blobs/{sha256}")
+        .headers["content-disposition"]
+        .startswith("attachment")
+    )
     with pytest.raises(ApiError, match="No event of this task"):
         stack.client.blob(queued(stack)["id"], sha256)
 

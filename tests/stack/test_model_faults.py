@@ -92,6 +92,7 @@ def test_what_retrying_cannot_mend_waits_for_a_person(stack, fault, named):
         ("planner", plan("answer"), ONE_ANSWER),
         ("planner", plan("teleport", ("Go", "Gone")), ONE_ANSWER),
         ("planner", Reply(text("{}"), stop_reason="schema_enforcement_failed"), ONE_ANSWER),
+        ("executor", Reply(tool("teleport", distance=-(10**4000))), say("Done.")),
         ("executor", Reply(), say("Done.")),
         ("executor", Reply(text("  \n")), say("Done.")),
         ("executor", BrokenToolJson(Reply(ASK)), say("Done.")),

@@ -110,7 +110,7 @@ def test_a_result_under_review_can_be_rejected_and_then_approved(stack):
 
     stack.client.reject(task.id, "Too short.")
     assert stack.wait(task.id).report == "A better one."
-    assert "Too short." in stack.asked("executor")[1].last_text
+    assert all("Too short." in stack.asked(role)[1].last_text for role in ("executor", "reflector"))
 
     assert stack.client.approve(task.id).status == "COMPLETED"
 

@@ -62,13 +62,23 @@ def test_wrong_calls_are_answered_so_that_the_model_can_mend_them(stack):
         editor("create", path="/tmp/x"),
         editor("create", path="/tmp/x", file_text="x" * 900_000),
         tool("ask_user_to_take_over"),
+        editor("view", path="/tmp/x", view_range=[1, 10**20]),
         computer("scroll", scroll_direction="sideways", scroll_amount=1),
     ]
     stack.script(planner=ONE_DESKTOP_STEP, executor=[Reply(*calls, usage={"output_tokens": 9}), say("Done.")])
 
     task = stack.do()
 
-    named = ["teleport", "command", "str_replace", "file_text", "smaller", "reason", "scroll_direction"]
+    named = [
+        "teleport",
+        "command",
+        "str_replace",
+        "file_text",
+        "smaller",
+        "reason",
+        "view_range",
+        "scroll_direction",
+    ]
     results = stack.results(task.id)
     assert task.status == "COMPLETED"
     assert [

@@ -148,3 +148,19 @@ async def test_a_machine_whose_sandbox_is_broken_gets_no_task_and_the_task_says_
         task = await until(tasks, task_id, lambda task: task.status.waits_for_person or task.lease)
 
     assert (task.lease, task.reason) == (None, "No desktop can start. Install bubblewrap.")
+
+
+async def test_a_worker_that_is_stopped_cleanly_gives_up_its_claim(tasks):
+    task_id, begun = await stored(tasks, owing_a_plan()), asyncio.Event()
+
+    async def endless(_, task):
+        if task.id == task_id:
+            begun.set()
+        await asyncio.Future()
+
+    await stream.Inbox(tasks.bus, Role.PLANNER).open()
+    async with running(Worker(Role.PLANNER, tasks, {Duty.PLAN: endless})):
+        await stream.offer(tasks.bus, task_id, Role.PLANNER)
+        await begun.wait()
+
+    assert await tasks.database.query("SELECT holder FROM claims") == []

@@ -8,6 +8,7 @@ import nats.errors
 import structlog
 from nats.aio.client import Client
 
+from deskhand.bus.pinning import pinned
 from deskhand.runtime.errors import SetupError
 
 log = structlog.get_logger()
@@ -30,6 +31,7 @@ async def connect(url: str | None, inbox_prefix: str = "_INBOX") -> AsyncIterato
     try:
         await client.connect(
             url.split(","),
+            tls=pinned(url),
             inbox_prefix=inbox_prefix,
             max_reconnect_attempts=-1,
             reconnect_time_wait=0.25,  # type: ignore[arg-type]

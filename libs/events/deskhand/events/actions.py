@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-Point = tuple[int, int]
+Number = Annotated[int, Meta(ge=-(10**9), le=10**9)]  # The bus cannot carry just any integer.
+Count = Annotated[int, Meta(ge=0, le=10**9)]
+Point = tuple[Number, Number]
 Seconds = Annotated[float, Meta(ge=0, le=300)]
 
 
@@ -17,7 +19,7 @@ class Screenshot(_Action, frozen=True, tag="screenshot"):
 
 
 class Zoom(_Action, frozen=True, tag="zoom"):
-    region: tuple[int, int, int, int]
+    region: tuple[Number, Number, Number, Number]
 
 
 class CursorPosition(_Action, frozen=True, tag="cursor_position"):
@@ -114,7 +116,7 @@ class BrowserOpen(_Action, frozen=True, tag="browser_open"):
 
 
 class BrowserText(_Action, frozen=True, tag="browser_text"):
-    offset: Annotated[int, Meta(ge=0)] = 0  # In characters, for a page too long for one result.
+    offset: Count = 0  # In characters, for a page too long for one result.
 
 
 class BrowserControls(_Action, frozen=True, tag="browser_controls"):
@@ -123,7 +125,7 @@ class BrowserControls(_Action, frozen=True, tag="browser_controls"):
 
 class ViewFile(_Action, frozen=True, tag="view"):
     path: str
-    view_range: tuple[int, int] | None = None
+    view_range: tuple[Number, Number] | None = None
 
 
 class CreateFile(_Action, frozen=True, tag="create"):
@@ -139,7 +141,7 @@ class ReplaceText(_Action, frozen=True, tag="str_replace"):
 
 class InsertText(_Action, frozen=True, tag="insert"):
     path: str
-    insert_line: Annotated[int, Meta(ge=0)]
+    insert_line: Count
     insert_text: str
 
 

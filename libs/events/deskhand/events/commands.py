@@ -75,11 +75,18 @@ class RecordFailure(Struct, frozen=True):
     delay_s: float = 0.0
 
 
+class Question(Struct, frozen=True):
+    """The call at `index` asks the person something."""
+
+    index: int
+    reason: str
+
+
 class RecordResults(Struct, frozen=True):
     reply: int
     results: tuple[Result, ...]
     boot: int = 0
-    help_wanted: str | None = None
+    question: Question | None = None
 
 
 class RecordComputer(Struct, frozen=True):

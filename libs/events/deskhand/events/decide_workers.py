@@ -67,7 +67,12 @@ def _ask_for_help(task: Task, reason: str) -> list[e.Event]:
 
 
 def _is_late(task: Task, call: e.ModelReplied | e.ModelCallFailed) -> bool:
-    return task.status.ended or task.last_reply > call.built_from or task.phase != _PHASES[call.role]
+    if task.status.ended or task.last_reply > call.built_from or task.phase != _PHASES[call.role]:
+        return True
+    # Neither a verdict on a screen that a person may since have changed, nor a bad reply, may end
+    # the task under their hands. Both are asked for again when it resumes.
+    can_end_it = isinstance(call, e.ModelReplied) and (call.role is Role.REFLECTOR or call.flaw is not None)
+    return can_end_it and task.interrupted_at > call.built_from
 
 
 def _after_reply(task: Task, reply: e.ModelReplied, meaning: c.Meaning | None) -> list[e.Event]:
@@ -90,7 +95,7 @@ def _after_flaw(task: Task, role: Role, flaw: e.Flaw) -> list[e.Event]:
     if flaw.kind == "refused" or (flaw.kind == "too_long" and not _can_compact(task, role)):
         return [e.TaskFailed(f"The {role}'s model could not answer. {flaw.message}")]
     limit = task.brief.limits.unusable_replies
-    if len(task.trouble.flaws) + 1 >= limit:
+    if len(task.trouble_of(role).flaws) + 1 >= limit:
         return [e.TaskFailed(f"The {role}'s model gave {limit} unusable replies in a row. {flaw.message}")]
     return []
 
@@ -125,9 +130,10 @@ def _after_verdict(task: Task, judged: e.StepJudged) -> list[e.Event]:
 
 
 def _after_failure(task: Task, failure: e.ModelCallFailed, now: datetime, delay: timedelta) -> list[e.Event]:
-    limit_s, first_time = task.brief.limits.model_retry_s, failure.fault not in task.trouble.faults
+    trouble = task.trouble_of(failure.role)
+    limit_s, first_time = task.brief.limits.model_retry_s, failure.fault not in trouble.faults
     match failure.fault:
-        case "transient" if (now + delay - (task.trouble.since or now)).total_seconds() <= limit_s:
+        case "transient" if (now + delay - (trouble.since or now)).total_seconds() <= limit_s:
             return [replace(failure, retry_at=now + delay)]
         case "transient":
             reason = f"The model is failing for longer than the {limit_s:g} s allowed for retries."
@@ -143,13 +149,16 @@ def _after_failure(task: Task, failure: e.ModelCallFailed, now: datetime, delay:
 def _after_actions(task: Task, done: c.RecordResults) -> list[e.Event]:
     if task.pending is None or task.pending.reply != done.reply:
         return []
+    results, asking = list(done.results), list[e.Event]()
+    if done.question and not (asking := _ask_for_help(task, done.question.reason)):
+        results[done.question.index] = _INTERRUPTED  # Or the model would take a resume for a yes.
     events: list[e.Event] = [
         e.ActionFinished(done.reply, index, call, result)
-        for index, (call, result) in enumerate(zip(task.pending.calls, done.results, strict=True))
+        for index, (call, result) in enumerate(zip(task.pending.calls, results, strict=True))
     ]
     if task.lease and done.boot > task.lease.boot:
         events.append(e.DesktopRestarted(done.boot))
-    return events + (_ask_for_help(task, done.help_wanted) if done.help_wanted is not None else [])
+    return events + asking
 
 
 def _after_computer(task: Task, computer: str, news: e.ComputerEvent, now: datetime) -> list[e.Event]:

@@ -78,8 +78,9 @@ def _course(task: Task, event: e.CourseEvent) -> Task:
             return _wait(task, Status.NEEDS_REVIEW, "Its result waits to be approved or rejected.")
         case e.ResultApproved():
             return _go_on(replace(task, approved=True))
-        case e.ResultRejected():
-            return _go_on(_back_to_work(task))
+        case e.ResultRejected(note):
+            messages = (*task.messages, note) if note.strip() else task.messages
+            return _go_on(_back_to_work(replace(task, messages=messages)))
         case e.TaskCompleted(report):
             return _end(replace(task, report=report), Status.COMPLETED, None)
         case e.TaskFailed(reason):
@@ -103,7 +104,8 @@ def _go_on(task: Task) -> Task:
         task.intent is not None or task.lease is not None or task.last_reply > 0 or task.trouble != Trouble()
     )
     status = Status.IN_PROGRESS if started else Status.PENDING
-    return replace(task, status=status, reason=None, trouble=Trouble())
+    not_before = None if task.trouble.faults else task.not_before  # A retry's wait ends; `run_at` stands.
+    return replace(task, status=status, reason=None, trouble=Trouble(), not_before=not_before)
 
 
 def _end(task: Task, status: Status, reason: str | None) -> Task:
@@ -130,8 +132,8 @@ def _back_to_work(task: Task) -> Task:
 def _work(task: Task, event: e.WorkEvent) -> Task:
     match event:
         case e.PlanMade(intent, steps):
-            # A conversation's prompt and tools are frozen, and they depend on the intent.
-            conversation = task.conversation if intent == task.intent else None
+            # A conversation's tools are frozen, so taking up a computer needs a new one.
+            conversation = task.conversation if task.uses_computer or intent == "answer" else None
             task = replace(task, intent=intent, conversation=conversation, setbacks=(), deeds=())
             return replace(task, plan=task.plan[: task.step] + steps, phase="working")
         case e.ModelReplied():
@@ -157,7 +159,9 @@ def _work(task: Task, event: e.WorkEvent) -> Task:
 
 
 def _replied(task: Task, reply: e.ModelReplied) -> Task:
-    trouble = Trouble(flaws=(*task.trouble.flaws, reply.flaw)) if reply.flaw else Trouble()
+    trouble = (
+        Trouble(reply.role, (*task.trouble_of(reply.role).flaws, reply.flaw)) if reply.flaw else Trouble()
+    )
     task = replace(task, last_reply=task.version, trouble=trouble)
     if reply.role is not Role.EXECUTOR:
         return task
@@ -188,8 +192,10 @@ def _grown(conversation: Conversation, reply: e.ModelReplied, version: int) -> C
 
 
 def _call_failed(task: Task, failure: e.ModelCallFailed) -> Task:
-    since = task.trouble.since or task.updated_at
-    trouble = replace(task.trouble, faults=(*task.trouble.faults, failure.fault), since=since)
+    trouble = task.trouble_of(failure.role)
+    trouble = replace(
+        trouble, faults=(*trouble.faults, failure.fault), since=trouble.since or task.updated_at
+    )
     task = replace(task, trouble=trouble, not_before=failure.retry_at)
     match failure.fault:
         case "transient" if task.status is Status.IN_PROGRESS:
@@ -208,7 +214,8 @@ def _judged(task: Task, judged: e.StepJudged) -> Task:
     if judged.verdict == "success":
         task = replace(task, step_reports=(*task.step_reports, task.closing_text), setbacks=())
         if task.on_last_step:
-            return replace(task, phase="finishing")
+            # A background job may have written files since the last action.
+            return _with_lease(replace(task, phase="finishing"), collected=False)
         return replace(task, phase="working", step=task.step + 1, deeds=())
     task = replace(task, setbacks=(*task.setbacks, judged))
     if judged.verdict == "replan":

@@ -7,7 +7,20 @@ from msgspec import Struct
 
 from deskhand.events.envelope import Recorded
 from deskhand.events.task_events import ActionFinished, Flaw, StepJudged, TaskCreated
-from deskhand.events.values import Ability, Blob, Budget, Call, Fault, File, Intent, Kind, Status, Step, Usage
+from deskhand.events.values import (
+    Ability,
+    Blob,
+    Budget,
+    Call,
+    Fault,
+    File,
+    Intent,
+    Kind,
+    Role,
+    Status,
+    Step,
+    Usage,
+)
 
 # Where the work stands. Waiting changes the status and leaves the phase alone.
 Phase = Literal["planning", "working", "judging", "finishing"]
@@ -65,6 +78,7 @@ class Summary(Struct, frozen=True):
 class Trouble(Struct, frozen=True):
     """What has gone wrong since a model last gave a usable reply."""
 
+    role: Role | None = None
     flaws: tuple[Flaw, ...] = ()
     faults: tuple[Fault, ...] = ()
     since: datetime | None = None
@@ -115,6 +129,9 @@ class Task(Struct, frozen=True):
     usage: Usage = Usage()
     turns: int = 0
     worked_s: float = 0.0
+
+    def trouble_of(self, role: Role) -> Trouble:
+        return self.trouble if self.trouble.role is role else Trouble(role)
 
     @property
     def uses_computer(self) -> bool:

@@ -62,7 +62,7 @@ async def ask(blobs: Blobs, task: Task, question: Question) -> WorkerCommand:
 
 async def _prepare(blobs: Blobs, task: Task, question: Question, model: str) -> tuple[Request, bytes]:
     conversation = question.continues or Conversation(await blobs.put(_encode(_setup(question))))
-    earlier, flaws = conversation.exchanges, task.trouble.flaws
+    earlier, flaws = conversation.exchanges, task.trouble_of(question.role).flaws
     prompt = question.prompt
     if flaws and flaws[-1].kind != "too_long":
         prompt = [*prompt, text_block(f"Your last reply could not be used. {flaws[-1].message} Reply again.")]

@@ -14,6 +14,7 @@ from deskhand.llm.models import NO_KEY, model_for, setting_for
 from deskhand.llm.streamed import Streamed
 from deskhand.runtime.settings import Settings
 
+_ANTHROPIC = "https://api.anthropic.com"  # Named here, since the SDK would take an empty variable for a URL.
 _SILENCE_S = 120.0
 _LONGEST_CALL_S = 840.0
 
@@ -22,7 +23,7 @@ async def send(settings: Settings, role: Role, model: str, body: bytes, reply: S
     """One attempt. `reply` is filled as it comes, so that what a failed call cost is known too."""
     if not settings.anthropic_api_key:
         raise ModelError("rejected", NO_KEY)
-    client = _client(settings.anthropic_api_key, settings.anthropic_base_url)
+    client = _client(settings.anthropic_api_key, settings.anthropic_base_url or _ANTHROPIC)
     try:
         async with asyncio.timeout(_LONGEST_CALL_S):
             await _stream(client, body, reply)
@@ -48,7 +49,7 @@ async def _stream(client: anthropic.AsyncAnthropic, body: bytes, reply: Streamed
 
 
 @lru_cache(maxsize=2)
-def _client(key: str, base_url: str | None) -> anthropic.AsyncAnthropic:
+def _client(key: str, base_url: str) -> anthropic.AsyncAnthropic:
     # Retries are durable waits in the log; the SDK's own would be unseen.
     timeout = httpx2.Timeout(_SILENCE_S, connect=10)
     return anthropic.AsyncAnthropic(api_key=key, base_url=base_url, max_retries=0, timeout=timeout)

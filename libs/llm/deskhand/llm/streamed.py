@@ -8,6 +8,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+_MAX_DIGITS = 1000
 _TEXT_OF_DELTA = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
 
 
@@ -48,9 +49,15 @@ class Streamed:
     def _finish(self) -> None:
         for index, source in self._inputs.items():
             try:
-                self.blocks[index]["input"] = json.loads(source or "{}")
+                self.blocks[index]["input"] = json.loads(source or "{}", parse_int=_short_integer)
             except (ValueError, RecursionError):
                 self.broken_input = True
         # The API refuses blank text when it is sent back.
         self.blocks = [block for block in self.blocks if block["type"] != "text" or block["text"].strip()]
         self.whole = True
+
+
+def _short_integer(digits: str) -> int:
+    if len(digits) > _MAX_DIGITS:
+        raise ValueError("An integer this long could be stored, but not read again.")
+    return int(digits)

@@ -40,7 +40,7 @@ def _custom(name: str, kind: type[Struct], needs: Ability | None, description: s
     return _Tool({"name": name, "description": description, "input_schema": schema}, kind, needs)
 
 
-_RUNS = "in the shell's folder and environment, and get what it prints. Only files last between runs."
+_RUNS = "in the shell's folder and environment, and get its output. Only files last between runs."
 _TOOLS = (
     _Tool({"type": "bash_20250124", "name": "bash"}, actions.Bash, "shell"),
     _Tool({"type": "text_editor_20250728", "name": _EDITOR}, actions.EditorAction, "shell"),

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import structlog
@@ -103,6 +104,10 @@ class Worker:
             self._claimed.add(task_id)
             if await self._work_off(claim, *taken):
                 return False
+        except asyncio.CancelledError:  # A clean stop must not count as a death, or make the next one wait.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._give_up(claim), _RENEW_S)
+            raise
         except Exception:
             await self._give_up(claim)
             raise

@@ -4,9 +4,11 @@ import base64
 import json
 import math
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
+import msgspec
 from litestar import Request
 from msgspec import Meta, Struct
 
@@ -41,7 +43,7 @@ class NewTask(_Body, frozen=True):
     title: Annotated[str, Meta(max_length=200)] | None = None
     params: dict[str, Any] | None = None
     priority: Priority | None = None
-    run_at: datetime | None = None
+    run_at: Annotated[str, Meta(extra_json_schema={"format": "date-time"})] | None = None
     review: bool | None = None
     budget: BudgetBody | None = None
     computer: str | None = None
@@ -73,6 +75,9 @@ class Rejection(_Body, frozen=True):
 
 
 class CheckedRequest(Request[Any, Any, Any]):
+    async def body(self) -> bytes:
+        return await super().body() or b"{}"  # So that the error names the field that is missing.
+
     async def json(self) -> Any:
         """Read with the lenient standard parser, so that a broken string's field can be named."""
         try:
@@ -93,6 +98,8 @@ def require_storable(value: object, field: str, depth: int = 0) -> None:
             raise invalid(field or "body", "it holds a NUL or a lone surrogate. Remove that character.")
         case float() if not math.isfinite(value):
             raise invalid(field or "body", "it is not a finite number.")
+        case int() if abs(value) >= 2**63:
+            raise invalid(field or "body", "it does not fit in 64 bits. Send it as a string.")
         case dict():
             for key, item in value.items():
                 require_storable(key, field)
@@ -114,14 +121,14 @@ def checked_params(params: dict[str, Any] | None) -> dict[str, Any]:
     return params or {}
 
 
-def checked_time(run_at: datetime | None) -> datetime | None:
-    if run_at is None:
+def checked_time(text: str | None) -> datetime | None:
+    if text is None:
         return None
-    if run_at.tzinfo is None or not 1970 <= run_at.year <= 9000:
-        raise invalid(
-            "run_at", "give a time from 1970 to 9000 with its zone, such as 2030-01-31T09:00:00+01:00."
-        )
-    return run_at.astimezone(UTC)
+    with suppress(msgspec.ValidationError):
+        run_at = msgspec.convert(text, datetime)
+        if run_at.tzinfo and 1970 <= run_at.year <= 9000:
+            return run_at.astimezone(UTC)
+    raise invalid("run_at", "give a time from 1970 to 9000 with its zone, such as 2030-01-31T09:00:00+01:00.")
 
 
 def decoded_files(attachments: list[Attachment]) -> dict[str, bytes]:

@@ -54,7 +54,7 @@ class FileRoutes(Controller):
 def _download(tasks: Tasks, blob: Blob, name: str) -> Stream:
     """Always as an attachment: a page that the agent wrote must not run on the gateway's origin."""
     headers = {
-        "Content-Dispage_of": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
         "Content-Length": str(blob.size),
         "X-Content-Type-Options": "nosniff",
     }

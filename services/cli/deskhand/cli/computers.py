@@ -87,16 +87,12 @@ def undrain(machine: str) -> None:
 
 
 def _computer_line(computer: ComputerView) -> str:
-    holder = f"task {computer.task}" if computer.task else "a person" if computer.person_until else ""
-    load = computer.load and f"{computer.load.memory_bytes / 2**20:.0f} MB, {computer.load.cpu_s:.0f} CPU s"
-    parts = (
-        f"{computer.kind:10}",
-        computer.machine,
-        computer.state.replace("_", " "),
-        holder and f"by {holder}",
-        load,
-    )
-    return "  ".join(filter(None, [f"{one_line(computer.name or computer.id):20}", *parts]))
+    parts = [f"{one_line(computer.name or computer.id):20}", f"{computer.kind:10}", computer.machine]
+    holder = f"task {computer.task}" if computer.task else "a person"
+    parts.append(f"in use by {holder}" if computer.state == "in_use" else computer.state)
+    if load := computer.load:
+        parts.append(f"{load.memory_bytes / 2**20:.0f} MB, {load.cpu_s:.0f} s of CPU")
+    return "  ".join(parts)
 
 
 def _machine_line(machine: MachineView) -> str:

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import click
 import msgspec
 
-from deskhand.cli.local.stack import ensure_stack
 from deskhand.cli.wording import printable
 from deskhand.client import ApiError, Client, DeskhandError, Status, TaskView
 from deskhand.runtime.errors import SetupError
@@ -40,6 +39,8 @@ def budget_of(usd: float | None, turns: int | None, seconds: float | None) -> di
 @contextmanager
 def connected(*, workers: bool = False) -> Iterator[Client]:
     """With no stack up, one is started for as long as this lasts; tasks advance only with `workers`."""
+    from deskhand.cli.local.stack import ensure_stack  # It needs Linux, and `computers join` must not.
+
     with ensure_stack(load_settings(), workers=workers) as stack, client_of(stack.settings) as client:
         yield client
 

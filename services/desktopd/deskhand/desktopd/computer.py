@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,6 +40,7 @@ class Computer:
         self._saved = self._file.read_bytes() if self._file.exists() else b"{}"
         self.record = msgspec.json.decode(self._saved, type=Record)
         self._desktop: Desktop | None = None
+        self.epoch_watchers: set[Callable[[], None]] = set()
         self._saving, self._booting = asyncio.Lock(), asyncio.Lock()
 
     @property

@@ -54,4 +54,7 @@ class Desktop(Protocol):
     async def dial(self, target: int | str) -> socket.socket:
         """Connect to a loopback port, or a unix socket's path, inside."""
 
+    async def ports(self) -> list[int]:
+        """Those on which the task's own programs listen."""
+
     async def load(self) -> Load | None: ...

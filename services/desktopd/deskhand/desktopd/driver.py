@@ -42,6 +42,8 @@ class Driver:
     async def raise_epoch(self, epoch: int) -> None:
         """The part of a fence that needs nothing from the sandbox, which may be frozen."""
         self._record.epoch = max(self._record.epoch, epoch)
+        for tell in list(self._computer.epoch_watchers):
+            tell()
         if stale := self._stale_turn():
             stale.stop.set()
         await self._computer.save()

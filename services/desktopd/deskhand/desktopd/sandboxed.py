@@ -107,6 +107,9 @@ class SandboxedDesktop:
     async def dial(self, target: int | str) -> socket.socket:
         return await self._door.dial(target)
 
+    async def ports(self) -> list[int]:
+        return await self.guest.call("ports", {}, list[int])
+
     async def load(self) -> Load | None:
         return await asyncio.to_thread(self._sandbox.load)
 

@@ -4,6 +4,7 @@ After a crash this starts again from the first call. desktopd's journal answers 
 seen, so the same results lead to the same choices here, and nothing runs twice.
 """
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from deskhand.bus import desks
@@ -19,7 +20,7 @@ from deskhand.events.actions import (
     ViewFile,
     Zoom,
 )
-from deskhand.events.commands import RecordResults
+from deskhand.events.commands import Question, RecordResults
 from deskhand.events.task import Lease, Pending, Task
 from deskhand.events.values import Call, Result
 from deskhand.tools.catalog import COMPUTER, AskForHelp, BadCall, parse
@@ -36,7 +37,7 @@ async def act(tasks: Tasks, task: Task) -> RecordResults:
     assert task.pending is not None, "Acting is only owed for a reply with calls."
     turn = _Turn(tasks, task.id, task.pending)
     results = [await turn.answer(index, call) for index, call in enumerate(task.pending.calls)]
-    return RecordResults(task.pending.reply, tuple(results), turn.boot, turn.help_wanted)
+    return RecordResults(task.pending.reply, tuple(results), turn.boot, turn.question)
 
 
 class _Turn:
@@ -48,7 +49,7 @@ class _Turn:
         self._stopped = False
         self._only_looked = True
         self.boot = 0
-        self.help_wanted: str | None = None
+        self.question: Question | None = None
 
     async def answer(self, index: int, call: Call) -> Result:
         if call.toolset == COMPUTER and self._computer_failed:
@@ -57,7 +58,7 @@ class _Turn:
             return _AFTER_STOP
         result = await self._run(index, call)
         self._computer_failed |= call.toolset == COMPUTER and result.outcome != "ok"
-        self._stopped = result.outcome in ("unknown", "not_run") or self.help_wanted is not None
+        self._stopped = result.outcome in ("unknown", "not_run") or self.question is not None
         return result
 
     async def _run(self, index: int, call: Call) -> Result:
@@ -67,7 +68,7 @@ class _Turn:
         except BadCall as error:
             return Result("failed", str(error))
         if isinstance(action, AskForHelp):
-            self.help_wanted = action.reason
+            self.question = Question(index, action.reason)
             return _ASKED
         assert lease is not None
         # Once the turn has changed the screen itself, the model expects it to differ from what it saw.
@@ -97,9 +98,9 @@ class _Turn:
         if current and (current.computer, current.epoch) == (lease.computer, lease.epoch):
             deadline = datetime.now(UTC) + _DEADLINE
             command = desk.Act(lease.computer, action_id, lease.epoch, lease.boot, deadline, action, seen)
-            try:
+            with suppress(desks.Refused):
                 return await desks.send(bus, lease.machine, command, desk.Acted)
-            except desks.Refused as refused:
-                if refused.gone:
-                    raise
-        return await desks.send(bus, lease.machine, desk.Withdraw(lease.computer, action_id), desk.Acted)
+        try:
+            return await desks.send(bus, lease.machine, desk.Withdraw(lease.computer, action_id), desk.Acted)
+        except desks.Refused as refused:  # The results so far still count. The next look deals with it.
+            return desk.Acted("unknown", f"Outcome unknown: this may or may not have run. {refused}", boot=0)

@@ -13,11 +13,13 @@ MAX_FILES = 1_000
 MAX_FILE_BYTES = 1_000_000_000
 _MAX_ENTRIES = 50_000
 _MAX_SENTENCES = 50
+# Never wait on a pipe, and on Windows never change a line end.
+_PLAIN = getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 def put_file(folder: str, name: str, offset: int, data: str) -> None:
     path = _below(folder, name)
-    flags = os.O_WRONLY | os.O_NONBLOCK | (0 if offset else os.O_CREAT | os.O_TRUNC)
+    flags = os.O_WRONLY | _PLAIN | (0 if offset else os.O_CREAT | os.O_TRUNC)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(os.open(path, flags, 0o644), "wb") as file:
@@ -32,7 +34,7 @@ def get_output(name: str, offset: int, size: int) -> str:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             raise Failure(f"~/outputs/{name} is not a regular file.")
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        with open(os.open(path, os.O_RDONLY | _PLAIN), "rb") as file:
             file.seek(offset)
             # A file that is still growing must come to an end too.
             return b64encode(file.read(max(0, min(size, MAX_FILE_BYTES - offset)))).decode()
