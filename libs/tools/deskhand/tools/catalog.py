@@ -52,7 +52,7 @@ _TOOLS = (
         "browser_open",
         actions.BrowserOpen,
         "browser",
-        "Open an address in the browser on the screen, starting it if need be, and wait for the page to load.",
+        "Open an address in the browser on the screen, starting it if need be, and wait for it to load.",
         url="With its scheme, such as https://.",
     ),
     _custom(
@@ -66,7 +66,7 @@ _TOOLS = (
         "browser_controls",
         actions.BrowserControls,
         "browser",
-        "List the links, buttons and fields of the visible tab, with their places on the screen to click.",
+        "List the links, buttons and fields of the visible tab, with their places on the screen.",
     ),
     _custom(
         "ask_user_to_take_over",
