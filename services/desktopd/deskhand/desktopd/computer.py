@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 import msgspec
 import structlog
@@ -137,7 +138,7 @@ class Computer:
             )
         from deskhand.desktopd.attached.desktop import AttachedDesktop
 
-        return AttachedDesktop(self.settings, self.clock)
+        return cast(Desktop, AttachedDesktop(self.settings, self.clock))
 
     async def _boot(self) -> Desktop:
         desktop = self._new_desktop()
