@@ -1,166 +1,142 @@
-"""A sandbox's only way out: an HTTP proxy that filters addresses, and relays for allowed loopback ports."""
+"""A sandbox's only way out: an HTTP proxy that checks each address before it connects."""
 
 import asyncio
 import socket
-from asyncio import StreamReader, StreamWriter
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Callable
 from contextlib import closing, suppress
-from functools import partial
 from http import HTTPStatus
-from urllib.parse import urlsplit
 
-from deskhand.desktopd.addresses import Endpoint, is_listed, is_public, parse_endpoint
+from deskhand.desktopd.addresses import Address, Endpoint, Scope, as_address, scope_of
+from deskhand.desktopd.pipes import BROKEN, Stream, both_ways, copy, write
+from deskhand.desktopd.proxy_request import HOP_HEADERS, Denied, PlainRequest, parse_request
+from deskhand.desktopd.reach import Reach
+from deskhand.desktopd.upstream import HostProxies, Upstream
 
-Stream = tuple[StreamReader, StreamWriter]
-
-_MAX_CONNECTIONS = 128
 _CONNECT_S = 10.0
-_LINGER_S = 60.0
-_OUT_OF_FILES_S = 0.5
-_BROKEN = (OSError, ValueError, EOFError, asyncio.LimitOverrunError)
-_HOP_HEADERS = (b"connection:", b"keep-alive:", b"proxy-")
+_END_OF_HEAD = b"\r\n\r\n"
 
 
-class _Denied(Exception):
-    def __init__(self, status: HTTPStatus, message: str) -> None:
-        head = f"HTTP/1.1 {status.value} {status.phrase}\r\nContent-Type: text/plain\r\nConnection: close"
-        self.response = f"{head}\r\nContent-Length: {len(message) + 1}\r\n\r\n{message}\n".encode()
+class Proxy:
+    def __init__(self, reach: Reach, note_blocked: Callable[[str], None]) -> None:
+        self._reach, self._note_blocked, self._host_proxies = reach, note_blocked, HostProxies()
 
+    async def handle(self, client: Stream) -> None:
+        head = await client[0].readuntil(_END_OF_HEAD)
+        try:
+            request = parse_request(head)
+            if isinstance(request, PlainRequest):
+                await self._forward(client, request)
+            else:
+                await self._tunnel(client, request)
+        except Denied as denied:
+            client[1].write(denied.response)
 
-async def serve_proxy(listener: socket.socket, allow: Collection[Endpoint]) -> None:
-    await _accept(listener, partial(_proxy, allow))
-
-
-async def serve_relay(listener: socket.socket, target: Endpoint) -> None:
-    await _accept(listener, partial(_relay, target))
-
-
-async def _accept(listener: socket.socket, handle: Callable[[Stream], Awaitable[None]]) -> None:
-    # Connections past the limit wait their turn, so that a task cannot use up desktopd's files.
-    room = asyncio.Semaphore(_MAX_CONNECTIONS)
-
-    async def serve(connection: socket.socket) -> None:
-        with suppress(*_BROKEN):
-            client = await asyncio.open_connection(sock=connection)
-            with closing(client[1]):
-                await handle(client)
-        room.release()
-
-    listener.setblocking(False)
-    async with asyncio.TaskGroup() as connections:
-        while await room.acquire():
-            connections.create_task(serve(await _next_connection(listener)))
-
-
-async def _next_connection(listener: socket.socket) -> socket.socket:
-    while True:
-        with suppress(OSError):
-            return (await asyncio.get_running_loop().sock_accept(listener))[0]
-        await asyncio.sleep(_OUT_OF_FILES_S)
-
-
-async def _relay(target: Endpoint, client: Stream) -> None:
-    server = await asyncio.open_connection(*target)
-    with closing(server[1]):
-        await _both_ways(_copy(client, server), _copy(server, client))
-
-
-async def _proxy(allow: Collection[Endpoint], client: Stream) -> None:
-    head = await client[0].readuntil(b"\r\n\r\n")
-    try:
-        target, forwarded = _parse(head)
-        server = await _connect(target, allow)
-    except _Denied as denied:
-        client[1].write(denied.response)
-        return
-    with closing(server[1]):
-        if forwarded is None:
+    async def _tunnel(self, client: Stream, target: Endpoint) -> None:
+        server, upstream = await self._connect(target, tunnel=True)
+        with closing(server[1]):
+            if upstream:
+                head = f"CONNECT {target} HTTP/1.1\r\nHost: {target}\r\n".encode()
+                await write(server, head + upstream.login + b"\r\n")
+                if not _status(answer := await server[0].readuntil(_END_OF_HEAD)).startswith(b"2"):
+                    raise _refused_by(upstream, target, answer)
             client[1].write(b"HTTP/1.1 200 Connection established\r\n\r\n")
-            await _both_ways(_copy(client, server), _copy(server, client))
-        else:
-            server[1].write(forwarded)
-            await _both_ways(_copy(client, server), _copy_response(server, client))
+            await both_ways(copy(client, server), copy(server, client))
+
+    async def _forward(self, client: Stream, request: PlainRequest) -> None:
+        server, upstream = await self._connect(request.target, tunnel=False)
+
+        async def copy_response() -> None:
+            with suppress(*BROKEN):
+                while _status(head := await server[0].readuntil(_END_OF_HEAD)).startswith(b"1"):
+                    await write(client, head)  # Such as 100 Continue.
+                # Squid's error pages quote the request, login and all.
+                if upstream and (_status(head) == b"407" or b"\r\nx-squid-error:" in head.lower()):
+                    raise _refused_by(upstream, request.target, head)
+                await write(client, _as_last_response(head))
+            await copy(server, client)
+
+        with closing(server[1]):
+            server[1].write(request.head(upstream.login if upstream else None))
+            await both_ways(request.copy_body(client, server), copy_response())
+
+    async def _connect(self, target: Endpoint, *, tunnel: bool) -> tuple[Stream, Upstream | None]:
+        self._refuse(self._reach.before_lookup(target))
+        scopes = {address: _scope_here(address) for address in await _look_up(target)}
+        refusals = {each: self._reach.at_address(target, each, scope) for each, scope in scopes.items()}
+        is_here = bool({"loopback", "host"} & set(scopes.values()))
+        if not is_here and (upstream := self._host_proxies.for_request(target, [*scopes], tunnel=tunnel)):
+            # That proxy picks an address for itself, so all of them must pass.
+            for refusal in refusals.values() or [self._reach.unresolved(target)]:
+                self._refuse(refusal)
+            return await _dial_upstream(upstream), upstream
+        if not scopes:
+            raise Denied(HTTPStatus.BAD_GATEWAY, f"Cannot find {target.host}. Check the name.")
+        permitted = [address for address, refusal in refusals.items() if refusal is None]
+        self._refuse(None if permitted else next(iter(refusals.values())))
+        return await _dial(target, permitted), None
+
+    def _refuse(self, refusal: str | None) -> None:
+        if refusal:
+            self._note_blocked(refusal)
+            raise Denied(HTTPStatus.FORBIDDEN, refusal)
 
 
-def _parse(head: bytes) -> tuple[Endpoint, bytes | None]:
-    """Where to connect, and the head to send there unless it is a tunnel."""
-    first_line, _, headers = head.partition(b"\r\n")
-    with suppress(ValueError):
-        method, target, version = first_line.decode("latin-1").split(" ")
-        if method == "CONNECT" and (endpoint := parse_endpoint(target)):
-            return endpoint, None
-        url = urlsplit(target)
-        endpoint = parse_endpoint(str(Endpoint(url.hostname or "", url.port or 80)))
-        if url.scheme == "http" and endpoint:
-            path = "/" + target[len(f"http://{url.netloc}") :].removeprefix("/")
-            return endpoint, _for_one_request(f"{method} {path} {version}\r\n".encode("latin-1") + headers)
-    raise _Denied(HTTPStatus.BAD_REQUEST, "This proxy takes CONNECT host:port, or a whole http:// address.")
-
-
-def _for_one_request(head: bytes) -> bytes:
-    # A client would send its next request down the same connection, whichever host that is for.
-    kept = [line for line in head.split(b"\r\n") if line and not line.lower().startswith(_HOP_HEADERS)]
-    return b"\r\n".join([*kept, b"Connection: close", b"", b""])
-
-
-async def _connect(target: Endpoint, allow: Collection[Endpoint]) -> Stream:
-    """To an address that was checked, never to the name, which may resolve differently next time."""
+async def _look_up(target: Endpoint) -> list[Address]:
+    if address := as_address(target.host):
+        return [address]
     try:
         found = await asyncio.get_running_loop().getaddrinfo(*target, type=socket.SOCK_STREAM)
     except (OSError, ValueError):
-        raise _Denied(HTTPStatus.BAD_GATEWAY, f"Cannot find {target.host}. Check the name.") from None
-    addresses = [str(entry[4][0]) for entry in found]
-    permitted = [each for each in addresses if is_listed(target, each, allow) or _is_elsewhere(each)]
-    if not permitted:
-        advice = f"To allow it, the operator can add {target} to DESKHAND_SANDBOX_ALLOW."
-        raise _Denied(HTTPStatus.FORBIDDEN, f"{target} is a local or private address. {advice}")
-    for address in permitted:
+        return []
+    return [address for entry in found if (address := as_address(str(entry[4][0])))]
+
+
+def _scope_here(address: Address) -> Scope:
+    """This machine's own address is set apart, because it leads round the machine's firewall."""
+    if (scope := scope_of(address)) not in ("public", "private"):
+        return scope
+    family = socket.AF_INET if address.version == 4 else socket.AF_INET6
+    with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as probe:
+        probe.bind((str(address), 0))
+        probe.connect(probe.getsockname())  # Sends nothing. Some hosts let any address be bound, not used.
+        return "host"
+    return scope
+
+
+async def _dial(target: Endpoint, addresses: list[Address]) -> Stream:
+    """To an address that was checked, never to the name, which may resolve differently next time."""
+    for address in addresses:
         with suppress(OSError):
-            return await asyncio.wait_for(asyncio.open_connection(address, target.port), _CONNECT_S)
-    raise _Denied(HTTPStatus.BAD_GATEWAY, f"Cannot connect to {target}. Check that it is up.")
+            return await asyncio.wait_for(asyncio.open_connection(str(address), target.port), _CONNECT_S)
+    raise Denied(HTTPStatus.BAD_GATEWAY, f"Cannot connect to {target}. Check that it is up.")
 
 
-def _is_elsewhere(address: str) -> bool:
-    """Public, and not this machine's own, which would lead round its firewall."""
-    if not is_public(address):
-        return False
-    with (
-        suppress(OSError),
-        socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_DGRAM) as route,
-    ):
-        route.connect((address, 9))  # Sends nothing; it only picks the route.
-        return bool(route.getsockname()[0] != route.getpeername()[0])
-    return True  # There is no route, which connecting will report.
-
-
-async def _both_ways(upload: Awaitable[None], download: Awaitable[None]) -> None:
-    sending = asyncio.ensure_future(upload)
+async def _dial_upstream(upstream: Upstream) -> Stream:
+    if upstream.endpoint is None:
+        raise _upstream_fault(upstream, "is not an http:// or https:// address")
     try:
-        await download
-        await asyncio.wait([sending], timeout=_LINGER_S)
-    finally:
-        sending.cancel()
+        connecting = asyncio.open_connection(*upstream.endpoint, ssl=upstream.is_tls or None)
+        return await asyncio.wait_for(connecting, _CONNECT_S)
+    except (OSError, ValueError):
+        raise _upstream_fault(upstream, "cannot be reached") from None
 
 
-async def _copy_response(server: Stream, client: Stream) -> None:
-    with suppress(*_BROKEN):
-        while (head := await server[0].readuntil(b"\r\n\r\n"))[9:10] == b"1":  # Such as 100 Continue.
-            await _write(client, head)
-        await _write(client, _for_one_request(head))
-    await _copy(server, client)
+def _refused_by(upstream: Upstream, target: Endpoint, answer: bytes) -> Denied:
+    status = _status(answer).decode() if _status(answer).isdigit() else "nonsense"
+    what = "wants another user and password" if status == "407" else f"answered {status} for {target}"
+    return _upstream_fault(upstream, what)
 
 
-async def _copy(source: Stream, sink: Stream) -> None:
-    with suppress(OSError):
-        while data := await source[0].read(65536):
-            await _write(sink, data)
-    if not sink[1].is_closing():
-        with suppress(OSError):
-            sink[1].write_eof()
+def _upstream_fault(upstream: Upstream, what: str) -> Denied:
+    fix = f"The operator can check {upstream.variable} and no_proxy where desktopd runs."
+    return Denied(HTTPStatus.BAD_GATEWAY, f"The host's proxy {what}. {fix}")
 
 
-async def _write(sink: Stream, data: bytes) -> None:
-    if sink[1].is_closing():
-        raise ConnectionResetError
-    sink[1].write(data)
-    await sink[1].drain()
+def _status(head: bytes) -> bytes:
+    return head[9:12]
+
+
+def _as_last_response(head: bytes) -> bytes:
+    # A client would send its next request down the same connection, whichever host that is for.
+    kept = [line for line in head.split(b"\r\n") if line and not line.lower().startswith(HOP_HEADERS)]
+    return b"\r\n".join([*kept, b"Connection: close", b"", b""])
