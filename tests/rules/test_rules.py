@@ -7,7 +7,8 @@ import pytest
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.owed import addressees, owed, queue_rank
-from deskhand.events.values import Budget, Priority, Role
+from deskhand.events.values import Budget, Priority, Role, Wanted
+from deskhand.events.views import view_task
 from tests.rules.story import CLICK, OK, Story, failed, judged, planned, reply
 
 
@@ -261,3 +262,17 @@ def test_one_roles_bad_replies_do_not_count_against_another():
     story.do(c.Say("One more thing."))
 
     assert story.do(reply(story.task, Role.EXECUTOR, flaw=flaw)) == ["model_replied"]
+
+
+def test_a_task_on_a_named_computer_is_leased_before_it_is_planned_and_waits_for_that_one_if_it_is_lost():
+    story = Story(computer=Wanted("id", "office", "persistent"))
+    assert story.do(c.Admit()) == []
+    story.do(c.Admit("machine", epoch=7))
+    assert story.duties == {"open"}
+    story.computer(e.ComputerOpened(1280, 800, 1))
+    story.do(planned(story.task, "answer"))
+
+    story.computer(e.ComputerLost("It went silent."))
+
+    assert (story.task.intent, story.duties) == ("desktop", {"admit"})
+    assert "the computer office" in view_task(story.task).reason

@@ -137,6 +137,7 @@ def running_stack(folder, **variables):
             "ANTHROPIC_API_KEY": model.key,
             "ANTHROPIC_BASE_URL": model.url,
             "DESKHAND_DESKTOPS": "2",
+            "DESKHAND_LABELS": "linux, test",
             "DESKHAND_SANDBOX_ALLOW": book.address,
         }
         with Site(folder, **settings | variables) as site:

@@ -26,6 +26,10 @@ class Pool:
         self._ready: list[Computer] = []
         self._changed = asyncio.Event()
 
+    @property
+    def size(self) -> int:
+        return len(self._ready)
+
     def take(self) -> Computer | None:
         computer = next((each for each in self._ready if each.running_desktop), None)
         if computer:
