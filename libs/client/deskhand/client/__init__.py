@@ -2,6 +2,7 @@
 
 from deskhand.client.client import Client
 from deskhand.client.errors import ApiError, DeskhandError, Unreachable
+from deskhand.client.live import Printed
 from deskhand.events.values import Budget, Priority, Status, Usage
 from deskhand.events.views import (
     ComputerView,
@@ -26,6 +27,7 @@ __all__ = [
     "InspectionView",
     "MachineView",
     "MessageView",
+    "Printed",
     "Priority",
     "ServiceView",
     "Status",

@@ -10,6 +10,7 @@ import msgspec
 
 from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
+from deskhand.client.live import Live
 from deskhand.client.transport import Transport, is_passing, path_of
 from deskhand.events.views import EventView, FileView, MessageView, ServiceView, TaskView
 from deskhand.runtime.settings import load_settings
@@ -31,6 +32,7 @@ class Client:
                 token = token or (settings.data_dir / "token").read_text().strip()
         self._api = Transport(url.rstrip("/"), token or "", patience_s)
         self.computers = Computers(self._api)
+        self.live = Live(self._api)
 
     def close(self) -> None:
         self._api.close()

@@ -4,6 +4,8 @@ import sys
 
 import click
 
+from deskhand.cli import joining
+from deskhand.cli.driving import drive
 from deskhand.cli.session import connected, json_option, print_json
 from deskhand.cli.wording import one_line, printable
 from deskhand.client import ComputerView, MachineView
@@ -100,3 +102,7 @@ def _machine_line(machine: MachineView) -> str:
     notes = [",".join(machine.labels), *(name for name, holds in flags.items() if holds), machine.problem]
     parts = (machine.id, machine.host, f"{machine.in_use}/{machine.desktops} desktops", *notes)
     return "  ".join(one_line(part) for part in parts if part)
+
+
+for command in (drive, *joining.COMMANDS):
+    computers.add_command(command)

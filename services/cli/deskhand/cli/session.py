@@ -1,8 +1,8 @@
 """What the commands that talk to the API share: the connection, options and exit codes."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 import msgspec
@@ -12,6 +12,9 @@ from deskhand.client import ApiError, Client, DeskhandError, Status, TaskView
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.kept import owner_token
 from deskhand.runtime.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from deskhand.cli.local.stack import Stack
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,12 +39,16 @@ def budget_of(usd: float | None, turns: int | None, seconds: float | None) -> di
     return {name: limit for name, limit in {"usd": usd, "turns": turns, "seconds": seconds}.items() if limit}
 
 
+def local_stack(*, workers: bool) -> "AbstractContextManager[Stack]":
+    from deskhand.cli.local.stack import ensure_stack  # It needs Linux, and `computers join` must not.
+
+    return ensure_stack(load_settings(), workers=workers)
+
+
 @contextmanager
 def connected(*, workers: bool = False) -> Iterator[Client]:
     """With no stack up, one is started for as long as this lasts; tasks advance only with `workers`."""
-    from deskhand.cli.local.stack import ensure_stack  # It needs Linux, and `computers join` must not.
-
-    with ensure_stack(load_settings(), workers=workers) as stack, client_of(stack.settings) as client:
+    with local_stack(workers=workers) as stack, client_of(stack.settings) as client:
         yield client
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from deskhand.cli import wording
-from deskhand.cli.local.stack import ensure_stack
 from deskhand.cli.progress import follow
 from deskhand.cli.results import out_option, save_results
 from deskhand.cli.run import conclude
@@ -18,10 +17,10 @@ from deskhand.cli.session import (
     connected,
     id_argument,
     json_option,
+    local_stack,
     print_json,
 )
 from deskhand.client import Client, TaskView
-from deskhand.runtime.settings import load_settings
 
 
 @click.group()
@@ -146,7 +145,7 @@ def reject(task_id: str, note: str, as_json: bool) -> None:
 
 
 def _change(request: Callable[[Client], TaskView], as_json: bool) -> None:
-    with ensure_stack(load_settings(), workers=False) as stack, client_of(stack.settings) as client:
+    with local_stack(workers=False) as stack, client_of(stack.settings) as client:
         task = request(client)
     print_json(task) if as_json else click.echo(f"Task {task.id} is {task.status}.")
     if not (stack.borrowed or task.status.ended or task.status.waits_for_person):

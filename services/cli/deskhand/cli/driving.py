@@ -1,0 +1,83 @@
+"""`deskhand computers drive`: a named computer's screen, for any VNC viewer on this machine."""
+
+import asyncio
+import shlex
+import signal
+import tempfile
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from functools import partial
+
+import click
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import WebSocketException
+
+from deskhand.cli.session import client_of, local_stack
+from deskhand.client import Client, ComputerView
+from deskhand.runtime.errors import SetupError
+from deskhand.runtime.kept import owner_token
+from deskhand.runtime.settings import Settings
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "--port", type=click.IntRange(1, 65535), help="Use this loopback port, open to all local users."
+)
+def drive(name: str, port: int | None) -> None:
+    """Work a persistent computer yourself, such as to log in, until Ctrl-C. Tasks wait for it meanwhile."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with local_stack(workers=True) as stack, client_of(stack.settings) as client:
+        if client.computers.get(name).kind != "persistent":
+            raise SetupError(
+                f"{name} is not a persistent computer. `deskhand computers create NAME` makes one."
+            )
+        computer = client.computers.take_over(name)
+        try:
+            with suppress(KeyboardInterrupt):
+                asyncio.run(_offer_screen(stack.settings, client, computer, port))
+        finally:
+            client.computers.hand_back(computer.id)
+    click.echo("Handed back. Its logins are saved.")
+
+
+async def _offer_screen(settings: Settings, client: Client, computer: ComputerView, port: int | None) -> None:
+    url = f"ws{settings.server_url.removeprefix('http')}/api/v1/computers/{computer.id}/screen"
+    relay = partial(_relay, url, owner_token(settings))
+    with tempfile.TemporaryDirectory() as private:
+        address = f"127.0.0.1::{port}" if port else f"{private}/screen"
+        try:
+            listening = (
+                asyncio.start_server(relay, "127.0.0.1", port)
+                if port
+                else asyncio.start_unix_server(relay, address)
+            )
+            server = await listening
+        except OSError as error:
+            raise SetupError(f"Cannot listen at {address}: {error.strerror}. Give another --port.") from None
+        with closing(server):
+            click.echo(f"It is yours until Ctrl-C. To see it:\n  vncviewer {shlex.quote(address)}")
+            while computer.person_until:
+                await asyncio.sleep(max((computer.person_until - datetime.now(UTC)).total_seconds() / 2, 1))
+                computer = await asyncio.to_thread(client.computers.take_over, computer.id)
+
+
+async def _relay(url: str, token: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    with closing(writer), suppress(OSError, WebSocketException, asyncio.CancelledError):
+        headers = {"Authorization": f"Bearer {token}"}
+        async with connect(url, additional_headers=headers, compression=None, max_size=None) as screen:
+            sending = asyncio.create_task(_pass_input(reader, screen))
+            try:
+                async for message in screen:
+                    if isinstance(message, bytes):  # Text is the gateway's own, and no part of VNC.
+                        writer.write(message)
+                        await writer.drain()
+            finally:
+                sending.cancel()
+
+
+async def _pass_input(reader: asyncio.StreamReader, screen: ClientConnection) -> None:
+    with suppress(OSError, WebSocketException):
+        while data := await reader.read(65536):
+            await screen.send(data)
+    await screen.close()
