@@ -5,12 +5,9 @@ import os
 from contextlib import closing, suppress
 from pathlib import Path
 
-from deskhand.desktopd.clock import Clock
-from deskhand.desktopd.line import Line
-from deskhand.desktopd.sandbox import run_sandbox
 from deskhand.events.actions import Bash
-from deskhand.runtime.settings import Settings
-from tests.desktopd.seat import seat_on
+from tests.desktopd.names import resolve_only
+from tests.desktopd.seat import eventually, seat_on
 from tests.desktopd.site import serving
 
 FETCH = """python3 - <<'EOF'
@@ -76,23 +73,23 @@ async def test_the_proxy_gives_way_to_an_allowed_port(tmp_path):
         assert await seat.bash("echo $http_proxy") == "http://127.0.0.1:3129"
 
 
-async def test_the_browser_asks_only_for_the_page(tmp_path):
-    async with seat_on(tmp_path) as seat:
-        pass
-    asked, clock = asyncio.Queue(), Clock()
+async def test_a_browser_that_idles_on_a_page_asks_the_proxy_for_nothing_else(tmp_path, monkeypatch):
+    resolve_only(monkeypatch, {"page.test": "127.0.0.1"})
+    page = b"<input type=password><script>setTimeout(() => fetch('http://awake.test/'), 5000)</script>"
 
-    async def note(reader, writer):
+    async def serve(reader, writer):
         with suppress(asyncio.IncompleteReadError, ConnectionError), closing(writer):
-            asked.put_nowait((await reader.readuntil(b"\r\n\r\n")).split()[1].decode())
-            page = b"<script>setTimeout(() => location = '/last', 2000)</script>"
+            await reader.readuntil(b"\r\n\r\n")
             writer.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + page)
 
-    # The test stands where the proxy would, so nothing that the browser asks for goes anywhere.
-    async with run_sandbox(Settings(data_dir=tmp_path), seat.home, None) as sandbox:
-        with (
-            closing(await asyncio.start_server(note, sock=sandbox.proxy.dup())),
-            closing(await Line.over(sandbox.guest.dup(), clock)) as guest,
-        ):
-            await guest.call("bash", {"command": "xdg-open http://page.test:8000/"}, object)
-            while (target := await asked.get()) != "http://page.test:8000/last":
-                assert target.startswith("http://page.test:8000/")
+    async def has_asked():
+        blocked.extend((await seat.do(Bash("true"))).blocked)
+        return bool(blocked)
+
+    with closing(await asyncio.start_server(serve, "127.0.0.1", 0)) as server:
+        address = f"page.test:{server.sockets[0].getsockname()[1]}"
+        async with seat_on(tmp_path, sandbox_network="listed", sandbox_allow=address) as seat:
+            blocked = [*(await seat.do(Bash(f"xdg-open http://{address}/"))).blocked]
+            await eventually(has_asked)
+
+    assert [sentence.split()[0] for sentence in blocked] == ["awake.test:80"]
