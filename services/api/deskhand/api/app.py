@@ -7,6 +7,7 @@ from litestar.di import Provide
 from litestar.openapi import OpenAPIConfig, spec
 from litestar.openapi.plugins import JsonRenderPlugin
 
+from deskhand.api import computer_routes
 from deskhand.api.bodies import CheckedRequest
 from deskhand.api.file_routes import FileRoutes
 from deskhand.api.history_routes import HistoryRoutes
@@ -21,7 +22,10 @@ from deskhand.worker.tasks import Tasks
 
 def create_app(tasks: Tasks, settings: Settings, passes: Passes) -> Litestar:
     live = [live_routes("tasks"), live_routes("computers")]
-    api = Router("/api/v1", route_handlers=[TaskRoutes, HistoryRoutes, FileRoutes, list_services, *live])
+    api = Router(
+        "/api/v1",
+        route_handlers=[TaskRoutes, HistoryRoutes, FileRoutes, list_services, *computer_routes.ROUTES, *live],
+    )
     app = Litestar(
         [healthz, readyz, api],
         dependencies={
@@ -58,7 +62,7 @@ def _document_problems(document: spec.OpenAPI) -> None:
     )
     failure = spec.OpenAPIResponse("A problem.", content={MEDIA_TYPE: spec.OpenAPIMediaType(schema=schema)})
     for path in (document.paths or {}).values():
-        for operation in (path.get, path.post, path.delete):
+        for operation in (path.get, path.post, path.put, path.patch, path.delete):
             if operation and operation.responses:
                 operation.responses.pop("400", None)
                 operation.responses["default"] = failure

@@ -1,6 +1,6 @@
 """The calls that a guest answers."""
 
-from . import files, ports, processes
+from . import browser, files, ports, processes
 from .editor import Editor
 from .shell import Shell
 from .wire import Handler
@@ -15,6 +15,7 @@ def handlers(folder: str | None) -> dict[str, Handler]:
         "restart_shell": shell.restart,
         "edit": editor.edit,
         **files.HANDLERS,
+        **browser.HANDLERS,
         "ports": ports.own_ports,
         "freeze": freezer.freeze,
         "thaw": freezer.thaw,

@@ -1,0 +1,73 @@
+"""Joins a viewer to a sandbox's VNC server. Its input passes only under the computer's current epoch."""
+
+import asyncio
+
+import msgspec
+
+from deskhand.bus.tunnels import MESSAGE_BYTES, Declined, Tunnel, until_first_ends
+from deskhand.bus.views import FromViewer
+from deskhand.desktopd.computer import Computer
+from deskhand.desktopd.desktop import Desktop, Lost
+from deskhand.desktopd.guest.wire import Failure
+from deskhand.desktopd.live.rfb import InputFilter, NotRfb
+
+_VNC_SOCKET = "/tmp/.vnc"
+
+
+async def show_screen(computer: Computer, desktop: Desktop, tunnel: Tunnel) -> None:
+    try:
+        reader, writer = await asyncio.open_connection(sock=await desktop.dial(_VNC_SOCKET))
+    except Failure:
+        if desktop.is_lost:
+            raise Lost from None
+        raise Declined(
+            "This computer has no VNC server; an attached screen never has. Use screenshots."
+        ) from None
+    viewer = _Viewer(computer, writer)
+    computer.epoch_watchers.add(viewer.let_go_unless_driving)
+    try:
+        await tunnel.accept()
+        await until_first_ends(viewer.listen_to(tunnel), _pass_pictures(reader, tunnel))
+    except NotRfb as error:
+        raise Declined(str(error)) from None
+    finally:
+        computer.epoch_watchers.discard(viewer.let_go_unless_driving)
+        viewer.let_go()
+        writer.transport.abort()
+
+
+async def _pass_pictures(reader: asyncio.StreamReader, tunnel: Tunnel) -> None:
+    # While this waits for a slow viewer, the VNC server holds its updates back and merges them.
+    while data := await reader.read(MESSAGE_BYTES):
+        await tunnel.send(data)
+
+
+class _Viewer:
+    def __init__(self, computer: Computer, server: asyncio.StreamWriter) -> None:
+        self._computer, self._server = computer, server
+        self._filter = InputFilter()
+        self._epoch: int | None = None
+
+    async def listen_to(self, tunnel: Tunnel) -> None:
+        while message := await tunnel.receive():
+            sent = msgspec.msgpack.decode(message, type=FromViewer)
+            self._epoch = sent.epoch
+            self.let_go_unless_driving()
+            self._write(self._filter.passed(sent.data, self._drives))
+            await self._server.drain()
+
+    def let_go_unless_driving(self) -> None:
+        if not self._drives:
+            self.let_go()
+
+    def let_go(self) -> None:
+        self._write(self._filter.let_go())
+
+    @property
+    def _drives(self) -> bool:
+        # Input for a frozen desktop would wait in its socket, and land after a later fence.
+        return self._epoch == self._computer.record.epoch and not self._computer.clock.is_frozen
+
+    def _write(self, data: bytes) -> None:
+        if data and not self._server.is_closing():
+            self._server.write(data)
