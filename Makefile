@@ -22,6 +22,7 @@ setup:
 
 test:
 	@scripts/setup --no-key --with dev
+	@scripts/test-rootfs
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

@@ -1,4 +1,4 @@
-"""`deskhand doctor`: what works, what does not, and how to fix it. It starts and installs nothing."""
+"""`deskhand doctor`: what works, what does not, and how to fix it. It installs nothing."""
 
 import asyncio
 import os
@@ -13,8 +13,10 @@ from deskhand.cli.local.postgres import account_for, cluster_dir, major_of
 from deskhand.cli.local.record import Mode, StackFiles
 from deskhand.cli.local.servers import configured_bus_problem, configured_database_problem
 from deskhand.cli.local.stack import is_served_by_a_fleet, with_local_servers
-from deskhand.desktopd import office
+from deskhand.desktopd import limits, office
 from deskhand.desktopd.addresses import parse_allow
+from deskhand.desktopd.lxc.requirements import container_problem, rootfs
+from deskhand.desktopd.lxc.trial import try_container
 from deskhand.desktopd.requirements import browser_problem, find_browser, missing_programs, sandbox_problem
 from deskhand.llm.models import NO_KEY
 from deskhand.llm.provider import check_key
@@ -33,6 +35,8 @@ def doctor() -> None:
         "programs": _programs,
         "browser": _browser,
         "sandbox": _sandbox,
+        "limits": _limits,
+        "containers": _containers,
         "data folder": _data_folder,
         "database": _database,
         "bus": _bus,
@@ -82,6 +86,20 @@ def _sandbox(settings: Settings) -> str:
     _fail_on("Cannot be tried until the programs above are installed." if missing_programs() else None)
     _fail_on(sandbox_problem(settings))
     return "bubblewrap starts one"
+
+
+def _limits(settings: Settings) -> str:
+    return "\n".join(limits.describe(settings)) if settings.desktops else _NO_DESKTOPS
+
+
+def _containers(settings: Settings) -> str:
+    if not settings.desktops:
+        return _NO_DESKTOPS
+    if not settings.lxc_rootfs:
+        return "off, so no task has root; DESKHAND_LXC_ROOTFS turns them on"
+    _fail_on(container_problem(settings))
+    lacking = "" if "browser" in asyncio.run(try_container(settings)) else ", which has no browser"
+    return f"LXC starts one from {rootfs(settings)}{lacking}"
 
 
 def _data_folder(settings: Settings) -> str:

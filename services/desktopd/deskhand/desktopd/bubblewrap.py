@@ -4,6 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
+from deskhand.desktopd.vendors import packaged_folders
+
 PYTHON = "/usr/bin/python3"
 PATH = "/usr/local/bin:/usr/bin:/bin"
 # No account has it: it lies in a range that neither Debian nor systemd hands out.
@@ -45,7 +47,6 @@ def isolation(data_dir: Path) -> list[str]:
         *_privileges(),
         *_system(data_dir),
         *("--proc", "/proc", "--dev", "/dev"),
-        *_scratch(),
     ]
 
 
@@ -64,14 +65,15 @@ def _system(data_dir: Path) -> list[str]:
             options += ["--symlink", str(folder.readlink()), str(folder)]
         elif folder.is_dir():
             options += ["--ro-bind", str(folder), str(folder)]
-    for path in _SHARED:
+    vendors = packaged_folders()
+    for path in (*_SHARED, *vendors):
         options += ["--dir", str(Path(path).parent), "--ro-bind-try", path, path]
-    if data_dir.resolve().is_relative_to("/usr") and data_dir.is_dir():
-        options += ["--tmpfs", str(data_dir.resolve())]
+    if data_dir.is_dir() and any(map(data_dir.resolve().is_relative_to, ("/usr", *vendors))):
+        options += ["--tmpfs", str(data_dir.resolve()), "--remount-ro", str(data_dir.resolve())]
     return options
 
 
-def _scratch() -> list[str]:
+def scratch() -> list[str]:
     options = []
     for folder, size in _SCRATCH_BYTES.items():
         options += ["--perms", "1777", "--size", str(size), "--tmpfs", folder]

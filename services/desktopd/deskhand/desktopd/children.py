@@ -5,8 +5,8 @@ import os
 import signal
 import socket
 import subprocess
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 
 
 class Child:
@@ -18,6 +18,7 @@ class Child:
         env: Mapping[str, str],
         fds: Sequence[int] = (),
         stderr: int | None = None,
+        stdout: int = subprocess.DEVNULL,
     ) -> None:
         """The number of the child's end of `self.socket` becomes its last argument."""
         self.socket, theirs = socket.socketpair()
@@ -28,10 +29,21 @@ class Child:
                 env=env,
                 pass_fds=[*fds, theirs.fileno()],
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
+                stdout=stdout,
                 stderr=stderr,
                 start_new_session=True,  # Ctrl+C is for desktopd, which then stops its children in order.
             )
+
+    async def exit_code(self) -> int:
+        """Waits for it, but leaves the reaping to `end`, so that its id stays its own until then."""
+        pidfd = os.pidfd_open(self.process.pid)
+        try:
+            await readable(pidfd)
+            ended = os.waitid(os.P_PIDFD, pidfd, os.WEXITED | os.WNOWAIT)
+        finally:
+            os.close(pidfd)
+        assert ended
+        return ended.si_status + (0 if ended.si_code == os.CLD_EXITED else 128)
 
     async def end(self) -> None:
         if self.process.returncode is not None:
@@ -58,3 +70,16 @@ async def readable(fd: int) -> None:
         await ready.wait()
     finally:
         loop.remove_reader(fd)
+
+
+async def to_the_end(blocking: Callable[[], None]) -> None:
+    """Run it in a thread, even if the caller is cancelled while it waits for one."""
+    await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, blocking))
+
+
+def in_memory(stack: ExitStack, data: bytes) -> int:
+    """A file for a child to read. `stack` closes it."""
+    fd = os.memfd_create("furnishing")
+    stack.callback(os.close, fd)
+    os.pwrite(fd, data, 0)
+    return fd

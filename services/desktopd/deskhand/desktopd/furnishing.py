@@ -6,11 +6,20 @@ from functools import cache
 from pathlib import Path
 
 from deskhand.desktopd import browser, bubblewrap, office, trust
-from deskhand.desktopd.requirements import browser_problem, find_browser
-from deskhand.runtime.settings import Settings
 
 HOME = "/home/user"
-GUEST = "/run/deskhand/guest.zip"
+# Under this name a task's `pkill python` does not end its own desktop.
+GUEST_PYTHON = "/run/deskhand/guest"
+_GUEST = "/run/deskhand/guest.zip"
+GUEST_COMMAND = (GUEST_PYTHON, "-IS", _GUEST)
+BASIC_VARIABLES = {
+    "HOME": HOME,
+    "USER": "user",
+    "LOGNAME": "user",
+    "SHELL": "/bin/bash",
+    "PATH": f"/run/deskhand/bin:{bubblewrap.PATH}:{HOME}/.local/bin",
+    "LANG": "C.UTF-8",
+}
 _HERE = Path(__file__).parent
 _TERMINAL_LOOK = "XTerm*faceName: DejaVu Sans Mono\nXTerm*faceSize: 11\n"
 
@@ -18,12 +27,7 @@ _TERMINAL_LOOK = "XTerm*faceName: DejaVu Sans Mono\nXTerm*faceSize: 11\n"
 def variables(proxy_url: str) -> dict[str, str]:
     proxies = {"http_proxy": proxy_url, "https_proxy": proxy_url, "no_proxy": "localhost,127.0.0.1,::1"}
     return {
-        "HOME": HOME,
-        "USER": "user",
-        "LOGNAME": "user",
-        "SHELL": "/bin/bash",
-        "PATH": f"/run/deskhand/bin:{bubblewrap.PATH}:{HOME}/.local/bin",
-        "LANG": "C.UTF-8",
+        **BASIC_VARIABLES,
         "DISPLAY": ":0",
         "BROWSER": "xdg-open",
         "XENVIRONMENT": "/run/deskhand/Xresources",
@@ -35,14 +39,18 @@ def variables(proxy_url: str) -> dict[str, str]:
     }
 
 
-def files(settings: Settings, proxy_url: str) -> dict[str, bytes]:
+def accounts() -> dict[str, bytes]:
+    """For a sandbox that has no /etc of its own."""
     uid, gid = bubblewrap.sandbox_ids()
-    program = find_browser(settings)
-    problem = browser_problem(settings) or ""
-    launcher = browser.launcher(program, proxy_url) if program else browser.failing_launcher(problem)
+    return {
+        "/etc/passwd": f"user:x:{uid}:{gid}::{HOME}:/bin/bash\n".encode(),
+        "/etc/group": f"user:x:{gid}:\n".encode(),
+    }
+
+
+def files(launcher: str, plan: bytes) -> dict[str, bytes]:
+    """`launcher` is the script that opens the browser, and `plan` what the guest is to set up."""
     texts = {
-        "/etc/passwd": f"user:x:{uid}:{gid}::{HOME}:/bin/bash\n",
-        "/etc/group": f"user:x:{gid}:\n",
         "/etc/hosts": "127.0.0.1 localhost computer\n::1 ip6-localhost\n",
         "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
         "/etc/bash.bashrc": "PS1='\\u@\\h:\\w\\$ '\n",
@@ -53,7 +61,8 @@ def files(settings: Settings, proxy_url: str) -> dict[str, bytes]:
         **browser.policy_files(),
         **trust.files(),
     }
-    return {GUEST: _guest_archive(), **{path: text.encode() for path, text in texts.items()}}
+    guest = {_GUEST: _guest_archive(), "/run/deskhand/plan.json": plan}
+    return guest | {path: text.encode() for path, text in texts.items()}
 
 
 @cache

@@ -1,31 +1,35 @@
-"""One run of bubblewrap on a home folder.
+"""One run of a sandbox on a home folder, by either back end.
 
 No socket has a path on the host. The guest makes each one inside and passes it out, open, before
 any of the task's code runs; so there is nothing to plant a link on, to leave behind or to be too long.
 """
 
+import asyncio
 import itertools
 import json
 import os
 import socket
-import subprocess
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Protocol
 
-from deskhand.desktopd import browser, bubblewrap, furnishing
+from deskhand.desktopd import cgroups, limits
 from deskhand.desktopd.addresses import Endpoint, relayed_endpoints
+from deskhand.desktopd.bubblewrap_boot import Bubblewrap
 from deskhand.desktopd.children import Child, end_process, readable
-from deskhand.desktopd.requirements import explain_failure, find_browser, missing_programs
-from deskhand.desktopd.results import Result
+from deskhand.desktopd.lxc.boot import Container
+from deskhand.desktopd.lxc.requirements import container_problem
+from deskhand.desktopd.read_only import run_read_only
 from deskhand.events.values import Ability, Load
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
 
+__all__ = ["Sandbox", "clear_leftovers", "offers_root", "run_read_only", "run_sandbox"]
+
 _X_CONNECTIONS = 3
-# Under this name a task's `pkill python` does not end its own desktop.
-_GUEST_PYTHON = "/run/deskhand/guest"
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,19 @@ class Sandbox:
     x_connections: Sequence[socket.socket]
     proxy: socket.socket  # Listens on the sandbox's loopback, as each of the relays does.
     relays: dict[Endpoint, socket.socket]
-    abilities: tuple[Ability, ...] = ("shell", "browser")
-    load: Callable[[], Load | None] = lambda: None  # May block briefly.
+    abilities: tuple[Ability, ...]
+    load: Callable[[], Load | None]  # May block briefly.
+
+
+class BackEnd(Protocol):
+    ids: tuple[int, int]  # The task's user and group, as they are seen inside.
+    abilities: tuple[Ability, ...]
+
+    def start(self, group: cgroups.Group, home: Path, proxy_url: str, plan: bytes) -> Child:
+        """Run the guest. Killing the child must take all else with it."""
+
+    def explain(self, stderr: str) -> str | None:
+        """The cause of a failed start and its fix, if it lies with the back end."""
 
 
 @asynccontextmanager
@@ -46,91 +61,58 @@ async def run_sandbox(
     settings: Settings, home: Path, folder: str | None, wants_root: bool = False
 ) -> AsyncIterator[Sandbox]:
     """Raises `SetupError` if it cannot start. On leaving, all of its processes are gone."""
+    back_end: BackEnd = Container(settings) if wants_root and offers_root(settings) else Bubblewrap(settings)
     relayed = {_inside(entry): entry for entry in relayed_endpoints(settings)}
     taken = {entry.port for entry in relayed}
     proxy = Endpoint("127.0.0.1", next(port for port in itertools.count(3128) if port not in taken))
-    async with AsyncExitStack() as stack:
-        child = _start(settings, home, f"http://{proxy}", _plan(settings, [proxy, *relayed], folder))
+    async with limits.limited(settings) as group, AsyncExitStack() as stack:
+        plan = _plan(settings, back_end, group, [proxy, *relayed], folder)
+        child = back_end.start(group, home, f"http://{proxy}", plan)
         stack.push_async_callback(child.end)
-        first_process, *fds = await _receive_sockets(child, 2 + _X_CONNECTIONS + 1 + len(relayed))
+        first_process, proc, *fds = await _receive(back_end, child, 3 + _X_CONNECTIONS + 1 + len(relayed))
         stack.push_async_callback(end_process, first_process)
+        stack.callback(os.close, proc)
         door, *sockets = [stack.enter_context(socket.socket(fileno=fd)) for fd in fds]
-        listener, *relays = sockets[_X_CONNECTIONS:]
+        screens, (listener, *relays) = sockets[:_X_CONNECTIONS], sockets[_X_CONNECTIONS:]
         relay_of = dict(zip(relayed.values(), relays, strict=True))
-        yield Sandbox(child.socket, door, sockets[:_X_CONNECTIONS], listener, relay_of)
+        load = partial(limits.measure, group, proc)
+        yield Sandbox(child.socket, door, screens, listener, relay_of, back_end.abilities, load)
 
 
 def offers_root(settings: Settings) -> bool:
-    return False
+    return settings.lxc_rootfs is not None and container_problem(settings) is None
 
 
 async def clear_leftovers(settings: Settings) -> None:
     """Remove whatever a desktopd that crashed has left of its sandboxes, other than their homes."""
-
-
-async def run_read_only(settings: Settings, home: Path, command: str) -> Result:
-    raise SetupError("This machine cannot run a read-only command.")
+    # Their mounts and a container's disk went with their processes, so only the groups remain.
+    await asyncio.to_thread(cgroups.remove_leftovers, settings)
 
 
 def _inside(entry: Endpoint) -> Endpoint:
     return Endpoint("127.0.0.1", entry.port) if entry.host == "localhost" else entry
 
 
-def _plan(settings: Settings, listen: list[Endpoint], folder: str | None) -> bytes:
-    uid, gid = bubblewrap.sandbox_ids()
-    width, height = settings.screen_size
+def _plan(
+    settings: Settings, back_end: BackEnd, group: cgroups.Group, listen: list[Endpoint], folder: str | None
+) -> bytes:
+    (uid, gid), (width, height) = back_end.ids, settings.screen_size
     screen = {"width": width, "height": height, "x_connections": _X_CONNECTIONS}
-    return json.dumps({"uid": uid, "gid": gid, "listen": listen, "folder": folder, **screen}).encode()
+    bounds = {"rlimits": limits.rlimits(settings, group), "disk_mb": settings.sandbox_disk_mb}
+    return json.dumps({"uid": uid, "gid": gid, "listen": listen, "folder": folder} | screen | bounds).encode()
 
 
-def _start(settings: Settings, home: Path, proxy_url: str, plan: bytes) -> Child:
-    program, *options = bubblewrap.isolation(settings.data_dir)
-    options += ["--dir", "/home", "--bind", str(home), furnishing.HOME, *_browser_mount(settings)]
-    for name, value in furnishing.variables(proxy_url).items():
-        options += ["--setenv", name, value]
-    files = furnishing.files(settings, proxy_url) | {"/run/deskhand/plan.json": plan}
-    with ExitStack() as stack:
-        fds = {path: _in_memory(stack, data) for path, data in files.items()}
-        for path, fd in fds.items():
-            options += ["--perms", "0755", "--file", str(fd), path]
-        options += ["--symlink", bubblewrap.PYTHON, _GUEST_PYTHON, "--remount-ro", "/"]
-        # bubblewrap stays on inside as process 1, where its own arguments and variables can be read.
-        hidden = _in_memory(stack, b"".join(os.fsencode(option) + b"\0" for option in options))
-        command = [program, "--args", str(hidden), _GUEST_PYTHON, "-IS", furnishing.GUEST]
-        try:
-            return Child(command, {}, [hidden, *fds.values()], stderr=subprocess.PIPE)
-        except OSError as error:
-            raise SetupError(_why_not(str(error))) from None
-
-
-def _browser_mount(settings: Settings) -> list[str]:
-    program = find_browser(settings)
-    if program is None or browser.path_inside(program) == program:
-        return []
-    return ["--dir", "/opt", "--ro-bind", str(program.parent), str(browser.path_inside(program).parent)]
-
-
-def _in_memory(stack: ExitStack, data: bytes) -> int:
-    fd = os.memfd_create("furnishing")
-    stack.callback(os.close, fd)
-    os.pwrite(fd, data, 0)
-    return fd
-
-
-async def _receive_sockets(child: Child, count: int) -> list[int]:
+async def _receive(back_end: BackEnd, child: Child, count: int) -> list[int]:
     await readable(child.socket.fileno())
-    _, fds, _, _ = socket.recv_fds(child.socket, 1, count)
-    if not fds:
-        assert child.process.stderr
-        await readable(child.process.stderr.fileno())
-        raise SetupError(_why_not(os.read(child.process.stderr.fileno(), 65536).decode(errors="replace")))
-    return fds
-
-
-def _why_not(stderr: str) -> str:
-    if missing := missing_programs():
-        return " ".join(missing)
-    if stderr.startswith("bwrap:"):
-        return explain_failure(stderr)
-    last_line = stderr.strip().rpartition("\n")[2]
-    return f"The desktop did not start ({last_line}). Run `deskhand doctor`, and check the free disk space."
+    with suppress(ConnectionError):
+        if fds := socket.recv_fds(child.socket, 1, count)[1]:
+            return fds
+    assert child.process.stderr
+    await readable(child.process.stderr.fileno())
+    stderr = os.read(child.process.stderr.fileno(), 65536).decode(errors="replace")
+    last_line = stderr.strip().rpartition("\n")[2] or "it gave no reason"
+    raise SetupError(
+        back_end.explain(stderr)
+        or f"The desktop did not start ({last_line}). Run `deskhand doctor`, check the free disk space, "
+        "and see that DESKHAND_SANDBOX_MEMORY_MB and DESKHAND_SANDBOX_PROCESSES leave room for one."
+    )

@@ -1,0 +1,1 @@
+"""The LXC back end: a container for one task, with root inside."""
