@@ -30,7 +30,7 @@ class Place(NamedTuple):
 
 def places(mount: Path = _MOUNT, membership: Path = Path("/proc/self/cgroup")) -> dict[str, Place]:
     """Where we may make a group, for each controller that the host lets us use."""
-    found = {}
+    found: dict[str, Place] = {}
     with suppress(OSError):
         for line in membership.read_text().splitlines():
             _, names, path = line.split(":", 2)

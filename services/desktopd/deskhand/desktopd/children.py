@@ -39,7 +39,7 @@ class Child:
         pidfd = os.pidfd_open(self.process.pid)
         try:
             await readable(pidfd)
-            ended = os.waitid(os.P_PIDFD, pidfd, os.WEXITED | os.WNOWAIT)
+            ended = os.waitid(os.P_PIDFD, pidfd, os.WEXITED | os.WNOWAIT)  # noqa: ASYNC222  It has ended.
         finally:
             os.close(pidfd)
         assert ended
