@@ -23,6 +23,19 @@ ensure_system() {
   fi
 }
 
+ensure_test_programs() {
+  local packages=()
+  PATH=$PATH:/usr/sbin have ip || packages+=(iproute2)
+  have openssl || packages+=(openssl)
+  have ps || packages+=(procps)
+  if [[ $1 == requirements-bench.txt ]]; then # The baseline that the benchmarks compare with.
+    have xdotool || packages+=(xdotool)
+    have scrot || packages+=(scrot)
+  fi
+  plan_packages "${packages[@]}"
+  run_root_commands
+}
+
 plan_packages() {
   local need packages=() lists=false
   for need; do

@@ -22,7 +22,8 @@ class Bubblewrap:
 
     def start(self, group: Group, home: Path, proxy_url: str, plan: bytes) -> Child:
         options = [*bubblewrap.scratch(), "--dir", "/home", "--bind", str(home), furnishing.HOME]
-        options += [*self._browser_mount(), "--symlink", bubblewrap.PYTHON, furnishing.GUEST_PYTHON]
+        options += [*self._browser_mount(), "--dir", "/run/deskhand"]
+        options += ["--symlink", bubblewrap.PYTHON, furnishing.GUEST_PYTHON]
         files = furnishing.files(self._launcher(proxy_url), plan) | furnishing.accounts()
         with ExitStack() as stack:
             command, fds = furnished(stack, self._settings, options, furnishing.variables(proxy_url), files)
