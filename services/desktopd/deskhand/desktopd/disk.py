@@ -1,12 +1,14 @@
 """Writing that survives a power cut, removal that a task cannot mislead, and a lock. All of it blocks."""
 
+import errno
 import os
 import shutil
+import sqlite3
 import stat
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import structlog
@@ -56,20 +58,13 @@ def _remove_read_only(_: Callable[..., object], path: str, __: object) -> None:
 @contextmanager
 def exclusive_lock(path: Path) -> Iterator[None]:
     """Raises `BlockingIOError` if another holds it. It ends with its process, however that ends."""
-    with path.open("a") as file:
-        _lock(file.fileno())
-        yield
-
-
-def _lock(fd: int) -> None:
-    if sys.platform == "win32":
-        import msvcrt
-
+    # SQLite is the standard library's one file lock that is the same on every system.
+    with ExitStack() as held:
         try:
-            msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
-        except PermissionError as error:
-            raise BlockingIOError(*error.args) from None
-    else:
-        import fcntl
-
-        fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            database = held.enter_context(closing(sqlite3.connect(path, timeout=0, isolation_level=None)))
+            database.execute("PRAGMA journal_mode = OFF")
+            database.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            is_held = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+            raise OSError(errno.EAGAIN if is_held else errno.EIO, str(error), str(path)) from None
+        yield

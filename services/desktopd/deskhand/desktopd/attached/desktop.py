@@ -125,6 +125,9 @@ class AttachedDesktop:
     async def dial(self, target: int | str) -> socket.socket:
         raise Failure("An attached screen has no live view or previews: its ports are the machine's own.")
 
+    async def ports(self) -> list[int]:
+        return []
+
     async def load(self) -> Load | None:
         return None
 
