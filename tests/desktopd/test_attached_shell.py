@@ -44,12 +44,17 @@ def screen(monkeypatch):
 
 
 @pytest.fixture
-async def seat(screen, tmp_path, monkeypatch, request):
+async def machine(screen, tmp_path, monkeypatch, request):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "not-for-tasks")
     monkeypatch.setenv("DESKHAND_NATS_URL", "not-for-tasks")
     timeout_s = getattr(request, "param", 120)
     async with machine_on(tmp_path, attach="shell", desktops=0, command_timeout_s=timeout_s) as machine:
-        yield await attach(machine, tmp_path)
+        yield machine
+
+
+@pytest.fixture
+async def seat(machine, tmp_path):
+    return await attach(machine, tmp_path)
 
 
 async def test_the_shell_keeps_its_folder_and_exports_and_has_none_of_deskhands_settings(seat):
@@ -57,7 +62,7 @@ async def test_the_shell_keeps_its_folder_and_exports_and_has_none_of_deskhands_
         Bash("cd ~/outputs; export COLOUR=red; twice() { echo $1$1; }; echo no >&2; exit 3")
     )
 
-    assert (failed.outcome, failed.exit_code, failed.text) == ("failed", 3, "no\nExit code 3.")
+    assert (failed.outcome, failed.exit_code, failed.text) == ("failed", 3, "[stderr]\nno\nExit code 3.")
     assert await seat.bash("pwd; twice $COLOUR") == f"{seat.home}/outputs\nredred"
     assert (await seat.do(RunPython("import os; print(os.environ['COLOUR'], os.listdir())"))).text == "red []"
     assert "not-for-tasks" not in await seat.bash("env")
@@ -81,17 +86,32 @@ async def test_files_go_in_are_edited_and_come_out(seat):
     assert (await seat.send(GetOutput(seat.name, "b.txt", 0))).data == b"three"
 
 
-async def test_long_output_is_cut_for_the_model_and_a_flood_is_bounded(seat):
-    long, flood = await seat.do(Bash("seq 20000")), await seat.do(Bash("seq 3000000"))
+async def test_long_output_is_cut_for_the_model_and_endless_output_is_ended(seat):
+    long, endless = await seat.do(Bash("seq 20000")), await seat.act(Bash("yes"))
 
     assert long.output.split() == [b"%d" % number for number in range(1, 20001)]
     assert len(long.text) < 17_000
-    assert (flood.text.endswith("3000000"), len(flood.output) < 600_000) == (True, True)
+    assert ("no end in sight" in endless.text, len(endless.output) < 17_000_000) == (True, True)
 
 
-@pytest.mark.parametrize("seat", [0.5], indirect=True)
+async def test_output_reaches_the_terminal_while_the_command_runs(seat, machine):
+    terminal = machine.computer(seat.name).running_desktop.terminal
+
+    def shown():
+        pieces = [terminal.next_after("")]
+        while pieces[-1]:
+            pieces.append(terminal.next_after(pieces[-1].id))
+        return {each.stream: each.text for each in pieces[1:-1]}
+
+    running = asyncio.create_task(seat.do(Bash("echo a; echo b >&2; until [ -e go ]; do sleep 0.02; done")))
+    await eventually(shown, {"stdout": "a\n", "stderr": "b\n"})
+    (seat.home / "go").touch()
+    await running
+
+
+@pytest.mark.parametrize("machine", [0.5], indirect=True)
 async def test_a_command_times_out(seat):
-    assert "timed out after 0.5 s" in (await seat.act(Bash("yes"))).text
+    assert "timed out after 0.5 s" in (await seat.act(Bash("sleep 300"))).text
 
 
 async def test_a_stopped_command_ends_only_its_own_processes_and_a_release_ends_the_rest(seat, screen):

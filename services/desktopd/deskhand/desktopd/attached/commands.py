@@ -13,10 +13,11 @@ from pathlib import Path
 
 from deskhand.desktopd.attached.offspring import MARK, end_marked
 from deskhand.desktopd.attached.printed import Printed
-from deskhand.desktopd.attached.shell import Ran
+from deskhand.desktopd.guest.feed import Feed
 from deskhand.desktopd.guest.wire import Failure, stop_requested
 
 _STOP_CHECK_S = 0.02
+_ENDLESS_BYTES = 256_000_000
 _SAVE = (
     "{{ set +ex; export -n PWD SHLVL; export -p >|{exports}; declare -f >>{exports}; "
     "pwd -W >|{folder} || pwd >|{folder}; }} 2>/dev/null"  # Git Bash names a folder to Windows by -W.
@@ -29,8 +30,7 @@ class Commands:
         self._scratch = Path(tempfile.mkdtemp(prefix="deskhand-shell-"))
         self._exports, self._last_folder = self._scratch / "exports", self._scratch / "folder"
         self._mark = secrets.token_hex(8)
-        self._printed: Printed | None = None
-        self._running = threading.Lock()
+        self._feed, self._running = Feed(), threading.Lock()
 
     def folder(self) -> str:
         return self._folder if self._folder and os.access(self._folder, os.X_OK) else str(Path.home())
@@ -38,22 +38,21 @@ class Commands:
     def move_to(self, folder: str | None) -> None:
         self._folder = folder
 
-    def run(self, language: str, text: str) -> Ran:
+    def run(self, language: str, code: str) -> dict[str, object]:
+        """Answers as a sandbox's shell does. `status` is None if it was stopped."""
         mark = f"{self._mark}-{secrets.token_hex(8)}"
         with self._running:
-            self._printed = printed = Printed()
+            out, err = Printed("stdout", self._feed), Printed("stderr", self._feed)
             try:
-                status = _wait(self._start(language, text, mark, printed), mark)
+                status = _wait(self._start(language, code, mark, out, err), mark, out, err)
             except OSError as error:
                 raise Failure(f"Cannot run a command: {error}. Restart the shell and try again.") from None
             finally:
-                output = printed.finish()
+                printed = {"endless": _is_endless(out, err), "stdout": out.finish(), "stderr": err.finish()}
+            self._feed.flush()
             with suppress(OSError):
                 self._folder = os.fsdecode(self._last_folder.read_bytes()).removesuffix("\n") or self._folder
-            return Ran(output, status, self.folder())
-
-    def take_unseen(self) -> list[tuple[str, bytes]]:
-        return self._printed.take_unseen() if self._printed else []
+            return {**printed, "status": status, "shell_ended": False, "folder": self.folder()}
 
     def restart(self) -> str:
         for state in (self._exports, self._last_folder):
@@ -66,18 +65,20 @@ class Commands:
             end_marked(self._mark)
             shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def _start(self, language: str, text: str, mark: str, printed: Printed) -> "subprocess.Popen[bytes]":
+    def _start(
+        self, language: str, code: str, mark: str, out: Printed, err: Printed
+    ) -> "subprocess.Popen[bytes]":
         self._scratch.mkdir(mode=0o700, exist_ok=True)
         script = self._scratch / language
-        script.write_bytes(text.encode() + b"\n")
+        script.write_bytes(code.encode() + b"\n")
         with open(os.devnull if language == "bash" else script, "rb") as stdin:
             return subprocess.Popen(
                 self._command(language, script, mark),
                 cwd=self.folder(),
                 env=os.environ | {MARK: mark},
                 stdin=stdin,
-                stdout=printed.stdout,
-                stderr=printed.stderr,
+                stdout=out.fd,
+                stderr=err.fd,
                 start_new_session=True,  # So that its `kill 0` reaches nothing else.
             )
 
@@ -93,14 +94,18 @@ class Commands:
         return [bash, "-c", f"source {exports} 2>/dev/null; export {MARK}={mark}; {body}", "bash"]
 
 
-def _wait(process: "subprocess.Popen[bytes]", mark: str) -> int | None:
-    while not stop_requested():
+def _wait(process: "subprocess.Popen[bytes]", mark: str, out: Printed, err: Printed) -> int | None:
+    while not (stop_requested() or _is_endless(out, err)):
         with suppress(subprocess.TimeoutExpired):
             status = process.wait(_STOP_CHECK_S)
             return status if status >= 0 else 128 - status
     end_marked(mark, process.pid)
     process.wait()
     return None
+
+
+def _is_endless(out: Printed, err: Printed) -> bool:
+    return out.size + err.size > _ENDLESS_BYTES
 
 
 def _python() -> str:

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from deskhand.desktopd import shell_actions
 from deskhand.desktopd.attached.part import run_part
 from deskhand.desktopd.attached.readiness import evident_problem, screen_problem, unreachable
-from deskhand.desktopd.attached.shell import Shell
 from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.desktop import Lost
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.line import PATIENCE_S, Line
+from deskhand.desktopd.performance import Performance
 from deskhand.desktopd.results import INTERRUPTED, TEXT_LIMIT, Picture, Result
 from deskhand.desktopd.terminal import Terminal
 from deskhand.events import actions
@@ -96,20 +97,19 @@ class AttachedDesktop:
         passing_on.add_done_callback(lambda _: halt.set())
         try:
             if stop.is_set() or self._clock.is_frozen:
-                raise Failure(_OUT_OF_TOUCH)
-            result = await self._perform(act.action, halt, note_shell_folder)
+                halt.set()
+                raise Failure
+            result = await self._perform(act, halt, note_shell_folder)
         except Failure as failure:
-            words = _OUT_OF_TOUCH if halt.is_set() else str(failure)
-            result = Result("failed", INTERRUPTED if stop.is_set() else words)
+            result = Result("failed", INTERRUPTED if halt.is_set() else str(failure))
         except Lost:
             await self.stop()
             result = Result("unknown", _LOST)
         finally:
             passing_on.cancel()
-        return replace(result, text=shorten(result.text, TEXT_LIMIT))
-
-    async def inspect(self, command: str) -> Result:
-        raise Failure("An attached screen has no sandbox, so nothing could keep a command read-only there.")
+        was_frozen = halt.is_set() and not stop.is_set()
+        text = result.text.replace(INTERRUPTED, _OUT_OF_TOUCH) if was_frozen else result.text
+        return replace(result, text=shorten(text, TEXT_LIMIT))
 
     async def put_file(self, chunk: PutFile) -> None:
         args = {name: getattr(chunk, name) for name in ("folder", "name", "offset", "data")}
@@ -137,16 +137,15 @@ class AttachedDesktop:
             raise Failure(_NO_SHELL)
         return self._lines["host"]
 
-    async def _perform(
-        self, action: actions.Action, halt: asyncio.Event, note_folder: Callable[[str], None]
-    ) -> Result:
+    async def _perform(self, act: Act, halt: asyncio.Event, note_folder: Callable[[str], None]) -> Result:
+        action = act.action
         if isinstance(action, actions.BrowserAction):
             raise Failure("An attached screen has no browser tools. Work the browser through the screen.")
         if isinstance(action, actions.EditorAction):
             return Result("ok", await self._host.call("edit", action, str))
         if isinstance(action, actions.ShellAction):
-            shell = Shell(self._host, self.terminal, self._settings.command_timeout_s)
-            return await shell.perform(action, halt, note_folder)
+            on = Performance(self._settings, self._clock, self._host, self.terminal, act, halt, note_folder)
+            return await shell_actions.perform(on, action)
         return await self._lines["hands"].call("act", action, Result, PATIENCE_S + _length_s(action), halt)
 
     async def _follow_clock(self) -> None:

@@ -24,9 +24,8 @@ def _prepare() -> tuple[dict[str, Handler], Callable[[], None]]:
         **files.HANDLERS,
         "move_in": move_in,
         "edit": Editor(commands.folder).edit,
-        "run": lambda language, text: to_builtins(commands.run(language, text)),
-        "take_unseen": lambda: to_builtins(commands.take_unseen()),
-        "restart": commands.restart,
+        "run": lambda language, code: to_builtins(commands.run(language, code)),
+        "restart_shell": commands.restart,
     }
     return handlers, commands.close
 

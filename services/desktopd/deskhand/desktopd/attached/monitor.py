@@ -1,6 +1,7 @@
 """Frames of the primary monitor, and pictures of them."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import mss
 import mss.tools
@@ -20,8 +21,9 @@ _SETTLE_CAP_S = 2.0
 
 class Monitor:
     def __init__(self) -> None:
-        self._capture = _open_capture()
-        self._box = _primary(self._capture)
+        self._thread = ThreadPoolExecutor(1)  # Some of mss's back ends work only where they were opened.
+        self._capture = self._thread.submit(_open_capture).result()
+        self._box = self._thread.submit(_primary, self._capture).result()
         height, width = self.grab().shape
         self.geometry = Geometry(self._box, (width, height))
         self._animated: Tiles | None = None
@@ -32,7 +34,7 @@ class Monitor:
 
     def grab(self) -> Frame:
         x, y, width, height = self._box
-        shot = self._capture.grab((x, y, x + width, y + height))
+        shot = self._thread.submit(self._capture.grab, (x, y, x + width, y + height)).result()
         return np.frombuffer(shot.raw, np.uint32).reshape(shot.height, shot.width)
 
     def look(self) -> Picture:

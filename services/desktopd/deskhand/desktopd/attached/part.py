@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import cast
 
 from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.line import Line
@@ -13,6 +14,14 @@ from deskhand.desktopd.line import Line
 _MAX_REPLY_BYTES = 128 * 2**20
 _TIDY_UP_S = 5.0
 _SETTINGS = ("DESKHAND_", "ANTHROPIC_")
+
+
+class _Pipe:
+    """As much of a writer as `Line` uses. Unlike a socket, a closed pipe raises when it is aborted."""
+
+    def __init__(self, writer: asyncio.StreamWriter) -> None:
+        self.write, self.is_closing, self.abort = writer.write, writer.is_closing, writer.close
+        self.transport = self
 
 
 def command(module: str) -> list[str]:
@@ -35,7 +44,7 @@ async def run_part(module: str, clock: Clock) -> AsyncIterator[Line]:
     )
     assert process.stdout
     assert process.stdin
-    line = Line(process.stdout, process.stdin, clock)
+    line = Line(process.stdout, cast(asyncio.StreamWriter, _Pipe(process.stdin)), clock)
     try:
         yield line
     finally:
