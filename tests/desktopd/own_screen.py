@@ -29,9 +29,7 @@ class OwnScreen:
         self.display.sync()
 
     def start(self, *command, **options):
-        process = self._programs.enter_context(
-            subprocess.Popen(command, stderr=subprocess.DEVNULL, **options)
-        )
+        process = self._programs.enter_context(subprocess.Popen(command, **options))
         self._programs.callback(process.terminate)  # Unlike a kill, it lets X remove its socket.
         return process
 

@@ -1,6 +1,5 @@
 import asyncio
 import shutil
-import subprocess
 import sys
 
 import pytest
@@ -28,7 +27,7 @@ async def main(settings):
         seat = Seat(machine.handle, settings.data_dir)
         await seat.send(Open(seat.name, seat.epoch, kind="attached"))
         await seat.do(LeftClick((12, 34)))
-        print(await seat.bash("sleep 300 & echo $!"), flush=True)
+        await seat.bash(f"sleep 300 & echo $! >{settings.data_dir}/job")
         await seat.do(HoldKey("shift", 300))
 
 asyncio.run(main(load_settings()))
@@ -135,12 +134,11 @@ async def test_desktopd_serves_a_screen_without_the_linux_only_parts_and_tidies_
 ):
     for name, value in {"DESKTOPS": "0", "ATTACH": "shell", "DATA_DIR": str(tmp_path)}.items():
         monkeypatch.setenv(f"DESKHAND_{name}", value)
-    block = f"import sys; sys.modules.update(dict.fromkeys({[*UNIX_ONLY, *SANDBOX]}))"
-    desktopd = screen.start(
-        sys.executable, "-c", block + WITHOUT_LINUX, cwd=pytestconfig.rootpath, stdout=subprocess.PIPE
-    )
-    job = int(await asyncio.to_thread(desktopd.stdout.readline))
-    await eventually(screen.anything_down)
+    # psutil comes first, since it picks its own back end for each system.
+    block = f"import psutil, sys; sys.modules.update(dict.fromkeys({[*UNIX_ONLY, *SANDBOX]}))"
+    desktopd = screen.start(sys.executable, "-c", block + WITHOUT_LINUX, cwd=pytestconfig.rootpath)
+    await eventually(lambda: bool(screen.keys() or desktopd.poll()))
+    job = int((tmp_path / "job").read_text())
 
     desktopd.kill()
 
