@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-import psutil  # type: ignore[import-untyped,import-not-found,unused-ignore]
+import psutil
 
 # Every command gets a value of its own, which its processes inherit even if they leave its family.
 MARK = "ATTACHED_COMMAND"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pynput.mouse import Button, Controller  # type: ignore[import-untyped,unused-ignore]
+from pynput.mouse import Button, Controller
 
 from deskhand.desktopd.hands.pace import paced
 from deskhand.events.actions import Point

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from pynput.keyboard import Controller, Key  # type: ignore[import-untyped,unused-ignore]
+from pynput.keyboard import Controller, Key
 
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.pace import paced
