@@ -37,6 +37,18 @@ class Site(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.address = f"127.0.0.1:{self.server_port}"
         self.requests, self.events, self.text, self.resetting = [], [], None, False
+        self.pages, self.closing = {}, threading.Event()
+
+    def page(self, body, *, delay_s=0, status=200, headers=None):
+        """Serve `body` at a new address. A delay of None never answers."""
+        path = f"/page-{len(self.pages)}"
+        self.pages[path] = (
+            body.encode(),
+            delay_s,
+            status,
+            headers or {"Content-Type": "text/html;charset=utf-8"},
+        )
+        return f"http://{self.address}{path}"
 
     def handle_error(self, *_):
         pass  # A browser that is killed hangs up.
@@ -61,7 +73,12 @@ class Site(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, dict(self.headers)))
-        self._reply(PAGE if self.path == "/" else b"hello")
+        if page := self.server.pages.get(self.path.partition("?")[0]):
+            body, delay_s, status, headers = page
+            self.server.closing.wait(delay_s)
+            self._reply(body, status, headers)
+        else:
+            self._reply(PAGE if self.path == "/" else b"hello")
 
     def do_POST(self):
         site, report = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -71,8 +88,10 @@ class _Handler(BaseHTTPRequestHandler):
             site.resetting = False
         self._reply(b"reset" * resetting)
 
-    def _reply(self, body):
-        self.send_response(200)
+    def _reply(self, body, status=200, headers=None):
+        self.send_response(status)
+        for name, value in (headers or {}).items():
+            self.send_header(name, value)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -86,4 +105,5 @@ def serving():
     with Site() as site:
         threading.Thread(target=site.serve_forever, args=(0.02,), daemon=True).start()
         yield site
+        site.closing.set()
         site.shutdown()

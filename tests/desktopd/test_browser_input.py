@@ -47,7 +47,7 @@ async def test_clicks_land_on_their_point(seat, page, click, x, presses):
     acted = await seat.do(click((x, 400)))
 
     await eventually(lambda: page.seen("mouseup", "at", "button", "count"), [([x, 400], *p) for p in presses])
-    assert (acted.text, acted.png) == ("OK", None)
+    assert acted.png is None
     assert acted.window.title.startswith("Probe")
     assert acted.window.box == (0, 0, 1280, 800)
 
@@ -55,6 +55,7 @@ async def test_clicks_land_on_their_point(seat, page, click, x, presses):
 async def test_a_click_holds_modifiers_and_returns_once_the_page_has_reacted(seat, page):
     acted = await seat.do(a.LeftClick((600, 500), "Shift"))
 
+    assert acted.text == "OK"
     assert (await seat.look()).getpixel((1200, 700)) == (255, 0, 0)
     assert picture(acted.before_png).getpixel((1200, 700)) == (0, 0, 255)
     await eventually(lambda: page.seen("keyup", "key"), [("Shift",)])

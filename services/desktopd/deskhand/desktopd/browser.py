@@ -14,6 +14,9 @@ _FLAGS = (
     "--test-type",  # No banners about flags or missing Google API keys.
     "--disable-infobars",
     "--password-store=basic",
+    "--remote-debugging-port=0",  # Any free one. It refuses web pages, by their Origin header.
+    "--disable-blink-features=AutomationControlled",  # Or that port would stop a person from signing in.
+    "--force-device-scale-factor=1",
     "--disable-gpu",
     "--disable-smooth-scrolling",
     "--disable-background-networking",
@@ -33,10 +36,14 @@ _POLICIES = {
     "AutofillAddressEnabled": False,
     "AutofillCreditCardEnabled": False,
     "BrowserSignin": 0,
+    "DefaultAutomaticDownloadsSetting": 1,
+    "DownloadDirectory": "/home/user/outputs",
     "MetricsReportingEnabled": False,
     "NetworkPredictionOptions": 2,
     "NewTabPageLocation": "about:blank",
     "PasswordManagerEnabled": False,
+    "PromptForDownloadLocation": False,
+    "RestoreOnStartup": 1,  # The only way to keep session cookies. The launcher drops the old tabs.
     "SafeBrowsingProtectionLevel": 0,
     "SearchSuggestEnabled": False,
     "SpellcheckEnabled": False,
@@ -48,7 +55,10 @@ _XDG_OPEN = """\
 [ $# -gt 0 ] || set -- about:blank
 profile="$HOME/.config/browser"
 # A lock that an earlier boot left names a process id that may be in use again.
-if mkdir /run/shell/browser-started 2>/dev/null; then rm -f "$profile"/Singleton*; fi
+if mkdir /run/shell/browser-started 2>/dev/null; then
+  rm -f "$profile"/Singleton* "$profile"/DevToolsActivePort
+fi
+rm -rf "$profile"/Default/Sessions*
 # Detached and unmarked, it outlives a command that times out.
 env -u DESKHAND_COMMAND setsid -f {command} --user-data-dir="$profile" "$@" </dev/null >/dev/null 2>&1
 """

@@ -1,36 +1,110 @@
 """Runs the actions of a sandbox's screen and browser."""
 
+import asyncio
+import time
+
+from msgspec.structs import replace
+
 from deskhand.desktopd.clock import Clock
+from deskhand.desktopd.devtools.chromium import Chromium
+from deskhand.desktopd.devtools.controls import PageControl
+from deskhand.desktopd.devtools.tools import Tools
+from deskhand.desktopd.devtools.watch import Watch
 from deskhand.desktopd.door import Door
 from deskhand.desktopd.guest.wire import Failure
+from deskhand.desktopd.hands.orders import UNSETTLED_PICTURE, Order, Performed, Reaction
+from deskhand.desktopd.hands.scale import Scale
 from deskhand.desktopd.line import PATIENCE_S, Line
 from deskhand.desktopd.performance import Performance
 from deskhand.desktopd.results import INTERRUPTED, Picture, Result
 from deskhand.events import actions
+from deskhand.events.values import Control
 from deskhand.runtime.settings import Settings
+
+_LOADING_S = 10.0
 
 
 class ScreenActions:
     def __init__(self, settings: Settings, clock: Clock, hands: Line, guest: Line, door: Door) -> None:
-        self._settings, self._clock, self._hands = settings, clock, hands
+        self._clock, self._hands, self._scale = clock, hands, Scale(settings.screen_size)
+        self._chromium = Chromium(clock, guest, door)
+        self._watch = Watch(self._chromium)
+        self._tools = Tools(self._chromium, self._watch, self._scale)
 
     async def await_first_window(self) -> None:
         await self._hands.call("await_window", {}, object)
 
     async def look(self) -> Picture:
-        return Picture(await self._hands.call("look", {}, bytes), *self._settings.screen_size)
+        loaded = await self._follow_page(Reaction(), asyncio.Event())
+        picture = await self._hands.call("look", {}, Picture)
+        return replace(picture, settled=picture.settled and loaded.settled)
 
     async def perform(self, on: Performance, action: actions.ScreenAction | actions.BrowserAction) -> Result:
         if isinstance(action, actions.BrowserAction):
-            raise Failure("This computer has no browser tools. Use xdg-open.")
+            return await self._use_browser(action, on.stop)
         if isinstance(action, actions.Wait):
             await self._clock.wait(action.duration, on.stop)
             return Result("failed", INTERRUPTED) if on.stop.is_set() else Result("ok", "OK")
-        limit_s = PATIENCE_S + (action.duration if isinstance(action, actions.HoldKey) else 0)
-        return await self._hands.call("act", action, Result, limit_s, on.stop)
+        if isinstance(action, actions.Input):
+            return await self._input(Order(action, on.act.seen), on.stop)
+        is_picture = not isinstance(action, actions.CursorPosition)
+        is_loaded = not is_picture or (await self._follow_page(Reaction(), on.stop)).settled
+        result = (await self._order(Order(action), on.stop)).result
+        return result if is_loaded else replace(result, text=UNSETTLED_PICTURE)
 
     async def close_browser(self) -> None:
         """Return once it has saved its cookies and gone."""
+        await self._chromium.quit()
 
     async def close(self) -> None:
         """The desktop is stopping."""
+        self._chromium.disconnect()
+
+    async def _use_browser(self, action: actions.BrowserAction, stop: asyncio.Event) -> Result:
+        using, stopped = asyncio.create_task(self._tools.perform(action)), asyncio.create_task(stop.wait())
+        try:
+            await asyncio.wait([using, stopped], return_when=asyncio.FIRST_COMPLETED)
+            return Result("ok", using.result()) if using.done() else Result("failed", INTERRUPTED)
+        finally:
+            using.cancel()
+            stopped.cancel()
+
+    async def _input(self, order: Order, stop: asyncio.Event) -> Result:
+        await self._watch.expect_input()
+        control = await self._control_under(order.action)
+        performed = await self._order(replace(order, pressed=control.box if control else None), stop)
+        if performed.reaction is None:
+            return performed.result
+        reaction = await self._follow_page(performed.reaction, stop)
+        result = replace(performed.result, text=reaction.text)
+        # Another program's window may lie over the page.
+        if control and result.window and "chrom" in result.window.application.lower():
+            box = self._scale.box_to_picture(control.box)
+            return replace(result, control=Control(control.role, control.name, box))
+        return result
+
+    async def _order(self, order: Order, stop: asyncio.Event) -> Performed:
+        if stop.is_set():
+            raise Failure(INTERRUPTED)
+        limit_s = PATIENCE_S + (order.action.duration if isinstance(order.action, actions.HoldKey) else 0)
+        return await self._hands.call("act", order, Performed, limit_s, stop)
+
+    async def _control_under(self, action: actions.ScreenAction) -> PageControl | None:
+        if not (isinstance(action, actions.Click) and action.coordinate):
+            return None
+        try:
+            point = self._scale.to_screen(action.coordinate)
+        except Failure:
+            return None  # The hands refuse it, and let go of what they hold.
+        return await self._watch.control_at(point)
+
+    async def _follow_page(self, reaction: Reaction, stop: asyncio.Event) -> Reaction:
+        """A still screen proves nothing while the browser loads, and one load can lead to the next."""
+        deadline = time.monotonic() + _LOADING_S
+        while not stop.is_set() and await self._watch.is_loading():
+            if (left_s := deadline - time.monotonic()) <= 0:
+                return replace(reaction, settled=False)
+            await self._watch.until_loaded(left_s, stop)
+            later = await self._hands.call("settle", {}, Reaction, stop=stop)
+            reaction = Reaction(reaction.changed or later.changed, later.settled)
+        return replace(reaction, settled=False) if self._watch.is_navigating else reaction

@@ -33,6 +33,8 @@ def _is_launch(pid: int, profile: Path) -> bool:
     try:
         # Chromium joins its arguments with spaces once it runs.
         words = Path(f"/proc/{pid}/cmdline").read_bytes().replace(b"\0", b" ").split()
+        if not words:  # As for a moment while a program starts or ends.
+            return Path(f"/proc/{pid}/comm").read_bytes().startswith((b"chrom", b"setsid"))
     except OSError:
         return False
     is_child = any(word.startswith(b"--type=") for word in words)

@@ -1,5 +1,6 @@
 """Take the X connections that desktopd sends, then answer its calls."""
 
+import io
 import os
 import resource
 import socket
@@ -7,14 +8,17 @@ import sys
 from contextlib import suppress
 
 import msgspec
+import mss.tools
+from PIL import Image
 
 from deskhand.desktopd.bubblewrap import UNPRIVILEGED_ID
 from deskhand.desktopd.guest.wire import Handler, answer_calls
+from deskhand.desktopd.hands import spot
 from deskhand.desktopd.hands.clipboard import Clipboard
 from deskhand.desktopd.hands.connections import open_capture, open_display
 from deskhand.desktopd.hands.gestures import Hands
-from deskhand.desktopd.hands.screen import Screen, encode_png
-from deskhand.events.actions import ScreenAction
+from deskhand.desktopd.hands.orders import Order
+from deskhand.desktopd.hands.screen import Screen
 
 _MEMORY_BYTES = 2**30
 
@@ -26,10 +30,11 @@ def main() -> None:
         return
     screen = Screen(open_capture(connections[0]))
     hands = Hands(screen, open_display(connections[1]), Clipboard(open_display(connections[2])))
-    encode_png(screen.grab()[:1, :1])  # Loads the encoder while its files can still be read.
+    _load_codecs()
     _give_up_privileges()
     handlers: dict[str, Handler] = {
-        "act": lambda **action: msgspec.to_builtins(hands.perform(msgspec.convert(action, ScreenAction))),
+        "act": lambda **order: msgspec.to_builtins(hands.perform(msgspec.convert(order, Order))),
+        "settle": lambda: msgspec.to_builtins(hands.settle_again()),
         "look": lambda: msgspec.to_builtins(screen.look()),
         "let_go": hands.let_go,
         "ping": screen.ping,
@@ -37,6 +42,13 @@ def main() -> None:
     }
     with suppress(ConnectionError):
         answer_calls(line, handlers)
+
+
+def _load_codecs() -> None:
+    """While their files can still be read."""
+    pixels = Image.frombytes("RGB", (2, 2), bytes(16), "raw", "BGRX")
+    png = mss.tools.to_png(pixels.tobytes(), pixels.size)
+    spot.has_changed(Image.open(io.BytesIO(png or b"")), pixels, (0, 0), touched=False)
 
 
 def _give_up_privileges() -> None:

@@ -1,7 +1,10 @@
 """What each computer action does."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+
+from msgspec.structs import replace
 
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.clipboard import Clipboard
@@ -9,12 +12,16 @@ from deskhand.desktopd.hands.devices import Devices
 from deskhand.desktopd.hands.keyboard import Keyboard
 from deskhand.desktopd.hands.keymap import Keymap
 from deskhand.desktopd.hands.keys import parse_chords
+from deskhand.desktopd.hands.orders import UNSETTLED_PICTURE, Order, Performed, Reaction, aimed_at
 from deskhand.desktopd.hands.pace import paced, ticks
-from deskhand.desktopd.hands.screen import Screen, encode_png
+from deskhand.desktopd.hands.scale import Box
+from deskhand.desktopd.hands.screen import Screen
+from deskhand.desktopd.hands.settle import Frame
 from deskhand.desktopd.hands.windows import Windows
 from deskhand.desktopd.results import Result
 from deskhand.events import actions
 from deskhand.events.actions import Input, Point
+from deskhand.events.values import Window
 
 _LEFT = 1
 _CLICKS: dict[type[actions.Click], tuple[int, ...]] = {
@@ -37,14 +44,23 @@ class Hands:
         self._keymap = Keymap(display, self._windows)
         self._keyboard = Keyboard(self._devices, self._keymap, self._windows, clipboard)
         self._using_display = threading.RLock()
+        self._scale, self._encoder = screen.scale, ThreadPoolExecutor(1)
+        self._before: Frame | None = None
 
-    def perform(self, action: actions.ScreenAction) -> Result:
+    def perform(self, order: Order) -> Performed:
         with self._using_display:
             try:
-                return self._input(action) if isinstance(action, Input) else self._observe(action)
+                if isinstance(order.action, Input):
+                    return self._input(order.action, order)
+                return Performed(self._observe(order.action))
             except Failure:
                 self.let_go()
                 raise
+
+    def settle_again(self) -> Reaction:
+        """For when the browser has loaded more. The change is that since before the last input."""
+        settled = self._screen.settle(self._screen.grab(), 0, None, _SETTLE_CAP_S)
+        return Reaction(self._before is None or self._screen.has_changed_since(self._before), settled)
 
     def let_go(self) -> None:
         with self._using_display:
@@ -58,32 +74,44 @@ class Hands:
                     return
 
     def _observe(self, action: actions.ScreenAction) -> Result:
-        match action:
-            case actions.CursorPosition():
-                return Result("ok", "X={},Y={}".format(*self._devices.pointer()))
-            case actions.Zoom(region):
-                return Result("ok", "", png=self._screen.zoom(region))
-            case _:
-                return Result("ok", "", png=self._screen.look())
+        if isinstance(action, actions.CursorPosition):
+            return Result("ok", "X={},Y={}".format(*self._scale.to_picture(self._devices.pointer())))
+        shown = self._screen.zoom(action.region) if isinstance(action, actions.Zoom) else self._screen.look()
+        return Result("ok", "" if shown.settled else UNSETTLED_PICTURE, png=shown.png)
 
-    def _input(self, action: Input) -> Result:
-        points = _points(action)
-        for point in points:
-            self._screen.require_inside(point)
+    def _input(self, action: Input, order: Order) -> Performed:
+        points = [self._scale.to_screen(point) for point in aimed_at(action)]
+        guard, views = self._screen.guard, self._screen.views()
+        if order.seen and points and (refusal := guard.refusal(order.seen, aimed_at(action)[0], views)):
+            return Performed(refusal)
         self._windows.discard_events()
         self._keymap.read()
-        before = self._screen.grab()
+        before = self._before = self._screen.grab()
+        guard.note_input()
+        pointer, window = self._send(action, points)
+        before_png = self._encoder.submit(self._screen.encode, before)
+        reaction = self._await_reaction(action, before, pointer, order.pressed)
+        window = window and replace(window, box=self._scale.box_to_picture(window.box))
+        return Performed(Result("ok", reaction.text, before_png=before_png.result(), window=window), reaction)
+
+    def _send(self, action: Input, points: list[Point]) -> tuple[Point | None, Window | None]:
         if isinstance(action, actions.Type | actions.Key | actions.HoldKey):
             pointer, window = None, self._windows.active()
             self._use_keyboard(action)
         else:
             pointer = points[0] if points else self._devices.pointer()
             window = self._windows.at(pointer)
-            self._use_pointer(action, pointer)
+            self._use_pointer(action, pointer, points[-1] if points else pointer)
         self._devices.sync()
-        expects_reaction = not isinstance(action, actions.MouseMove | actions.LeftMouseDown)
-        self._screen.settle(before, _REACTION_S if expects_reaction else 0, pointer, _SETTLE_CAP_S)
-        return Result("ok", "OK", before_png=encode_png(before), window=window)
+        return pointer, window
+
+    def _await_reaction(
+        self, action: Input, before: Frame, pointer: Point | None, pressed: Box | None
+    ) -> Reaction:
+        if isinstance(action, actions.MouseMove | actions.LeftMouseDown):  # These need have no effect.
+            return Reaction(settled=self._screen.settle(before, 0, pointer, _SETTLE_CAP_S))
+        settled = self._screen.settle(before, _REACTION_S, pointer, _SETTLE_CAP_S, pressed)
+        return Reaction(self._screen.has_changed_since(before), settled)
 
     def _use_keyboard(self, action: actions.Type | actions.Key | actions.HoldKey) -> None:
         match action:
@@ -98,7 +126,7 @@ class Hands:
                     for _ in ticks(duration, 0.01):
                         self._devices.sync()
 
-    def _use_pointer(self, action: Input, start: Point) -> None:
+    def _use_pointer(self, action: Input, start: Point, end: Point) -> None:
         with self._keyboard.holding(_together(getattr(action, "text", None))):
             self._devices.move(start)
             match action:
@@ -106,7 +134,7 @@ class Hands:
                     self._click(*_CLICKS[type(action)])
                 case actions.Scroll(direction, amount):
                     self._click(*[_WHEEL[direction]] * amount)
-                case actions.LeftClickDrag(_, end):
+                case actions.LeftClickDrag():
                     self._drag(start, end)
                 case actions.LeftMouseDown():
                     self._devices.button_down(_LEFT)
@@ -129,11 +157,6 @@ class Hands:
             self._devices.sync()
         self._windows.catch_up()
         self._devices.button_up(_LEFT)
-
-
-def _points(action: Input) -> list[Point]:
-    named = (getattr(action, name, None) for name in ("start_coordinate", "coordinate"))
-    return [point for point in named if point is not None]
 
 
 def _together(text: str | None) -> list[int]:

@@ -1,0 +1,119 @@
+"""A page's controls, named as Chromium's accessibility tree names them, and placed on the screen."""
+
+import asyncio
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec import Struct, field
+
+from deskhand.desktopd.devtools.frame import Frame, Picked, Rectangle, View
+from deskhand.desktopd.devtools.link import Rejected
+from deskhand.desktopd.hands.scale import Box
+from deskhand.events.actions import Point
+
+MOST_CONTROLS = 300
+_DEEPEST_FRAME = 4
+_NAME_LENGTH = 100
+_STATES = {
+    ("checked", "true"): "checked",
+    ("checked", "false"): "unchecked",
+    ("checked", "mixed"): "partly checked",
+    ("pressed", "true"): "pressed",
+    ("expanded", "true"): "expanded",
+    ("expanded", "false"): "collapsed",
+    ("invalid", "true"): "invalid",
+    **{(name, "true"): name for name in ("selected", "disabled", "readonly", "required", "focused")},
+}
+
+
+class _Value(Struct):
+    value: Any = ""
+
+
+class _Property(Struct):
+    name: str
+    value: _Value
+
+
+class _Node(Struct):
+    role: _Value = field(default_factory=_Value)
+    name: _Value = field(default_factory=_Value)
+    properties: list[_Property] = []
+
+
+class _Tree(Struct):
+    nodes: list[_Node]
+
+
+@dataclass(frozen=True)
+class PageControl:
+    role: str
+    name: str
+    states: tuple[str, ...]
+    box: Box  # In the screen's pixels.
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a frame lies on the screen, and the part of the screen in which it can show."""
+
+    x: float
+    y: float
+    zoom: float
+    clip: Rectangle
+
+    @classmethod
+    def of(cls, view: View) -> "Placement":
+        return cls(view.box[0], view.box[1], view.zoom or 1, view.box)
+
+    def place(self, box: Rectangle) -> Box:
+        x, y = self.x + box[0] * self.zoom, self.y + box[1] * self.zoom
+        left, top = max(x, self.clip[0]), max(y, self.clip[1])
+        right = min(x + box[2] * self.zoom, self.clip[0] + self.clip[2])
+        bottom = min(y + box[3] * self.zoom, self.clip[1] + self.clip[3])
+        return round(left), round(top), round(right - left), round(bottom - top)
+
+    def inner(self, box: Rectangle) -> "Placement":
+        return Placement(self.x + box[0] * self.zoom, self.y + box[1] * self.zoom, self.zoom, self.place(box))
+
+
+async def controls_in(frame: Frame, at: Placement, depth: int = _DEEPEST_FRAME) -> list[PageControl]:
+    """Those that are in view and not covered, in the page's order."""
+
+    async def expand(index: int, picked: Picked) -> list[PageControl]:
+        with suppress(Rejected):  # It has gone meanwhile.
+            if not picked.is_frame:
+                return [await _control(frame, index, picked, at)]
+            if depth:
+                return await controls_in(await frame.inner(index), at.inner(picked.box), depth - 1)
+        return []
+
+    found = (await frame.run("pickControls", list[Picked]))[: MOST_CONTROLS + 1]
+    shown = [(index, each) for index, each in enumerate(found) if min(at.place(each.box)[2:]) > 0]
+    return [control for part in await asyncio.gather(*(expand(*each) for each in shown)) for control in part]
+
+
+async def control_at(frame: Frame, at: Placement, point: Point) -> PageControl | None:
+    for _ in range(_DEEPEST_FRAME):
+        found = await frame.run(
+            "pickAt", list[Picked], (point[0] - at.x) / at.zoom, (point[1] - at.y) / at.zoom
+        )
+        if not found:
+            break
+        if not found[0].is_frame:
+            return await _control(frame, 0, found[0], at)
+        frame, at = await frame.inner(0), at.inner(found[0].box)
+    return None
+
+
+async def _control(frame: Frame, index: int, picked: Picked, at: Placement) -> PageControl:
+    tree = await frame.ask_about(index, "Accessibility.getPartialAXTree", {"fetchRelatives": False}, _Tree)
+    node = next(iter(tree.nodes), _Node())
+    role = "password" if picked.is_password else str(node.role.value).lower()
+    name = " ".join(str(node.name.value or picked.text).split())[:_NAME_LENGTH]
+    stated = (_STATES.get((each.name, str(each.value.value).lower())) for each in node.properties)
+    value = [] if picked.value is None else [f"value={json.dumps(picked.value, ensure_ascii=False)}"]
+    role = "clickable" if role in ("", "none", "generic") else role
+    return PageControl(role, name, (*value, *filter(None, stated)), at.place(picked.box))

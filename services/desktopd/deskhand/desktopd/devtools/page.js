@@ -1,0 +1,124 @@
+// Evaluated in a world of its own in each frame, where the page's scripts cannot change what it sees.
+(() => {
+  const ROLES = `button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio
+    searchbox slider spinbutton switch tab textbox treeitem`.split(/\s+/);
+  const FRAME = "iframe, frame";
+  const CONTROL = [
+    "a[href], button, input, select, textarea, summary, [onclick], [tabindex]:not([tabindex^='-'])",
+    "[contenteditable]:not([contenteditable=false]), audio[controls], video[controls]",
+    ...ROLES.map(role => `[role=${role}]`),
+  ].join();
+
+  const cut = (text, length) => String(text ?? "").slice(0, length).toWellFormed();
+  const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
+  const isShown = element => element.checkVisibility({ visibilityProperty: true });
+
+  function* elementsIn(root) {
+    for (const element of root.querySelectorAll("*")) {
+      yield element;
+      if (element.shadowRoot) yield* elementsIn(element.shadowRoot);
+    }
+  }
+
+  function* lineageAt(x, y) {
+    let element = document.elementFromPoint(x, y);
+    for (let inner; (inner = element?.shadowRoot?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
+    for (; element; element = parentOf(element)) yield element;
+  }
+
+  // The part that is in view and not covered. A styled checkbox is often hidden, and clicked by its label.
+  function reachableBox(control) {
+    for (const element of [control, ...(control.labels ?? [])]) {
+      for (const box of element.getClientRects()) {
+        const left = Math.max(box.left, 0), width = Math.min(box.right, innerWidth) - left;
+        const top = Math.max(box.top, 0), height = Math.min(box.bottom, innerHeight) - top;
+        if (width < 2 || height < 2) continue;
+        if ([...lineageAt(left + width / 2, top + height / 2)].includes(element)) return [left, top, width, height];
+      }
+    }
+    return null;
+  }
+
+  function contentBox(frame) {
+    const box = frame.getBoundingClientRect(), style = getComputedStyle(frame);
+    const left = box.left + frame.clientLeft + parseFloat(style.paddingLeft);
+    const top = box.top + frame.clientTop + parseFloat(style.paddingTop);
+    return [left, top, frame.clientWidth, frame.clientHeight];
+  }
+
+  function valueOf(element) {
+    if (element.type === "password" || /password/.test(element.autocomplete ?? "")) return null;
+    if (element.matches("select")) return [...element.selectedOptions].map(option => option.label).join(", ");
+    if (element.matches("[type=checkbox], [type=radio], [type=submit], [type=button], [type=reset]")) return null;
+    if (element.matches("input, textarea")) return element.value;
+    return element.isContentEditable ? element.innerText : element.ariaValueText ?? element.ariaValueNow;
+  }
+
+  function describe(element) {
+    const isFrame = element.matches(FRAME), value = isFrame ? null : valueOf(element);
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return {
+      box: isFrame ? contentBox(element) : reachableBox(element) ?? [x, y, width, height],
+      is_frame: isFrame,
+      is_password: element.type === "password",
+      text: cut(element.innerText, 200),
+      value: value === null ? null : cut(value, 200),
+    };
+  }
+
+  // innerText leaves out shadow trees, so the elements that lead to one are walked by hand.
+  function text() {
+    const walked = new Set();
+    for (const element of elementsIn(document)) {
+      if (!element.shadowRoot && !element.matches("slot")) continue;
+      for (let up = element; up && !walked.has(up); up = parentOf(up)) walked.add(up);
+    }
+    const textOf = node => {
+      if (node.nodeType === Node.TEXT_NODE) return node.data.replace(/\s+/g, " ");
+      if (node.nodeType !== Node.ELEMENT_NODE) return "";
+      const { display } = getComputedStyle(node);
+      if (display === "none") return "";
+      const children = node.assignedNodes?.({ flatten: true }) ?? (node.shadowRoot ?? node).childNodes;
+      const inner = walked.has(node) ? [...children].map(textOf).join("") : node.innerText ?? node.textContent;
+      return /^(inline|contents)/.test(display) ? inner : `\n${inner}\n`;
+    };
+    const root = document.body ?? document.documentElement;
+    return cut(root && textOf(root).replace(/\n\s*\n/g, "\n\n").trim(), 2_000_000);
+  }
+
+  function view() {
+    // The page sits at the bottom of its window, inside a border if the window is not maximised.
+    const zoom = devicePixelRatio, spare = (outerWidth - innerWidth * zoom) / 2;
+    const border = spare >= 2 && spare < 40 ? spare : 0;
+    return {
+      title: cut(document.title, 300),
+      url: cut(location.href, 2000),
+      is_pdf: document.contentType === "application/pdf",
+      is_visible: document.visibilityState === "visible",
+      has_focus: document.hasFocus(),
+      zoom,
+      box: [screenX + border, screenY + outerHeight - border - innerHeight * zoom, innerWidth * zoom, innerHeight * zoom],
+    };
+  }
+
+  const shown = selector => [...elementsIn(document)].filter(each => each.matches(selector) && isShown(each));
+  const isOutOfView = element => {
+    const box = element.getBoundingClientRect();
+    return box.bottom < 0 || box.top > innerHeight || box.right < 0 || box.left > innerWidth;
+  };
+  const pick = elements => (globalThis.picked = elements).map(describe);
+
+  return {
+    text,
+    view,
+    painted: () => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true)))),
+    countOutOfView: () => shown(CONTROL).filter(isOutOfView).length,
+    pickFrames: () => pick(shown(FRAME).filter(frame => frame.clientWidth > 1 && frame.clientHeight > 1)),
+    pickControls: () =>
+      pick([...elementsIn(document)].filter(each => each.matches(`${CONTROL}, ${FRAME}`) && reachableBox(each))),
+    pickAt(x, y) {
+      const hit = [...lineageAt(x, y)].find(each => each.control || each.matches(`${CONTROL}, ${FRAME}`));
+      return pick(hit ? [hit.control ?? hit] : []);
+    },
+  };
+})()

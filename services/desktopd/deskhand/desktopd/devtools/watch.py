@@ -1,0 +1,68 @@
+"""What the browser adds to the hands' work: the control under a click, and whether a page is loading."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from deskhand.desktopd.devtools.chromium import GLANCE_S, Chromium
+from deskhand.desktopd.devtools.controls import PageControl, Placement, control_at
+from deskhand.desktopd.devtools.frame import Frame, View
+from deskhand.desktopd.guest.wire import Failure
+from deskhand.events.actions import Point
+
+_CONTROL_S = 2.0
+_PAINT_S = 2.0
+
+
+class Watch:
+    """It never fails: a browser that is absent, hung or crashed is loading nothing."""
+
+    def __init__(self, chromium: Chromium) -> None:
+        self._chromium = chromium
+
+    @property
+    def is_navigating(self) -> bool:
+        return any(tab.is_navigating and not tab.was_hidden for tab in self._chromium.tabs)
+
+    async def expect_input(self) -> None:
+        if not self._chromium.link:
+            await self._chromium.find()
+        self.note_input()
+
+    def note_input(self) -> None:
+        for tab in self._chromium.tabs:
+            tab.loading.note_input(time.monotonic())
+
+    async def control_at(self, point: Point) -> PageControl | None:
+        with suppress(Failure):
+            tab = await self._chromium.visible_tab(GLANCE_S)
+            if tab and not tab.is_navigating:
+                frame = await Frame.of(tab, _CONTROL_S)
+                return await control_at(frame, Placement.of(await frame.run("view", View)), point)
+        return None
+
+    async def is_loading(self) -> bool:
+        await self._chromium.find()
+        if not self._chromium.is_launching and (tab := await self._chromium.visible_tab(GLANCE_S)):
+            tab.was_hidden = False
+            if not tab.is_busy:
+                with suppress(Failure):  # By the time it answers, it has reported all that it began.
+                    await Frame.of(tab, GLANCE_S)
+        return self._is_busy()
+
+    async def until_loaded(self, limit_s: float, stop: asyncio.Event) -> None:
+        async for _ in self._chromium.polls(limit_s):
+            if self._chromium.is_launching:
+                await self._chromium.find()
+            if stop.is_set():
+                return
+            if not self._is_busy():
+                break
+        with suppress(Failure):
+            tab = await self._chromium.visible_tab(GLANCE_S)
+            if tab and not tab.is_navigating and not tab.was_hidden:
+                await (await Frame.of(tab, _PAINT_S)).run("painted", bool)
+
+    def _is_busy(self) -> bool:
+        tabs = self._chromium.tabs
+        return self._chromium.is_launching or any(tab.is_busy and not tab.was_hidden for tab in tabs)
