@@ -33,6 +33,7 @@ def by_tunnel(address):
 
 async def test_it_sees_nothing_of_the_host(tmp_path, monkeypatch):
     monkeypatch.setenv("HOST_ONLY", "host-only-value")
+    monkeypatch.setenv("https_proxy", "http://ann:host-only-value@proxy.test")
     async with seat_on(tmp_path) as seat:
         hidden = [tmp_path, Path.home(), "/root", "/etc/shadow", f"/proc/{os.getpid()}/cwd/pyproject.toml"]
         shown = await seat.bash(f"ls -d {' '.join(map(str, hidden))} 2>/dev/null; touch mine; ls /home")

@@ -5,18 +5,21 @@ The server's side is imported late, because `join` must work without Linux.
 
 import asyncio
 import json
+import os
 import sys
 
 import click
 
 from deskhand.cli.join_token import NEW_TOKEN, JoinToken
 from deskhand.cli.local.output import notice
+from deskhand.cli.local.roles import DESKHAND
 from deskhand.cli.membership import Membership, keep_membership, read_membership, require_no_other_machine
 from deskhand.cli.serve import serve_joined
 from deskhand.cli.standing import Standing
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import load_settings
 
+_TOKEN_VARIABLE = "DESKHAND_JOIN_TOKEN"
 _data_dir_option = click.option("--data-dir", metavar="DIR", help="Folder for all local state.")
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -47,7 +50,7 @@ def join_token(address: str | None, data_dir: str | None, as_json: bool) -> None
 
 
 @click.command()
-@click.argument("token", required=False, envvar="DESKHAND_JOIN_TOKEN")
+@click.argument("token", required=False, envvar=_TOKEN_VARIABLE)
 @click.option("--label", "labels", multiple=True, metavar="LABEL", help="One that tasks can ask for.")
 @click.option("--desktops", type=click.IntRange(min=0), help="Sandboxes at once.  [default: 2]")
 @click.option("--attach", type=click.Choice(["screen", "shell", "off"]), help="Offer this machine's screen.")
@@ -68,8 +71,18 @@ def join(token: str | None, labels: tuple[str, ...], data_dir: str | None, **fla
         asyncio.run(Standing(chosen).check())  # A token that has never worked is not kept.
     membership = Membership(chosen, (before.flags if before else {}) | given)
     keep_membership(folder, membership)
+    if token and os.name == "posix":
+        _start_again_without_token(given, str(folder))
     notice(f"This is machine {chosen.machine} of the server at {chosen.address}. Ctrl-C stops it.")
     serve_joined(chosen, membership.settings(given | {"data_dir": str(folder)}))
+
+
+def _start_again_without_token(given: dict[str, str], data_dir: str) -> None:
+    """Any user of this machine can read a command line, for as long as its process runs."""
+    flags = [f"--{'label' if name == 'labels' else name}={value}" for name, value in given.items()]
+    argv = [*DESKHAND, "computers", "join", f"--data-dir={data_dir}", *flags]
+    os.environ.pop(_TOKEN_VARIABLE, None)
+    os.execv(argv[0], argv)
 
 
 def _choose_token(text: str | None, before: Membership | None) -> JoinToken:

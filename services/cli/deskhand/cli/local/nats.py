@@ -35,8 +35,7 @@ class Nats(Child):
         return f"nats://{user}:{self._password(user)}@{authority(self._near_host, self.port)}"
 
     def start(self) -> None:
-        argv: list[str | Path] = [self._program, "-c", self._write_config(), "-sd", self._folder]
-        self.spawn(Command(argv, {"PATH": os.defpath}, "/"))
+        self.spawn(Command([self._program, "-c", self._write_config()], {"PATH": os.defpath}, "/"))
         self.wait_until(self._greets)
 
     def refresh(self) -> None:
@@ -74,7 +73,7 @@ class Nats(Child):
         ]
         return {
             "listen": authority(self._host, self.port),
-            "jetstream": True,
+            "jetstream": {"store_dir": str(self._folder)},  # Given as a flag, it would fail each reload.
             "authorization": {"users": users, "timeout": _HANDSHAKE_S},
             **self._tls(),
         }

@@ -1,7 +1,6 @@
 """Each service as a child process, with no more in its environment than it needs."""
 
 import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,11 +8,9 @@ from msgspec import structs
 
 from deskhand.cli.local.child import Child, Command
 from deskhand.cli.local.record import Urls
+from deskhand.cli.local.roles import DESKHAND as DESKHAND
 from deskhand.cli.local.roles import ROLES as ROLES
 from deskhand.runtime.settings import Settings, load_settings, variable
-
-# -P keeps a `click.py` or `deskhand/` in the current folder from shadowing the real one.
-DESKHAND = (sys.executable, "-P", "-m", "deskhand.cli")
 
 _PINNED = ("data_dir", "host", "port")  # A later edit of `.env` must not move a restarted service.
 _NOT_FOR_DESKTOPD = ("ANTHROPIC_", "OPENAI_", "DESKHAND_TOKEN", "DESKHAND_DATABASE_", "PG")
