@@ -11,6 +11,7 @@ from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.computer import Computer
 from deskhand.desktopd.desktop import Lost
 from deskhand.desktopd.disk import remove_tree
+from deskhand.desktopd.guest.wire import Failure
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
 
@@ -62,7 +63,7 @@ class Pool:
             await computer.save()
             await (await computer.desktop()).look()  # So that its screen has settled too.
             self._ready.append(computer)
-        except (SetupError, Lost, OSError) as error:
+        except (SetupError, Lost, Failure, OSError) as error:
             log.warning("no_warm_desktop", cause=repr(error))
         finally:
             if computer not in self._ready:
