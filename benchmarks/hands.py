@@ -27,6 +27,8 @@ LAMP_PAGE = """<!doctype html><button style="position:fixed;inset:50% 80% 20% 0"
 let clicks = 0;
 onclick = () => setTimeout(() => lamp.style.background = `rgb(${++clicks}, 0, 0)`, location.search.slice(1));
 </script>"""
+FIELD_PAGE = """<!doctype html><textarea autofocus cols=80 rows=12 spellcheck=false
+onkeydown="if (event.key == 'Escape') copy.textContent = value"></textarea><pre id=copy></pre>"""
 
 
 async def ours(seat, action, seen=()):
@@ -72,12 +74,13 @@ async def typing(seat, site, length, rounds):
     calls = [f"xdotool type --delay 12 -- {shlex.quote(text[at : at + 50])}" for at in range(0, length, 50)]
     times = []
     for _ in range(ROUNDS):
-        await site.reset()
+        await seat.do(actions.BrowserOpen(site.page(FIELD_PAGE)))
         times.append((await ours(seat, actions.Type(text)))[0])
-        await eventually(lambda: site.text, text)
+        await seat.do(actions.Key("Escape"))
+        assert (await seat.do(actions.BrowserText())).text.endswith(f"\n{text}".rstrip())
     baseline = []
     for _ in range(rounds):
-        await site.reset()
+        await seat.do(actions.BrowserOpen(site.page(FIELD_PAGE)))
         baseline.append((await theirs(seat, *calls))[0])
     return median(times), median(baseline)
 
@@ -87,7 +90,6 @@ async def measure(folder):
         async with seat_on(folder, sandbox_allow=site.address) as seat:
             for delay_ms in (0, 150, 400):
                 await clicks(seat, site, delay_ms)
-            await site.open_in(seat)
             took, baseline = await typing(seat, site, 200, 5)
             report("typing 200 characters", took, baseline, "ms", "ratio 0.25", took <= baseline / 4)
             took, baseline = await typing(seat, site, 5000, 1)
