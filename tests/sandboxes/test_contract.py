@@ -52,7 +52,7 @@ async def test_screen_shell_and_files_work(tmp_path, root):
 
 async def test_it_reaches_nothing_of_the_host_but_what_is_allowed(tmp_path, root, monkeypatch):
     monkeypatch.setenv("HOST_ONLY", "host-only-value")
-    fetch = "python3 -c \"import urllib.request as u; print(u.urlopen('http://{}/').read())\""
+    fetch = "python3 -c \"import urllib.request as u; print(u.urlopen('http://{}/x').read())\""
     with serving() as allowed, serving() as other:
         async with computer(tmp_path, root, sandbox_allow=allowed.address) as (_, seat):
             seen = await seat.bash(f"ls -d {tmp_path} {__file__} 2>/dev/null; touch mine; ls /home")
@@ -70,11 +70,11 @@ async def test_it_reaches_nothing_of_the_host_but_what_is_allowed(tmp_path, root
 async def test_freezing_stops_every_program(tmp_path, root):
     async with computer(tmp_path, root) as (machine, seat):
         await seat.bash(DAEMON)
-        family = descendants()
+        await eventually(lambda: states(descendants(), "sleep"), {"S"})
 
         machine.clock.freeze()
 
-        await eventually(lambda: states(family, "sleep", "xterm", "Xtigervnc"), {"T"})
+        await eventually(lambda: states(descendants(), "sleep", "openbox"), {"T"})
         machine.clock.thaw()
 
 

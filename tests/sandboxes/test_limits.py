@@ -49,7 +49,7 @@ async def test_a_home_past_its_limit_ends_the_writer_and_says_why(tmp_path):
 
 @pytest.fixture
 def small_disk(tmp_path):
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "small", tmp_path], check=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=24m", "small", tmp_path], check=True)
     yield tmp_path
     subprocess.run(["umount", "--lazy", tmp_path], check=True)
 
@@ -59,7 +59,7 @@ async def test_a_full_disk_is_a_plain_error_and_other_tasks_go_on(small_disk):
     async with computer(small_disk) as (machine, seat):
         other = await take_seat(machine, small_disk, name="c-2")
 
-        filled = await seat.act(Bash("head -c 16M /dev/zero >large"))
+        filled = await seat.act(Bash("head -c 32M /dev/zero >large"))
 
         assert "No space left on device" in filled.text
         assert await other.bash("echo alive") == "alive"

@@ -28,6 +28,7 @@ _CONFIG = (
     "lxc.uts.name = computer",
     "lxc.rootfs.path = dir:/run/container/root",
     "lxc.net.0.type = empty",
+    "lxc.net.0.flags = up",
     "lxc.console.path = none",
     "lxc.autodev = 1",
     "lxc.pty.max = 1024",

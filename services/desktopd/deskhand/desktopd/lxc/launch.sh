@@ -22,5 +22,5 @@ mount -t overlay -o nodev,lowerdir=lower,upperdir=disk/upper,workdir=disk/work c
 printf '%s\n' "$config" >config
 
 # Root writes the id map itself. With newuidmap on its PATH, LXC would want entries in /etc/subuid.
-exec env -i PATH="$PWD/bin" "$(command -v lxc-start)" --foreground --name computer --lxcpath "$PWD" \
-  --rcfile config -- "$@"
+exec env -i PATH="$PWD/bin" "$(command -v lxc-start)" --foreground --lxcpath "$PWD" \
+  --name "deskhand-$(</proc/sys/kernel/random/uuid)" --rcfile config -- "$@"
