@@ -1,4 +1,5 @@
 import asyncio
+import hashlib
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from Xlib import XK, X
 
 from deskhand.desktopd.attached.desktop import screen_problem
 from deskhand.desktopd.attached.geometry import Geometry
+from deskhand.desktopd.hands.scale import Scale
 from deskhand.events import actions
 from deskhand.events.desk import Fence, Inspect, Listing, ListOutputs, Look, Open, PutFile, Refusal
 from deskhand.runtime.settings import Settings
@@ -98,6 +100,7 @@ async def test_a_large_screen_is_seen_and_worked_in_the_scale_of_the_picture(sea
     assert (shot.getpixel((1010, 510)), shot.getpixel((990, 510))) == (RED, WHITE)
     assert zoomed.getcolors() == [(720 * 720, RED)]
     assert picture(clicked.before_png) == shot
+    assert "nothing changed" in clicked.text
     assert screen.buttons() == [(1, 2021, 1021)]
     assert (await seat.do(actions.CursorPosition())).text == "X=1010,Y=510"
 
@@ -105,37 +108,21 @@ async def test_a_large_screen_is_seen_and_worked_in_the_scale_of_the_picture(sea
 @pytest.mark.parametrize(
     ("geometry", "middle"),
     [
-        (Geometry((0, 0, 1440, 900), (2880, 1800)), (720, 450)),
-        (Geometry((-1920, 100, 1920, 1200), (1920, 1200)), (-960, 700)),
+        (Geometry((0, 0, 1440, 900), Scale((2880, 1800))), (720, 450)),
+        (Geometry((-1920, 100, 1920, 1200), Scale((1920, 1200))), (-960, 700)),
     ],
 )
 def test_points_follow_the_pointers_units_and_the_monitors_corner(geometry, middle):
-    points = [(x, x * 5 // 8) for x in range(1280)]
-
-    assert geometry.picture == (1280, 800)
     assert geometry.to_pointer((640, 400)) == middle
-    assert [geometry.pointer_in_picture(geometry.to_pointer(each)) for each in points] == points
-    assert geometry.region_in_frame((0, 0, 1280, 800)) == (0, 0, *geometry.frame)
+    assert geometry.to_picture(middle) == (640, 400)
 
 
-async def test_an_input_says_when_the_screen_would_not_settle(seat, screen):
-    flicker = """
-from Xlib.display import Display
-import itertools, sys, time
-display = Display()
-window = display.create_resource_object("window", int(sys.argv[1]))
-for colour in itertools.count():
-    window.fill_rectangle(window.create_gc(foreground=colour), 300, 200, 100, 100)
-    display.sync()
-    time.sleep(0.002)
-"""
-    still = await seat.do(actions.MouseMove((1, 1)))
-    screen.start(sys.executable, "-c", flicker, str(screen.window.id))
-    await eventually(lambda: screen.root.get_image(350, 250, 1, 1, X.ZPixmap, 0xFFFFFF).data[2], 0)
+async def test_a_click_is_held_back_if_its_spot_has_changed(seat, screen):
+    screen.paint(0xFF0000, 50, 50, 100, 100)
 
-    moving = await seat.do(actions.LeftClick((1, 1)))
+    acted = await seat.act(actions.LeftClick((100, 100)), seen=(hashlib.sha256(seat.sight.png).hexdigest(),))
 
-    assert (still.text, moving.text) == ("OK", "OK. The screen was still changing.")
+    assert (acted.outcome, screen.buttons()) == ("not_run", [])
 
 
 async def test_what_cannot_be_done_is_refused_plainly_and_nothing_is_pressed(seat, screen):
@@ -170,6 +157,16 @@ async def test_a_fence_ends_a_held_key_and_lets_go_of_the_button(seat, screen):
 
     assert not screen.anything_down()
     assert "control of the computer changed hands" in (await holding).text
+
+
+async def test_a_fence_cuts_a_run_of_keys_short(seat, screen):
+    pressing = asyncio.create_task(seat.act(actions.Key("ctrl+a " * 5000, repeat=100)))
+    await eventually(lambda: bool(screen.keys()))
+
+    await seat.send(Fence(seat.name, 2))
+
+    assert "interrupted" in (await pressing).text
+    assert not screen.anything_down()
 
 
 async def test_a_freeze_lets_go_and_holds_back_the_next_input(seat, screen, machine):

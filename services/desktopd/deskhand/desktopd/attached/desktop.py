@@ -14,6 +14,7 @@ from deskhand.desktopd.attached.readiness import evident_problem, screen_problem
 from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.desktop import Lost
 from deskhand.desktopd.guest.wire import Failure
+from deskhand.desktopd.hands.orders import Order
 from deskhand.desktopd.line import PATIENCE_S, Line
 from deskhand.desktopd.performance import Performance
 from deskhand.desktopd.results import INTERRUPTED, TEXT_LIMIT, Picture, Result
@@ -146,7 +147,8 @@ class AttachedDesktop:
         if isinstance(action, actions.ShellAction):
             on = Performance(self._settings, self._clock, self._host, self.terminal, act, halt, note_folder)
             return await shell_actions.perform(on, action)
-        return await self._lines["hands"].call("act", action, Result, PATIENCE_S + _length_s(action), halt)
+        order, limit_s = Order(action, act.seen), PATIENCE_S + _length_s(action)
+        return await self._lines["hands"].call("act", order, Result, limit_s, halt)
 
     async def _follow_clock(self) -> None:
         # Interrupted, where a sandbox is paused: a key that stayed down would repeat on a person's screen.

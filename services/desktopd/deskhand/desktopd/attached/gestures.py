@@ -8,7 +8,9 @@ from deskhand.desktopd.attached.keyboard import Keyboard
 from deskhand.desktopd.attached.monitor import Monitor
 from deskhand.desktopd.attached.pointer import Pointer
 from deskhand.desktopd.guest.wire import Failure
+from deskhand.desktopd.hands.orders import UNSETTLED_PICTURE, Order, Reaction, aimed_at
 from deskhand.desktopd.hands.pace import check_not_stopped, ticks
+from deskhand.desktopd.hands.settle import Frame
 from deskhand.desktopd.results import Result
 from deskhand.events import actions
 from deskhand.events.actions import Input, Point
@@ -21,6 +23,7 @@ _CLICKS: dict[type[actions.Click], tuple[str, int]] = {
     actions.RightClick: ("right", 1),
 }
 _REACTION_S = 0.5
+_SETTLE_CAP_S = 2.0
 _Keys = actions.Type | actions.Key | actions.HoldKey
 
 
@@ -30,10 +33,11 @@ class Gestures:
         self._geometry = monitor.geometry
         self._one_at_a_time = threading.RLock()
 
-    def perform(self, action: actions.ScreenAction) -> Result:
+    def perform(self, order: Order) -> Result:
+        action = order.action
         with self._one_at_a_time:
             try:
-                return self._input(action) if isinstance(action, Input) else self._observe(action)
+                return self._input(action, order) if isinstance(action, Input) else self._observe(action)
             except BaseException:
                 self.let_go()  # Even in a crash: a key that stays down is a person's key.
                 raise
@@ -45,39 +49,40 @@ class Gestures:
 
     def _observe(self, action: actions.ScreenAction) -> Result:
         if isinstance(action, actions.CursorPosition):
-            return Result("ok", "X={},Y={}".format(*self._geometry.pointer_in_picture(self._here())))
-        if isinstance(action, actions.Zoom):
-            return Result("ok", "", png=self._monitor.zoom(action.region))
-        return Result("ok", "", png=self._monitor.look().png)
+            return Result("ok", "X={},Y={}".format(*self._geometry.to_picture(self._here())))
+        shown = (
+            self._monitor.zoom(action.region) if isinstance(action, actions.Zoom) else self._monitor.look()
+        )
+        return Result("ok", "" if shown.settled else UNSETTLED_PICTURE, png=shown.png)
 
-    def _input(self, action: Input) -> Result:
-        path = [] if isinstance(action, _Keys) else self._path(action)
+    def _input(self, action: Input, order: Order) -> Result:
+        aims, guard = aimed_at(action), self._monitor.guard
+        path = [] if isinstance(action, _Keys) else [*map(self._geometry.to_pointer, aims)] or [self._here()]
+        if order.seen and aims and (refusal := guard.refusal(order.seen, aims[0], self._monitor.views())):
+            return refusal
         pointer = path[0] if path else None
         before, window = self._monitor.grab(), self._keyboard.window(pointer)
         check_not_stopped()
+        guard.note_input()
         if isinstance(action, _Keys):
             self._use_keys(action)
         else:
             with self._keyboard.holding(getattr(action, "text", None)):
                 self._use_pointer(action, path)
-        is_quiet = isinstance(action, actions.MouseMove | actions.LeftMouseDown)
-        settled = self._monitor.settle(before, 0 if is_quiet else _REACTION_S, pointer)
-        return Result(
-            "ok",
-            "OK" if settled else "OK. The screen was still changing.",
-            before_png=self._monitor.encode(before),
-            window=window and replace(window, box=self._geometry.box_in_picture(window.box)),
-        )
+        reaction = self._await_reaction(action, before, pointer and self._geometry.to_frame(pointer))
+        window = window and replace(window, box=self._geometry.box_to_picture(window.box))
+        return Result("ok", reaction.text, before_png=self._monitor.encode(before), window=window)
 
-    def _path(self, action: Input) -> list[Point]:
-        named = [getattr(action, name, None) for name in ("start_coordinate", "coordinate")]
-        return [self._geometry.to_pointer(point) for point in named if point] or [self._here()]
+    def _await_reaction(self, action: Input, before: Frame, at: Point | None) -> Reaction:
+        needs_none = isinstance(action, actions.MouseMove | actions.LeftMouseDown)
+        settled = self._monitor.settle(before, 0 if needs_none else _REACTION_S, at, _SETTLE_CAP_S)
+        return Reaction(needs_none or self._monitor.has_changed_since(before), settled)
 
     def _here(self) -> Point:
-        (x, y), (left, top, width, height) = self._pointer.position(), self._geometry.monitor
-        if not (left <= x < left + width and top <= y < top + height):
+        pointer = self._pointer.position()
+        if not self._geometry.shows(pointer):
             raise Failure("The pointer is on another monitor, which you cannot see. Move it to a coordinate.")
-        return x, y
+        return pointer
 
     def _use_keys(self, action: _Keys) -> None:
         if isinstance(action, actions.Type):

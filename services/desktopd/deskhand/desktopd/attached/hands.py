@@ -9,7 +9,7 @@ from deskhand.desktopd.attached.keyboard import Keyboard
 from deskhand.desktopd.attached.monitor import Monitor
 from deskhand.desktopd.attached.pipes import serve
 from deskhand.desktopd.guest.wire import Handler
-from deskhand.events.actions import ScreenAction
+from deskhand.desktopd.hands.orders import Order
 
 
 def _prepare() -> tuple[dict[str, Handler], Callable[[], None]]:
@@ -20,8 +20,8 @@ def _prepare() -> tuple[dict[str, Handler], Callable[[], None]]:
 
     gestures = Gestures(monitor, Pointer(), _keyboard())
 
-    def act(**action: object) -> object:
-        return msgspec.to_builtins(gestures.perform(msgspec.convert(action, ScreenAction)))
+    def act(**order: object) -> object:
+        return msgspec.to_builtins(gestures.perform(msgspec.convert(order, Order)))
 
     handlers: dict[str, Handler] = {
         "act": act,
