@@ -11,9 +11,6 @@ import pytest
 from websockets.sync.client import connect
 
 from deskhand.client import ApiError
-from deskhand.client.live import Live
-from deskhand.client.transport import Transport
-from deskhand.runtime.kept import owner_token
 from tests.local.processes import eventually
 from tests.stack.harness import ONE_DESKTOP_STEP, Gate
 from tests.support import small_app
@@ -24,13 +21,6 @@ BUILD = Reply(
     bash("cd app; echo '<script src=/main.js></script>' >index.html; echo 'start()' >main.js"),
     bash("python3 server.py 5173 & until [ -e ~/seen ]; do sleep 0.02; done"),
 )
-
-
-@pytest.fixture
-def live(stack):
-    transport = Transport(stack.site.settings.server_url, owner_token(stack.site.settings), 60)
-    yield Live(transport)
-    transport.close()
 
 
 @contextmanager
@@ -52,7 +42,8 @@ def until_printed(terminal, stream, text):
         seen += piece.text * (piece.stream == stream)
 
 
-def test_a_task_builds_an_app_and_a_client_sees_its_output_live_and_loads_its_preview(stack, live):
+def test_a_task_builds_an_app_and_a_client_sees_its_output_live_and_loads_its_preview(stack):
+    live = stack.client.live
     closing = Gate(say("Done."))
     stack.script(planner=ONE_DESKTOP_STEP, executor=[BUILD, closing])
     task_id = stack.start()
@@ -87,7 +78,9 @@ def test_a_task_builds_an_app_and_a_client_sees_its_output_live_and_loads_its_pr
         assert "The task has ended" in browser.get("/").text
 
 
-def test_a_link_opens_one_port_of_one_task_for_a_time_and_the_app_learns_no_secret(stack, live):
+def test_a_link_opens_one_port_of_one_task_for_a_time_and_the_app_learns_no_secret(stack):
+    live = stack.client.live
+
     def build_then_wait(request):
         return BUILD if len(request.body["messages"]) == 1 else say("Done.")
 

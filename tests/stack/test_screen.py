@@ -15,15 +15,19 @@ from tests.support.standin import Reply, bash, computer, say
 from tests.support.viewer import SHIFT, Viewer, key, line_of_keys, pointer
 
 
-def screen_of(stack, task_id, **options):
+def screen_of(stack, watched, kind="tasks", **options):
     settings = stack.site.settings
-    url = f"ws://{urlsplit(settings.server_url).netloc}/api/v1/tasks/{task_id}/screen"
+    url = f"ws://{urlsplit(settings.server_url).netloc}/api/v1/{kind}/{watched}/screen"
     usual = {
         "subprotocols": ["binary", f"bearer.{owner_token(settings)}"],
         "proxy": None,
         "close_timeout": 0.1,
     }
     return connect(url, **usual | options)
+
+
+def until_terminal_shows(viewer):
+    eventually(lambda: len(viewer.picture().getcolors(2**24)) > 2)
 
 
 def closing_of(socket):
@@ -63,7 +67,7 @@ def test_an_early_viewer_waits_sees_the_screen_and_can_come_back(stack):
         planning.open()
         viewer = Viewer(socket)
         assert viewer.size == [1280, 800]
-        eventually(lambda: len(viewer.picture().getcolors(2**24)) > 2)
+        until_terminal_shows(viewer)
         with screen_of(stack, task_id) as second:
             Viewer(second).picture()
         viewer.picture()
@@ -102,6 +106,24 @@ def test_a_viewers_keys_count_only_while_the_person_drives_and_are_let_go_after(
 
     assert not {"early", "late"} & {path.name for path in home.iterdir()}
     last.open()
+
+
+def test_a_person_drives_a_named_computer_with_no_task(stack):
+    stack.http.post("/computers", json={"name": "watched"}).raise_for_status()
+
+    with screen_of(stack, "watched", "computers") as socket:
+        assert socket.recv(60) == '{"state":"waiting"}'
+        assert stack.http.get("/computers/watched/ports").status_code == 409
+        stack.http.post("/computers/watched/takeover", timeout=60).raise_for_status()
+        until_terminal_shows(Viewer(socket))
+        socket.send(line_of_keys("python3 -m http.server 8123"))
+
+        eventually(lambda: stack.http.get("/computers/watched/ports").json()["items"] == [{"port": 8123}])
+        with browser_at(stack.http.post("/computers/watched/ports/8123/preview").json()["url"]) as browser:
+            assert "outputs/" in browser.get("/").text
+        stack.http.post("/computers/watched/resume", timeout=60).raise_for_status()
+        assert closing_of(socket)[0] == 1012
+    stack.http.delete("/computers/watched").raise_for_status()
 
 
 def test_stalled_viewers_of_every_kind_do_not_hold_the_task_up(stack):

@@ -59,8 +59,9 @@ def live_routes(kind: Literal["tasks", "computers"]) -> Router:
     async def preview(
         tasks: Tasks, passes: Passes, id: Id, port: Port, expires_in_s: Lifetime = 3600
     ) -> PreviewView:
-        await Watched(kind, id).seat_now(tasks)
-        pass_ = Pass(Watched(kind, id), port, int(time.time()) + expires_in_s)
+        seat = await Watched(kind, id).seat_now(tasks)
+        watched = Watched(kind, id if kind == "tasks" else seat.computer)  # A name may pass to another.
+        pass_ = Pass(watched, port, int(time.time()) + expires_in_s)
         return PreviewView(passes.link(pass_), datetime.fromtimestamp(pass_.expires, UTC))
 
     return Router(f"/{kind}/{{id:str}}", route_handlers=[screen, terminal, ports, preview], tags=["Live"])

@@ -38,7 +38,7 @@ class ScreenView:
             except Declined as error:
                 self._farewell = _DECLINED, str(error)
             except NotFoundException:
-                self._farewell = _OVER, "It has been deleted."
+                self._farewell = _OVER, "There is no such task or computer."
             except (Broken, Unavailable):
                 self._farewell = _COME_BACK, "The connection to the desktop was cut. Connect again."
             code, reason = self._farewell

@@ -1,6 +1,7 @@
 """The screen, the terminal and previews, for viewers at the gateway."""
 
 import asyncio
+import socket
 from contextlib import AbstractAsyncContextManager, suppress
 from functools import partial
 
@@ -79,5 +80,6 @@ async def _connect(desktop: Desktop, port: int, tunnel: Tunnel) -> None:
                 await tunnel.send(data)
 
     with await desktop.dial(port) as inside:
+        inside.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         await tunnel.accept()
         await until_first_ends(inwards(), outwards())
