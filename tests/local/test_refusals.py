@@ -57,6 +57,7 @@ def test_doctor_names_every_fault_at_once(site):
         "DESKHAND_NATS_URL": f"nats://{CLOSED}",
         "DESKHAND_BROWSER": str(site.folder),
         "DESKHAND_SANDBOX_ALLOW": "localhost",
+        "DESKHAND_LXC_ROOTFS": str(site.folder),
     }
     doctor = site.run("doctor", DESKHAND_DESKTOPS="1", **faults)
 

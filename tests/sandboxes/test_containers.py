@@ -39,7 +39,8 @@ def mirror(tmp_path):
 async def test_root_installs_with_apt_through_the_proxy_and_no_other_container_sees_it(tmp_path, mirror):
     async with computer(tmp_path, root=True, sandbox_allow=mirror) as (machine, seat):
         await seat.bash(
-            f"rm -f /etc/apt/sources.list.d/*; echo 'deb [trusted=yes] http://{mirror} ./' >/etc/apt/sources.list;"
+            "rm -f /etc/apt/sources.list.d/*;"
+            f"echo 'deb [trusted=yes] http://{mirror} ./' >/etc/apt/sources.list;"
             "unset no_proxy NO_PROXY; apt-get update && apt-get install -y ledger"
         )
         other = await take_seat(machine, tmp_path, root=True, name="c-2")

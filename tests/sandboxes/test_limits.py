@@ -35,10 +35,10 @@ async def test_too_many_processes_are_refused(tmp_path, root):
 
 
 async def test_a_home_past_its_limit_ends_the_writer_and_says_why(tmp_path):
-    if subprocess.getoutput(f"stat -fc %T {tmp_path}") == "tmpfs":
-        pytest.skip("The kernel does not count what is written to a tmpfs.")
     write = "import time\nfor n in range(300): open(f'part{n}', 'wb').write(bytes(2**20)); time.sleep(0.05)"
     async with computer(tmp_path, sandbox_disk_mb=8) as (_, seat):
+        if await seat.bash("stat -fc %T .") == "tmpfs":
+            pytest.skip("The kernel does not count what is written to a tmpfs.")
         one_file = await seat.act(Bash("truncate -s 9M large"))
         many_files = await seat.act(Bash(f'python3 -c "{write}"'))
 
