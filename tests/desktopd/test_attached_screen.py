@@ -207,6 +207,13 @@ async def test_a_display_that_dies_is_reported_and_another_is_taken_up(seat, scr
     assert (sight.width, sight.boot) == (800, 2)
 
 
+async def test_a_long_task_does_not_use_up_the_displays_connections(seat):
+    for _ in range(300):
+        await seat.send(ListOutputs(seat.name))
+
+    assert (await seat.do(actions.CursorPosition())).boot == 1
+
+
 async def test_a_screen_is_not_attached_unless_it_is_offered(screen, tmp_path):
     async with machine_on(tmp_path, desktops=0) as machine:
         answer = await machine.handle(Open("c-1", 1, kind="attached"))

@@ -2,6 +2,7 @@
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import mss
 import numpy as np
@@ -34,12 +35,18 @@ class Monitor(Screen):
 
 
 def _open_capture() -> mss.MSS:
+    return mss.MSS(backend=_backend())
+
+
+@cache  # A back end that fails to open keeps its connection, and an X server has few to give.
+def _backend() -> str:
     try:
-        return mss.MSS()
+        with mss.MSS():
+            return "default"
     except mss.ScreenShotError:
         if sys.platform != "linux":
             raise
-        return mss.MSS(backend="xlib")  # The usual back end cannot find Xvnc's visual.
+        return "xlib"  # The default cannot find Xvnc's visual.
 
 
 def _primary(capture: mss.MSS) -> Box:
