@@ -5,14 +5,14 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import cast
 
 import msgspec
 import structlog
 
 from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.desktop import Desktop
-from deskhand.desktopd.disk import remove_tree, sync_folder, write_durably
+from deskhand.desktopd.disk import remove_tree, sync_folder
+from deskhand.desktopd.reserve import write_with_reserve
 from deskhand.desktopd.results import Result
 from deskhand.events.desk import Open
 from deskhand.events.values import Kind
@@ -138,7 +138,7 @@ class Computer:
             )
         from deskhand.desktopd.attached.desktop import AttachedDesktop
 
-        return cast(Desktop, AttachedDesktop(self.settings, self.clock))
+        return AttachedDesktop(self.settings, self.clock)
 
     async def _boot(self) -> Desktop:
         desktop = self._new_desktop()
@@ -161,7 +161,7 @@ class Computer:
     def _write(self, record: bytes) -> None:
         if not (self._file.exists() and (self.folder / "journal").exists()):
             self._lay_out()
-        write_durably(self._file, record)
+        write_with_reserve(self.folder, self._file, record)
 
     def _lay_out(self) -> None:
         for folder in (self.folder, self.folder / "journal", self.folder / "home"):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from deskhand.desktopd.disk import write_durably
+from deskhand.desktopd.reserve import write_with_reserve
 from deskhand.desktopd.results import Result, unknown
 
 
@@ -23,11 +23,14 @@ class Journal:
         return msgspec.msgpack.decode(entry, type=Result) if entry else unknown("the computer restarted")
 
     async def begin(self, action_id: str) -> None:
-        await asyncio.to_thread(write_durably, self._path(action_id), b"")
+        await asyncio.to_thread(self._write, action_id, b"")
 
     async def finish(self, action_id: str, result: Result) -> Result:
-        await asyncio.to_thread(write_durably, self._path(action_id), msgspec.msgpack.encode(result))
+        await asyncio.to_thread(self._write, action_id, msgspec.msgpack.encode(result))
         return result
+
+    def _write(self, action_id: str, entry: bytes) -> None:
+        write_with_reserve(self._folder.parent, self._path(action_id), entry)
 
     def _path(self, action_id: str) -> Path:
         return self._folder / hashlib.sha256(action_id.encode()).hexdigest()
