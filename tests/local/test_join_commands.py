@@ -1,5 +1,6 @@
 """Joining, where no whole stack is needed."""
 
+import asyncio
 import json
 import socket
 import sys
@@ -11,6 +12,8 @@ from deskhand.cli.local.nats import Nats
 from deskhand.cli.local.roster import Roster
 from deskhand.cli.membership import Membership
 from deskhand.runtime.errors import SetupError
+from deskhand.cli.standing import Standing
+from tests.support.servers import running
 
 TOKEN = JoinToken("m-1", "hunter2", ("tls://server.test:4222",), b"certificate")
 
@@ -72,12 +75,26 @@ def test_the_bus_keeps_the_port_that_a_token_names(tmp_path):
         Nats(tmp_path, "m-0")
 
 
+async def test_of_two_that_start_together_with_one_token_at_most_one_stays(tmp_path):
+    bus = Nats(tmp_path, "m-0")
+    Roster(tmp_path).add("m-1", "hunter2", bus.port)
+    token = JoinToken("m-1", "hunter2", (f"nats://127.0.0.1:{bus.port}",))
+    with running(bus):
+        twins = [asyncio.create_task(Standing(token).guard(asyncio.Event().wait())) for _ in range(2)]
+        left, _ = await asyncio.wait(twins, return_when=asyncio.FIRST_COMPLETED)
+        for twin in twins:
+            twin.cancel()
+        await asyncio.gather(*twins, return_exceptions=True)
+
+    assert "already running" in str(left.pop().exception())
+
+
 def test_joining_needs_neither_linux_nor_a_database(site):
     absent = ("fcntl", "pwd", "grp", "psycopg", "deskhand.store", "deskhand.cli.local.child")
     program = f"""
 import subprocess, sys
 sys.modules.update(dict.fromkeys({absent}))
-import deskhand.cli.serve
+import deskhand.desktopd.service
 from deskhand.cli.main import main
 main()
 """

@@ -69,6 +69,15 @@ def test_commands_find_the_stack_by_its_data_folder(running):
     assert stat.S_IMODE((found.data_dir / "local/stack.json").stat().st_mode) == 0o600
 
 
+def test_a_token_for_a_bus_on_loopback_comes_with_the_way_to_open_it(running):
+    done = running.run("computers", "join-token")
+
+    assert "deskhand computers join dh1." in done.stdout
+    assert "loopback only" in done.stderr
+    assert "DESKHAND_NATS_HOST" in done.stderr
+    assert "no token for a machine 'm-0'" in running.run("computers", "revoke", "m-0").stderr
+
+
 def test_what_the_user_has_set_is_kept(running):
     chosen = replace(running.settings, port=1234, database_url="postgresql:///mine", nats_url="nats://mine")
 
