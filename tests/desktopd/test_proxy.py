@@ -141,7 +141,9 @@ async def test_the_hosts_proxy_gets_its_login_and_only_the_request_that_was_chec
 async def test_a_large_body_goes_through_whole(monkeypatch):
     body = "0123456789" * 100_000
     async with hosts_proxy(monkeypatch) as heard, proxy() as (ask, _):
-        await ask(f"PUT http://a.test/ HTTP/1.1\r\nHost: a.test\r\nContent-Length: {len(body)}\r\n\r\n{body}more")
+        await ask(
+            f"PUT http://a.test/ HTTP/1.1\r\nHost: a.test\r\nContent-Length: {len(body)}\r\n\r\n{body}more"
+        )
 
     assert heard[0].partition("\r\n\r\n")[2] == body
 

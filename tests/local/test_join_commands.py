@@ -11,8 +11,8 @@ from deskhand.cli.join_token import JoinToken
 from deskhand.cli.local.nats import Nats
 from deskhand.cli.local.roster import Roster
 from deskhand.cli.membership import Membership
-from deskhand.runtime.errors import SetupError
 from deskhand.cli.standing import Standing
+from deskhand.runtime.errors import SetupError
 from tests.support.servers import running
 
 TOKEN = JoinToken("m-1", "hunter2", ("tls://server.test:4222",), b"certificate")
