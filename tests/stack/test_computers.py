@@ -2,14 +2,20 @@
 
 import hashlib
 import json
+import socket
+import struct
+import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from deskhand.cli.local.services import DESKHAND
 from deskhand.client import ApiError
 from tests.local.processes import eventually, family
 from tests.stack.harness import ONE_DESKTOP_STEP, Gate
 from tests.support.standin import Reply, bash, say
+from tests.support.viewer import Viewer
 
 
 @pytest.fixture
@@ -192,3 +198,25 @@ def test_a_result_of_200_mb_arrives_whole_and_no_service_holds_it(stack):
 
     assert digest.hexdigest() == told.split()[0]
     assert [role for role, peak in peak_memory(stack).items() if peak - before[role] > 100e6] == []
+
+
+def test_a_person_drives_a_computer_from_the_command_line_and_a_task_finds_their_work(stack, office):
+    command, where = (
+        [*DESKHAND, "computers", "drive", "the office"],
+        {"env": stack.site.env, "cwd": stack.site.folder},
+    )
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **where) as drive,
+        socket.socket(socket.AF_UNIX) as vnc,
+    ):
+        try:
+            vnc.connect(next(line for line in drive.stdout if "vncviewer" in line).split()[-1])
+            Viewer(SimpleNamespace(send=vnc.sendall, recv=lambda _: vnc.recv(65536)))
+            for keysym in [*b"touch by-hand", 0xFF0D]:
+                vnc.sendall(b"".join(struct.pack("!BBxxI", 4, down, keysym) for down in (1, 0)))
+            eventually(lambda: "by-hand" in stack.client.computers.inspect(office.id, "ls").output)
+        finally:
+            drive.terminate()
+        assert "Handed back" in drive.stdout.read()
+
+    assert "by-hand" in run(stack, "ls", computer=office.id)

@@ -4,13 +4,13 @@ import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import pytest
 
 from tests.local.processes import eventually, family
+from tests.sandboxes.back_ends import ROOTFS, disks_in, mounts_in
 from tests.stack.harness import ONE_DESKTOP_STEP, running_stack
-from tests.support.standin import Reply, bash, say, tool, verdict
+from tests.support.standin import Reply, bash, plan, say, tool, verdict
 
 LITTER = "mkdir -p locked/deep; chmod 000 locked; setsid sleep 1000 & xterm & touch outputs/begun"
 ENDINGS = {
@@ -30,7 +30,7 @@ ENDINGS = {
 def script(request):
     ending = re.search(r"It will (.*?)\.", request.text)[1]
     if request.role == "planner":
-        return ONE_DESKTOP_STEP
+        return plan("app_create", ("Do it", "Done")) if "As root" in request.text else ONE_DESKTOP_STEP
     if request.role == "reflector":
         return verdict({"fail": "fail", "run out of attempts": "retry"}.get(ending, "success"))
     if request.turn == 0:
@@ -42,8 +42,8 @@ def script(request):
     return Reply(stop_reason="refusal") if ending == "be refused" else say("Done.")
 
 
-def bring_to_its_end(stack, ending):
-    task_id = stack.start(f"It will {ending}.")
+def bring_to_its_end(stack, ending, as_root):
+    task_id = stack.start(f"It will {ending}.{' As root.' * as_root}")
     if "action" in ending or "taken over" in ending:
         eventually(stack.home_file(task_id, "outputs/begun").exists)
     elif ending.startswith("be cancelled"):
@@ -60,26 +60,32 @@ def bring_to_its_end(stack, ending):
 def traces(stack):
     """desktopd's processes, open files and folders, and the mounts below its data."""
     desktopd, data = stack.site.child("serve desktopd"), stack.site.settings.data_dir / "desktopd"
-    mounts = Path("/proc/self/mountinfo").read_text().splitlines()
     return {
         "processes": [member.command_line for member in family(desktopd.pid) if member.alive],
         "open files": len(os.listdir(f"/proc/{desktopd.pid}/fd")),
         "folders": [*data.glob("computers/*"), *data.glob("trash/*")],
-        "mounts": [mount for mount in mounts if str(stack.site.folder) in mount],
+        "mounts": mounts_in(stack.site.folder) + disks_in(stack.site.folder),
     }
 
 
 @pytest.mark.timeout(600)
 def test_fifty_tasks_that_end_in_every_way_leave_no_process_display_mount_or_folder(tmp_path):
-    with running_stack(tmp_path, DESKHAND_DESKTOPS="3", DESKHAND_WARM_DESKTOPS="0") as stack:
+    """The first ten are in containers, where this machine can run them."""
+    variables = {"DESKHAND_DESKTOPS": "3", "DESKHAND_WARM_DESKTOPS": "0", "DESKHAND_LXC_ROOTFS": str(ROOTFS)}
+    with running_stack(tmp_path, **variables) as stack:
         stack.model.script = script
         before, endings = traces(stack), list(ENDINGS) * 5
 
         with ThreadPoolExecutor(3) as people:
-            statuses = list(people.map(partial(bring_to_its_end, stack), endings))
+            statuses = list(
+                people.map(partial(bring_to_its_end, stack), endings, [n < len(ENDINGS) for n in range(50)])
+            )
 
         assert statuses == [ENDINGS[ending] for ending in endings]
         eventually(lambda: not list(stack.client.computers.list()))
         after = traces(stack)
         assert after.pop("open files") <= before.pop("open files") + 3
         assert after == before
+        completed = [task.id for task in stack.client.tasks(q="As root", status="completed")]
+        rooted = ["root" in stack.data(each, "computer_opened")[0]["abilities"] for each in completed]
+        assert rooted == [next(stack.client.computers.machines()).has_root] * 2
