@@ -145,3 +145,24 @@ def test_without_a_terminal_no_key_is_asked_for(checkout):
     setup = without_a_terminal("ensure_model_key")
 
     assert (setup.returncode, setup.stdout + setup.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("options", "wanted", "unwanted"),
+    [
+        ([], "jammy-security main universe", "chromium"),
+        (["--debian", "--add", "jq"], "chromium jq", "jammy"),
+        (["--debian", "--small"], "xterm", "mousepad"),
+    ],
+)
+def test_a_root_file_system_is_ubuntu_unless_debian_is_asked_for(checkout, options, wanted, unwanted):
+    stand_ins = {"id": "echo 0", "uname": "echo aarch64", "unshare": 'echo "$@"; exit 1'}
+    for name in ("mmdebstrap", "lxc-start", "mkfs.ext4", *stand_ins):
+        program(checkout / "bin" / name, stand_ins.get(name, "true"))
+    command = ["env", "UBUNTU_KEYRING=Makefile", "scripts/lxc-rootfs", *options, "built/root"]
+
+    planned = subprocess.run(command, capture_output=True, text=True).stdout
+
+    assert wanted in planned
+    assert unwanted not in planned
+    assert list((checkout / "built").iterdir()) == []

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from deskhand.events.actions import Bash, Type
-from deskhand.events.desk import GetOutput, Inspect, ListOutputs, PutFile, Release
+from deskhand.events.desk import GetOutput, Inspect, ListOutputs, Open, PutFile, Release
 from tests.desktopd.processes import descendants, living, states
 from tests.desktopd.seat import eventually
 from tests.desktopd.site import serving
@@ -130,6 +130,20 @@ async def test_release_leaves_nothing(tmp_path, root, ending):
         await acting
         await nothing_left(tmp_path, family, groups)
         assert list((tmp_path / "desktopd").glob("*/*")) == []
+
+
+async def test_a_release_during_the_start_leaves_nothing(tmp_path, root):
+    others = descendants()
+    async with machine_with_lxc(tmp_path) as machine:
+        opening = asyncio.create_task(machine.handle(Open("c-1", 1, wants_root=root)))
+        await eventually(lambda: len(descendants() - others) > 1)
+        family = descendants() - others
+        groups = groups_of(family)
+
+        await machine.handle(Release("c-1"))
+
+        await opening
+        await nothing_left(tmp_path, family, groups)
 
 
 async def test_a_killed_desktopd_leaves_nothing_but_the_home(tmp_path, root):

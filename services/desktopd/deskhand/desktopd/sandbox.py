@@ -16,6 +16,8 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
+import structlog
+
 from deskhand.desktopd import cgroups, limits
 from deskhand.desktopd.addresses import Endpoint, relayed_endpoints
 from deskhand.desktopd.bubblewrap_boot import Bubblewrap
@@ -30,6 +32,7 @@ from deskhand.runtime.settings import Settings
 __all__ = ["Sandbox", "clear_leftovers", "offers_root", "run_read_only", "run_sandbox"]
 
 _X_CONNECTIONS = 3
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ async def run_sandbox(
     settings: Settings, home: Path, folder: str | None, wants_root: bool = False
 ) -> AsyncIterator[Sandbox]:
     """Raises `SetupError` if it cannot start. On leaving, all of its processes are gone."""
-    back_end: BackEnd = Container(settings) if wants_root and offers_root(settings) else Bubblewrap(settings)
+    back_end = _back_end(settings, wants_root)
     relayed = {_inside(entry): entry for entry in relayed_endpoints(settings)}
     taken = {entry.port for entry in relayed}
     proxy = Endpoint("127.0.0.1", next(port for port in itertools.count(3128) if port not in taken))
@@ -87,6 +90,14 @@ async def clear_leftovers(settings: Settings) -> None:
     """Remove whatever a desktopd that crashed has left of its sandboxes, other than their homes."""
     # Their mounts and a container's disk went with their processes, so only the groups remain.
     await asyncio.to_thread(cgroups.remove_leftovers, settings)
+
+
+def _back_end(settings: Settings, wants_root: bool) -> BackEnd:
+    if wants_root and settings.lxc_rootfs:
+        if not (problem := container_problem(settings)):
+            return Container(settings)
+        log.warning("container_not_offered", problem=problem)
+    return Bubblewrap(settings)
 
 
 def _inside(entry: Endpoint) -> Endpoint:

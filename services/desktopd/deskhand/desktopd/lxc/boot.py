@@ -35,6 +35,8 @@ _CONFIG = (
     "lxc.mount.auto = proc:rw",
     f"lxc.mount.entry = /run/container/home {furnishing.HOME[1:]} none bind,nosuid,nodev,create=dir 0 0",
     "lxc.mount.entry = shm dev/shm tmpfs nosuid,nodev,size=1g,create=dir 0 0",
+    # Apart from the disk, so that a command to clear that can always be run.
+    "lxc.mount.entry = shell run/shell tmpfs nosuid,nodev,size=64m,create=dir 0 0",
     "lxc.no_new_privs = 1",
     "lxc.apparmor.profile = unconfined",
     f"lxc.seccomp.profile = {_SECCOMP}",
@@ -43,6 +45,7 @@ _CONFIG = (
 )
 _FILES = {
     "/usr/sbin/policy-rc.d": "#!/bin/sh\n# There is no init, so packages start no services.\nexit 101\n",
+    "/etc/sudoers.d/deskhand": "# Or `sudo apt-get` would lose the proxy.\nDefaults !env_reset\n",
     # Chromium keeps its own sandbox only for a user who is not root.
     "/run/deskhand/bin/chromium": "#!/bin/sh\n"
     'exec unshare --map-user=1000 --map-group=1000 /run/deskhand/browser "$@"\n',
@@ -95,7 +98,7 @@ class Container:
         """Done inside, where no link in the root file system can lead to the host."""
         steps = [
             f"export PATH={PATH}; umask 022; tar -xC / <&{archive}; exec {archive}<&-",
-            "install -d -m 1777 /run/shell /tmp/.X11-unix",
+            "install -d -m 1777 /tmp/.X11-unix",
             f"sed -i '/^root:/s|:/root:|:{furnishing.HOME}:|' /etc/passwd",
             f"ln -s {bubblewrap.PYTHON} {furnishing.GUEST_PYTHON}",
         ]
