@@ -12,6 +12,8 @@ from tests.desktopd.site import serving
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 RARE = "".join(map(chr, [*range(0x4E00, 0x4E00 + 260), *range(0x1F600, 0x1F600 + 40)]))
+ASCII = "".join(map(chr, range(32, 127)))
+ACCENTS = "Éé Øø Žž\nend"
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -108,16 +110,29 @@ async def test_hold_key_repeats_until_it_lets_go(seat, page):
         ["año 東京 Привет"],
         [RARE, RARE, "plain"],
         [RARE[150:], RARE[150:], "plain"],
-        ["".join(map(chr, range(32, 127)))],
+        [ASCII],
+        [ACCENTS * 4, ACCENTS * 20],
         ["line\twith a tab\n" * 400],
     ],
-    ids=["scripts", "rare pasted", "rare by keys", "ascii", "long"],
+    ids=["scripts", "rare pasted", "rare by keys", "ascii", "accents", "long"],
 )
 async def test_text_arrives_exactly(seat, page, texts):
     for text in texts:
         await seat.do(a.Type(text))
 
     await eventually(lambda: page.text, "".join(texts))
+
+
+async def test_text_arrives_exactly_under_a_german_layout(seat, page):
+    texts = ["año 東京 Привет", ACCENTS * 4, ACCENTS * 20, ASCII]
+    await seat.bash("setxkbmap de")
+    for text in texts:
+        await seat.do(a.Type(text))
+    await seat.do(a.Key("x"))
+    await seat.bash("setxkbmap us")
+
+    await eventually(lambda: page.text, "".join(texts) + "x")
+    await eventually(lambda: page.seen("keyup", "key", "shift", "ctrl")[-1], ("x", False, False))
 
 
 async def test_a_click_is_not_held_up_by_the_typing_before_it(seat, page):

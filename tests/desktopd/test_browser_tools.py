@@ -136,6 +136,31 @@ async def test_the_tools_follow_the_visible_tab(seat, site, show):
     await seat.do(a.Key("ctrl+Tab ctrl+w"))
 
 
+async def test_a_pop_up_loads_and_its_controls_are_placed_in_its_own_window(seat, site, show):
+    closing = site.page(
+        "<button style='all:unset;padding:3px;font:0/0 a' onclick=window.close()>Shut</button>"
+    )
+    at = await show(f"<button onclick='window.open(`{closing}`, ``, `width=400,height=300,left=200`)'>Pop")
+    await seat.do(a.LeftClick(at["Pop"]))
+    await eventually(lambda: says(seat, closing))
+
+    await seat.do(a.LeftClick((await middles(seat))["Shut"]))
+
+    await eventually(lambda: says(seat, "\n\nPop"))
+
+
+async def test_a_page_cannot_use_the_devtools_port(seat, show):
+    address = "ws://127.0.0.1:{}{}".format(*seat.read(".config/browser/DevToolsActivePort").split())
+
+    await show(
+        f"<body><script>const line = new WebSocket('{address}');"
+        "line.onopen = line.onerror = event => document.body.append(`Got ${event.type}`)</script>"
+    )
+
+    await eventually(lambda: says(seat, "Got "))
+    assert await says(seat, "Got error")
+
+
 async def test_an_open_dialog_is_named_and_can_be_answered(seat, show):
     at = await show("<button onclick='this.after(confirm(`Sure?`))'>Ask</button>")
     await seat.do(a.LeftClick(at["Ask"]))

@@ -37,3 +37,9 @@ def test_an_endless_animation_holds_up_only_one_wait():
 
     second = after_click(first.animated(settled=False))
     assert settled_at(second, lambda ms: frame(900, 600, 50, colour=ms) + frame(500, 300, 50)) == 105
+
+
+def test_a_press_effect_on_a_wide_control_is_no_reaction():
+    settling = Settling(BLANK, 0.5, (100, 100), None, pressed=(10, 90, 1200, 20))
+
+    assert settled_at(settling, lambda _: frame(10, 90, 1200)) == 510

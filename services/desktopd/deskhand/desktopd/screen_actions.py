@@ -70,9 +70,9 @@ class ScreenActions:
             stopped.cancel()
 
     async def _input(self, order: Order, stop: asyncio.Event) -> Result:
-        await self._watch.expect_input()
-        control = await self._control_under(order.action)
-        performed = await self._order(replace(order, pressed=control.box if control else None), stop)
+        async with self._watch.during_input():
+            control = await self._control_under(order.action)
+            performed = await self._order(replace(order, pressed=control.box if control else None), stop)
         if performed.reaction is None:
             return performed.result
         reaction = await self._follow_page(performed.reaction, stop)

@@ -142,6 +142,8 @@ class Chromium:
                 and not target.url.startswith("devtools:")
             ):
                 self._tabs[attached.channel] = Tab(self._link, attached.channel, target.target_id)
+            # A pop-up waits for this, though it was asked not to.
+            self._link.post(attached.channel, "Runtime.runIfWaitingForDebugger")
         elif message.method == "Target.detachedFromTarget":
             self._tabs.pop(decoded(message.params, _Attachment).channel, None)
         elif message.method and (tab := self._tabs.get(message.channel or "")):

@@ -34,10 +34,13 @@ class Loading:
         young = (each for each in self._requests.values() if now - each.began_at < _REQUEST_S)
         return now - self._ended_at < _PAINT_S or any(each.is_awaited for each in young)
 
-    def note_input(self, now: float) -> None:
-        self._prompted_at = now
+    def begin_input(self) -> None:
+        self._prompted_at = float("inf")
         # What an input asks for again is no poll, but a poll stays one.
         self._repeats = Counter({key: n for key, n in self._repeats.items() if n >= _POLL_REPEATS})
+
+    def end_input(self, now: float) -> None:
+        self._prompted_at = now
 
     def begin_navigation(self, now: float) -> None:
         self.navigating_since = self._prompted_at = now

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 from deskhand.desktopd.devtools.chromium import GLANCE_S, Chromium
 from deskhand.desktopd.devtools.controls import PageControl, Placement, control_at
@@ -24,14 +25,19 @@ class Watch:
     def is_navigating(self) -> bool:
         return any(tab.is_navigating and not tab.was_hidden for tab in self._chromium.tabs)
 
-    async def expect_input(self) -> None:
+    @asynccontextmanager
+    async def during_input(self) -> AsyncIterator[None]:
+        """What a page requests meanwhile, or soon after, is taken as its answer to the input."""
         if not self._chromium.link:
             await self._chromium.find()
-        self.note_input()
-
-    def note_input(self) -> None:
-        for tab in self._chromium.tabs:
-            tab.loading.note_input(time.monotonic())
+        tabs = self._chromium.tabs
+        for tab in tabs:
+            tab.loading.begin_input()
+        try:
+            yield
+        finally:
+            for tab in tabs:
+                tab.loading.end_input(time.monotonic())
 
     async def control_at(self, point: Point) -> PageControl | None:
         with suppress(Failure):

@@ -85,7 +85,8 @@ class Hands:
         if order.seen and points and (refusal := guard.refusal(order.seen, aimed_at(action)[0], views)):
             return Performed(refusal)
         self._windows.discard_events()
-        self._keymap.read()
+        if getattr(action, "text", None) is not None:
+            self._keymap.read()
         before = self._before = self._screen.grab()
         guard.note_input()
         pointer, window = self._send(action, points)

@@ -33,9 +33,7 @@ class Keyboard:
             self._devices.key_up(keycode)
 
     def press(self, chord: Sequence[int]) -> None:
-        check_not_stopped()
-        with self.holding(chord):
-            pass
+        self._tap(chord)
         self._devices.sync()
 
     def type(self, text: str) -> None:
@@ -53,15 +51,23 @@ class Keyboard:
         for batch in self._batches(keysyms):
             self._keymap.provide(batch)
             for keysym in batch:
-                self.press([keysym])
+                self._tap([keysym])
+            self._devices.sync()
             self._windows.catch_up()
+
+    def _tap(self, chord: Sequence[int]) -> None:
+        check_not_stopped()
+        with self.holding(chord):
+            pass
 
     def _batches(self, keysyms: list[int]) -> Iterator[list[int]]:
         batch: list[int] = []
+        lacking: set[int] = set()
         for keysym in keysyms:
-            if len(self._keymap.lacks([*batch, keysym])) > self._keymap.spare:
+            lacking |= self._keymap.lacks([keysym])
+            if len(lacking) > self._keymap.spare:
                 yield batch
-                batch = []
+                batch, lacking = [], {keysym}
             batch.append(keysym)
         yield batch
 

@@ -38,7 +38,7 @@ class Keymap:
         self._layout = dict(sorted([*shifted.items(), *plain.items()], key=lambda item: -item[1][-1]))
 
     def lacks(self, keysyms: Iterable[int]) -> set[int]:
-        return set(keysyms) - self._layout.keys()
+        return {keysym for keysym in keysyms if keysym not in self._layout}
 
     def provide(self, keysyms: Iterable[int]) -> None:
         wanted = self.lacks(keysyms)
