@@ -7,8 +7,9 @@ import re
 import pytest
 import pytest_asyncio
 
+from deskhand.desktopd import screen_actions
 from deskhand.events import actions as a
-from deskhand.events.desk import Fence
+from deskhand.events.desk import Fence, Look
 from tests.desktopd.seat import eventually, seat_on
 from tests.desktopd.site import serving
 
@@ -137,10 +138,8 @@ async def test_the_tools_follow_the_visible_tab(seat, site, show):
 
 
 async def test_a_pop_up_loads_and_its_controls_are_placed_in_its_own_window(seat, site, show):
-    closing = site.page(
-        "<button style='all:unset;padding:3px;font:0/0 a' onclick=window.close()>Shut</button>"
-    )
-    at = await show(f"<button onclick='window.open(`{closing}`, ``, `width=400,height=300,left=200`)'>Pop")
+    closing = site.page("<button onclick=window.close()>Shut</button>")
+    at = await show(f"<button onclick='window.open(`{closing}`, ``, `width=400,left=200,top=200`)'>Pop")
     await seat.do(a.LeftClick(at["Pop"]))
     await eventually(lambda: says(seat, closing))
 
@@ -223,14 +222,14 @@ async def test_a_long_poll_and_a_stream_do_not_keep_a_page_unsettled(seat, site,
     assert (await seat.do(a.LeftClick(at["Go"]))).text == "OK"
 
 
-async def test_the_model_is_told_of_no_change_and_of_no_end_to_it(seat, show):
-    at = await show(
-        "<button onclick='let n = 0; setInterval(() => dial.innerText = n++, 5)'>Spin</button><p id=dial>"
-    )
+async def test_the_model_is_told_of_no_change_and_of_a_page_that_never_comes(seat, site, show, monkeypatch):
+    at = await show(f"<a href={site.page('', delay_s=None)}>Away</a>")
     await seat.do(a.MouseMove((700, 600)))
+    monkeypatch.setattr(screen_actions, "_LOADING_S", 0)
 
     assert "nothing changed" in (await seat.do(a.LeftClick((700, 600)))).text
-    assert "never settled" in (await seat.do(a.LeftClick(at["Spin"]))).text
+    assert "never settled" in (await seat.do(a.LeftClick(at["Away"]))).text
+    assert not (await seat.send(Look(seat.name))).settled
 
 
 async def test_a_click_on_a_spot_that_has_changed_is_held_back_but_not_twice(seat, site, show):

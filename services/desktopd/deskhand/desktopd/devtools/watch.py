@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from deskhand.desktopd.devtools.chromium import GLANCE_S, Chromium
 from deskhand.desktopd.devtools.controls import PageControl, Placement, control_at
 from deskhand.desktopd.devtools.frame import Frame, View
+from deskhand.desktopd.devtools.tab import Tab
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.events.actions import Point
 
@@ -20,10 +21,12 @@ class Watch:
 
     def __init__(self, chromium: Chromium) -> None:
         self._chromium = chromium
+        self._front: Tab | None = None
 
     @property
     def is_navigating(self) -> bool:
-        return any(tab.is_navigating and not tab.was_hidden for tab in self._chromium.tabs)
+        """Of the tab that was visible at the last `is_loading`."""
+        return any(tab.is_navigating for tab in self._chromium.tabs if tab is self._front)
 
     @asynccontextmanager
     async def during_input(self) -> AsyncIterator[None]:
@@ -50,7 +53,7 @@ class Watch:
     async def is_loading(self) -> bool:
         await self._chromium.find()
         if not self._chromium.is_launching and (tab := await self._chromium.visible_tab(GLANCE_S)):
-            tab.was_hidden = False
+            self._front, tab.was_hidden = tab, False
             if not tab.is_busy:
                 with suppress(Failure):  # By the time it answers, it has reported all that it began.
                     await Frame.of(tab, GLANCE_S)
