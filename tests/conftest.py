@@ -1,6 +1,11 @@
+import signal
+
 import pytest
 
 from tests.support.servers import fresh_database, nats_server, postgres_server
+
+# A runner started in the background ignores SIGINT, and every command under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -43,7 +43,12 @@ class Scheduler:
 
     @asynccontextmanager
     async def desktopd(self, data_dir, freeze_after_s=20, allow="", path=os.defpath, **options):
-        settings = {"DATA_DIR": str(data_dir), "NATS_URL": self.url, "SANDBOX_ALLOW": allow}
+        settings = {
+            "DATA_DIR": str(data_dir),
+            "NATS_URL": self.url,
+            "SANDBOX_ALLOW": allow,
+            "WARM_DESKTOPS": "0",
+        }
         env = {"PATH": path} | {f"DESKHAND_{name}": value for name, value in settings.items()}
         command = [sys.executable, "-c", PROGRAM, str(freeze_after_s)]
         process = await asyncio.create_subprocess_exec(*command, env=env, cwd="/", **options)

@@ -3,7 +3,6 @@
 import json
 import signal
 import subprocess
-from functools import partial
 
 import pytest
 
@@ -103,10 +102,8 @@ def test_a_detached_task_is_steered_by_the_tasks_commands(stack):
 def test_ctrl_c_cancels_the_task(stack):
     gate = Gate(say("Too late."))
     stack.script(executor=gate)
-    # A runner started in the background ignores SIGINT, and would hand that down.
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     where = {"env": stack.site.env, "cwd": stack.site.folder}
-    with subprocess.Popen([*DESKHAND, "run", "Go."], stderr=subprocess.PIPE, preexec_fn=heed, **where) as run:
+    with subprocess.Popen([*DESKHAND, "run", "Go."], stderr=subprocess.PIPE, **where) as run:
         next(line for line in run.stderr if b"Plan" in line)
         run.send_signal(signal.SIGINT)
         run.communicate()

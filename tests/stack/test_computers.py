@@ -146,10 +146,10 @@ def test_a_task_waits_for_a_machine_with_its_labels_and_for_one_that_is_not_drai
 
 
 def test_a_task_gets_a_desktop_that_was_started_before_it_and_the_pool_fills_again(stack):
-    trash = stack.site.settings.data_dir / "desktopd/trash"
+    warm = stack.site.settings.data_dir / "desktopd/warm"
 
     def warm_homes():
-        records = [each for each in trash.glob("*/record.json") if json.loads(each.read_text()).get("boots")]
+        records = [each for each in warm.glob("*/record.json") if json.loads(each.read_text()).get("boots")]
         return [record.with_name("home") for record in records]
 
     eventually(lambda: len(warm_homes()) == 1 and stack.do().status == "COMPLETED")

@@ -63,7 +63,7 @@ def traces(stack):
     return {
         "processes": [member.command_line for member in family(desktopd.pid) if member.alive],
         "open files": len(os.listdir(f"/proc/{desktopd.pid}/fd")),
-        "folders": [*data.glob("computers/*"), *data.glob("trash/*")],
+        "folders": list(data.glob("*/*")),
         "mounts": mounts_in(stack.site.folder) + disks_in(stack.site.folder),
     }
 

@@ -33,11 +33,9 @@ class Machine:
         }
         self._destroying: dict[str, asyncio.Task[None]] = {}
         self._epochs_listed: dict[str, int] = {}
-        self._emptying = asyncio.gather(
-            *(asyncio.to_thread(remove_tree, old) for old in self._trash.iterdir())
-        )
-        # In the trash, so that whatever a crash leaves of them goes with it.
-        self.pool = Pool(settings, self.clock, self._trash, self._sandboxes_in_use)
+        leftovers = [*self._trash.iterdir(), *(folder / "warm").iterdir()]
+        self._emptying = asyncio.gather(*(asyncio.to_thread(remove_tree, old) for old in leftovers))
+        self.pool = Pool(settings, self.clock, folder / "warm", self._sandboxes_in_use)
 
     @property
     def computers(self) -> tuple[str, ...]:
@@ -166,7 +164,7 @@ async def open_machine(settings: Settings) -> AsyncIterator[Machine]:
 def _only_user_of(folder: Path) -> Iterator[None]:
     with ExitStack() as held:
         try:
-            for each in (folder, folder / "computers", folder / "trash"):
+            for each in (folder, folder / "computers", folder / "warm", folder / "trash"):
                 each.mkdir(mode=0o700, parents=True, exist_ok=True)
             held.enter_context(exclusive_lock(folder / "lock"))
         except BlockingIOError:
