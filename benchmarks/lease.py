@@ -29,7 +29,9 @@ def bare_desktop(folder):
     command = "Xtigervnc -geometry 1280x800 -depth 24 -extension GLX -nolisten tcp -rfbport -1 -displayfd 1"
     with subprocess.Popen(command.split(), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as x:
         env = os.environ | {"DISPLAY": f":{x.stdout.readline().strip()}"}
-        with subprocess.Popen(["xterm", "-e", f"echo >{folder}/up; exec sleep 60"], env=env) as terminal:
+        with subprocess.Popen(
+            ["xterm", "-e", f"echo >{folder}/up; exec sleep 60"], env=env, stderr=subprocess.DEVNULL
+        ) as terminal:
             while not (folder / "up").exists():
                 time.sleep(0.002)
             subprocess.run(["scrot", "-o", folder / "screen.png"], env=env, check=True)

@@ -49,7 +49,7 @@ _POLICIES = {
     "SpellcheckEnabled": False,
     "TranslateEnabled": False,
 }
-_POLICY_FOLDERS = ("/etc/chromium", "/etc/opt/chrome", "/etc/opt/chrome_for_testing")
+POLICY_FOLDERS = ("/etc/chromium", "/etc/opt/chrome", "/etc/opt/chrome_for_testing")
 _XDG_OPEN = """\
 #!/bin/sh
 [ $# -gt 0 ] || set -- about:blank
@@ -78,4 +78,4 @@ def failing_launcher(problem: str) -> str:
 
 
 def policy_files() -> dict[str, str]:
-    return {f"{folder}/policies/managed/deskhand.json": json.dumps(_POLICIES) for folder in _POLICY_FOLDERS}
+    return {f"{folder}/policies/managed/deskhand.json": json.dumps(_POLICIES) for folder in POLICY_FOLDERS}

@@ -44,6 +44,7 @@ class SandboxedDesktop:
     def __init__(self, settings: Settings, clock: Clock, wants_root: bool = False) -> None:
         self._wants_root, self._network, self.terminal = wants_root, Network(settings), Terminal()
         self._settings, self._clock = settings, clock
+        self._untouched = True  # No action has run on it.
         self._parts = AsyncExitStack()
         self._stopping: asyncio.Future[None] | None = None
 
@@ -74,7 +75,7 @@ class SandboxedDesktop:
         await asyncio.shield(self._stopping)
 
     async def look(self) -> Picture:
-        return await self._screen.look()
+        return await self._screen.look(self._untouched)
 
     async def let_go(self) -> None:
         await self.hands.call("let_go", {}, object)
@@ -82,6 +83,7 @@ class SandboxedDesktop:
     async def perform(
         self, act: Act, stop: asyncio.Event, note_shell_folder: Callable[[str], None]
     ) -> Result:
+        self._untouched = False
         on = Performance(self._settings, self._clock, self.guest, self.terminal, act, stop, note_shell_folder)
         try:
             result = await self._perform(on)

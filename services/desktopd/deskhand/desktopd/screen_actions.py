@@ -34,9 +34,9 @@ class ScreenActions:
     async def await_first_window(self) -> None:
         await self._hands.call("await_window", {}, object)
 
-    async def look(self) -> Picture:
+    async def look(self, untouched: bool) -> Picture:
         loaded = await self._follow_page(Reaction(), asyncio.Event())
-        picture = await self._hands.call("look", {}, Picture)
+        picture = await self._hands.call("look", {"untouched": untouched}, Picture)
         return replace(picture, settled=picture.settled and loaded.settled)
 
     async def perform(self, on: Performance, action: actions.ScreenAction | actions.BrowserAction) -> Result:

@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from deskhand.desktopd.browser import POLICY_FOLDERS
+
 _ALL, _ADDED = "/run/deskhand/authorities.pem", "/run/deskhand/added-authorities.pem"
 _BUNDLE_VARIABLES = ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT")
 _HOST_VARIABLES = (*_BUNDLE_VARIABLES, "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "NPM_CONFIG_CAFILE")
@@ -18,7 +20,6 @@ _SYSTEM_STORES = (
     "/etc/ssl/cert.pem",
 )
 _WELL_KNOWN = Path("/usr/share/ca-certificates/mozilla")
-_POLICY_FOLDERS = ("/etc/chromium", "/etc/opt/chrome", "/etc/opt/chrome_for_testing")
 # Only these blocks are copied: the same file may hold a private key.
 _CERTIFICATE = re.compile(rf"{ssl.PEM_HEADER}([A-Za-z0-9+/=\s]+){ssl.PEM_FOOTER}")
 
@@ -47,7 +48,7 @@ def _files_from(versions: tuple[tuple[Path, int], ...]) -> dict[str, str]:
     texts = {path: "".join(map(_pem, bundle)) for path, bundle in bundles.items() if bundle}
     policy = json.dumps({"CACertificates": added})
     return texts | {
-        f"{folder}/policies/managed/authorities.json": policy for folder in _POLICY_FOLDERS if added
+        f"{folder}/policies/managed/authorities.json": policy for folder in POLICY_FOLDERS if added
     }
 
 

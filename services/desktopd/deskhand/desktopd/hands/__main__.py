@@ -35,7 +35,7 @@ def main() -> None:
     handlers: dict[str, Handler] = {
         "act": lambda **order: msgspec.to_builtins(hands.perform(msgspec.convert(order, Order))),
         "settle": lambda: msgspec.to_builtins(hands.settle_again()),
-        "look": lambda: msgspec.to_builtins(screen.look()),
+        "look": lambda untouched: msgspec.to_builtins(screen.look(untouched)),
         "let_go": hands.let_go,
         "ping": screen.ping,
         "await_window": hands.await_window,

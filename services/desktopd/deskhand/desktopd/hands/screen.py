@@ -27,6 +27,7 @@ class Screen:
         self.scale = Scale((capture.monitors[0]["width"], capture.monitors[0]["height"]))
         self.guard = Guard(self.scale)
         self._animated: Tiles | None = None
+        self._looked_at: Frame | None = None
         self._settled_on: tuple[Frame, float] | None = None
 
     def grab(self) -> Frame:
@@ -37,8 +38,12 @@ class Screen:
     def ping(self) -> None:
         self._capture.grab((0, 0, 1, 1))
 
-    def look(self) -> Picture:
-        frame, settled = self._quiet_frame()
+    def look(self, untouched: bool = False) -> Picture:
+        """An `untouched` desktop that is as it was at the last look has nothing to wait for."""
+        last, frame, settled = self._looked_at, self.grab(), True
+        if not untouched or last is None or differs(last, frame, self._animated):
+            frame, settled = self._quiet_frame()
+        self._looked_at = frame if untouched and settled else None
         png = self.encode(frame)
         self.guard.remember(png, self._animated)
         return Picture(png, *self.scale.picture, settled)
