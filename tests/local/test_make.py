@@ -150,7 +150,7 @@ def test_without_a_terminal_no_key_is_asked_for(checkout):
 @pytest.mark.parametrize(
     ("options", "wanted", "unwanted"),
     [
-        ([], "jammy-security main universe", "chromium"),
+        ([], "main,universe jammy", "chromium"),
         (["--debian", "--add", "jq"], "chromium jq", "jammy"),
         (["--debian", "--small"], "xterm", "mousepad"),
     ],

@@ -16,6 +16,7 @@ import structlog
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 
+from deskhand.bus.listening import Start, listening
 from deskhand.events.desk import CHUNK_BYTES, DeskAnswer, DeskCommand, Heartbeat, Refusal, Renewal
 from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.text import clean
@@ -89,22 +90,12 @@ async def answering(
     client: Client, machine: str, handle: Callable[[DeskCommand], Awaitable[DeskAnswer]]
 ) -> AsyncIterator[None]:
     """Answer this machine's commands, each in a task of its own."""
-    running: set[asyncio.Task[None]] = set()
 
-    async def begin(message: Msg) -> None:
-        task = asyncio.create_task(_answer(client, message, handle))
-        running.add(task)
-        task.add_done_callback(running.discard)
+    async def begin(message: Msg, start: Start) -> None:
+        start(_answer(client, message, handle))
 
-    subscription = await client.subscribe(f"{hears(machine)}.command", cb=begin)
-    try:
+    async with listening(client, f"{hears(machine)}.command", begin):
         yield
-    finally:
-        with suppress(nats.errors.Error):
-            await subscription.unsubscribe()
-        for task in running:
-            task.cancel()
-        await asyncio.gather(*running, return_exceptions=True)
 
 
 async def _answer(

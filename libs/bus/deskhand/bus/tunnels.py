@@ -20,6 +20,7 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from deskhand.bus.desks import hears, speaks
+from deskhand.bus.listening import Start, listening
 from deskhand.bus.views import View
 
 MESSAGE_BYTES = 32 * 1024
@@ -182,7 +183,6 @@ async def accepting(
 ) -> AsyncIterator[None]:
     """`serve` calls `accept`, or raises `Declined` or `Broken`. The tunnel closes when it returns."""
     tunnels: dict[str, Tunnel] = {}
-    running: set[asyncio.Task[None]] = set()
 
     async def run(name: str, request: bytes) -> None:
         try:
@@ -197,25 +197,16 @@ async def accepting(
         finally:
             del tunnels[name]
 
-    async def hear(message: Msg) -> None:
+    async def hear(message: Msg, start: Start) -> None:
         name = message.subject.rpartition(".")[2]
         if name in tunnels:
             await tunnels[name]._hear(message)
         elif message.data.startswith(bytes([_Kind.OPEN])):
             tunnels[name] = Tunnel(client, f"{speaks(machine)}.tunnel.{name}", silence_s)
-            task = asyncio.create_task(run(name, message.data[_HEADER.size :]))
-            running.add(task)
-            task.add_done_callback(running.discard)
+            start(run(name, message.data[_HEADER.size :]))
 
-    frames = await client.subscribe(f"{hears(machine)}.tunnel.*", cb=hear)
-    try:
+    async with listening(client, f"{hears(machine)}.tunnel.*", hear):
         yield
-    finally:
-        with suppress(nats.errors.Error):
-            await frames.unsubscribe()
-        for task in running:
-            task.cancel()
-        await asyncio.gather(*running, return_exceptions=True)
 
 
 async def until_first_ends(*directions: Coroutine[Any, Any, object]) -> None:

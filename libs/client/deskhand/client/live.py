@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Iterator
-from urllib.parse import quote
 
 import msgspec
 from msgspec import Struct
 
 from deskhand.client.errors import ApiError, Unreachable
-from deskhand.client.transport import Transport, is_passing
+from deskhand.client.transport import Transport, is_passing, path_of
 
 _RECONNECT_S = 0.2
 
@@ -36,7 +35,9 @@ class Live:
         while True:
             try:
                 headers = {"Last-Event-ID": last_id}
-                with self._api.open("GET", _path(task_id, "terminal"), headers=headers) as response:
+                with self._api.open(
+                    "GET", path_of("tasks", task_id, "terminal"), headers=headers
+                ) as response:
                     for fields in _events(response.iter_bytes()):
                         if fields.get(b"event") == b"end":
                             return
@@ -50,16 +51,12 @@ class Live:
 
     def ports(self, task_id: str) -> list[int]:
         """Those on which the task's programs listen."""
-        return [each.port for each in self._api.items(_path(task_id, "ports"), _Port)]
+        return [each.port for each in self._api.items(path_of("tasks", task_id, "ports"), _Port)]
 
     def preview_url(self, task_id: str, port: int, *, expires_in_s: int = 3600) -> str:
         """A link for a browser. Whoever has it can use the app until it expires."""
-        path = _path(task_id, f"ports/{port}/preview?expires_in_s={expires_in_s}")
+        path = path_of("tasks", task_id, "ports", str(port), "preview") + f"?expires_in_s={expires_in_s}"
         return self._api.post(path, _Preview, {}).url
-
-
-def _path(task_id: str, rest: str) -> str:
-    return f"/tasks/{quote(task_id or '-', safe='', errors='replace')}/{rest}"
 
 
 def _events(chunks: Iterator[bytes]) -> Iterator[dict[bytes, bytes]]:

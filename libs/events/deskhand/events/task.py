@@ -145,6 +145,11 @@ class Task(Struct, frozen=True):
         return self.brief.computer is not None or (self.uses_computer and self.phase != "planning")
 
     @property
+    def person_drives(self) -> bool:
+        """Their control starts when desktopd has stopped the agent."""
+        return self.taken_over and self.lease is not None and self.lease.fenced_epoch == self.lease.epoch
+
+    @property
     def on_last_step(self) -> bool:
         return self.step == len(self.plan) - 1
 

@@ -126,7 +126,6 @@ def view_event(recorded: Recorded) -> EventView:
 
 def view_task(task: Task) -> TaskView:
     brief, lease = task.brief, task.lease
-    person_drives = task.taken_over and lease is not None and lease.fenced_epoch == lease.epoch
     return TaskView(
         id=task.id,
         description=brief.description,
@@ -144,7 +143,7 @@ def view_task(task: Task) -> TaskView:
         usage=task.usage,
         budget=task.budget,
         review=brief.review,
-        control="person" if person_drives else "agent",
+        control="person" if task.person_drives else "agent",
         computer=lease.computer if lease else None,
         labels=list(brief.labels),
         blocked=list(task.blocked),

@@ -21,9 +21,7 @@ async def seat_of_task(tasks: Tasks, task_id: str) -> Seat | None:
     lease = task.lease
     if lease is None or lease.screen is None:
         return None
-    return Seat(
-        lease.machine, lease.computer, lease.epoch, task.taken_over and lease.fenced_epoch == lease.epoch
-    )
+    return Seat(lease.machine, lease.computer, lease.epoch, task.person_drives)
 
 
 async def seat_of_computer(tasks: Tasks, name_or_id: str) -> Seat | None:
