@@ -276,3 +276,19 @@ def test_a_task_on_a_named_computer_is_leased_before_it_is_planned_and_waits_for
 
     assert (story.task.intent, story.duties) == ("desktop", {"admit"})
     assert "the computer office" in view_task(story.task).reason
+
+
+def test_a_task_cut_off_from_its_files_gets_its_named_computer_back_before_any_other():
+    office = Wanted("id", "office", "persistent")
+    story, urgent = (
+        Story(computer=office, priority=Priority.LOW),
+        Story(computer=office, priority=Priority.URGENT),
+    )
+    story.do(c.Admit("machine"))
+    story.computer(e.ComputerOpened(1280, 800, 1))
+    story.do(planned(story.task))
+    story.click()
+
+    story.computer(e.ComputerLost("It went silent."))
+
+    assert queue_rank(story.task) < queue_rank(urgent.task)

@@ -73,7 +73,10 @@ def test_a_named_computer_serves_one_task_at_a_time_with_ever_higher_epochs(stac
 
 def test_a_person_can_have_a_computer_with_no_task_until_they_hand_it_back_or_time_runs_out(stack, office):
     computers = stack.client.computers
-    assert computers.take_over(office.id).state == "in_use"
+    first = computers.take_over(office.id)
+    assert computers.take_over(office.id, hold=first.hold).person_until > first.person_until
+    with pytest.raises(ApiError, match="A person has"):
+        computers.take_over(office.id)
     waiting = stack.start(computer=office.id)
     assert stack.do().status == "COMPLETED"
     assert stack.client.task(waiting).status == "PENDING"
@@ -82,6 +85,9 @@ def test_a_person_can_have_a_computer_with_no_task_until_they_hand_it_back_or_ti
 
     assert stack.settle(waiting)[-1].type == "computer_released"
     computers.take_over(office.id)
+    for stale in (computers.take_over, computers.hand_back):
+        with pytest.raises(ApiError, match="has ended"):
+            stale(office.id, hold=first.hold)
     stack.sql("UPDATE computers SET person_until = now() WHERE id = %s", office.id)
     eventually(lambda: computers.get(office.id).state == "idle")
     rows = stack.sql("SELECT * FROM computers ORDER BY 1")

@@ -37,7 +37,7 @@ log = structlog.get_logger()
 class Refused(Exception):
     def __init__(self, refusal: Refusal) -> None:
         super().__init__(refusal.message)
-        self.gone = refusal.cause == "gone"
+        self.gone, self.stale = refusal.cause == "gone", refusal.cause == "stale"
 
 
 def hears(machine: str) -> str:

@@ -26,12 +26,13 @@ class Computers:
         with self._api.open("DELETE", path_of("computers", computer)):
             pass
 
-    def take_over(self, computer: str) -> ComputerView:
-        """Start it for a person, until `person_until`. Calling it again gives more time."""
-        return self._api.post(path_of("computers", computer, "takeover"), ComputerView, {})
+    def take_over(self, computer: str, *, hold: int | None = None) -> ComputerView:
+        """Start it for a person, until `person_until`. With the `hold` that this gave, extend that."""
+        return self._api.post(path_of("computers", computer, "takeover"), ComputerView, {"hold": hold})
 
-    def hand_back(self, computer: str) -> ComputerView:
-        return self._api.post(path_of("computers", computer, "resume"), ComputerView, {})
+    def hand_back(self, computer: str, *, hold: int | None = None) -> ComputerView:
+        """With `hold`, only if it has not passed to someone else."""
+        return self._api.post(path_of("computers", computer, "resume"), ComputerView, {"hold": hold})
 
     def inspect(self, computer: str, command: str) -> InspectionView:
         """Run a shell command that can change nothing."""

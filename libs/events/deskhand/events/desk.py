@@ -35,6 +35,7 @@ class PutFile(_Command, frozen=True, tag="put_file"):
     name: str  # A relative path.
     offset: int
     data: bytes
+    epoch: int = 1
 
 
 class Act(_Command, frozen=True, tag="act"):
@@ -99,6 +100,7 @@ class Sight(Struct, frozen=True, tag="sight"):
     boot: int  # From 1; rises each time the desktop starts again on the same home.
     settled: bool = True
     abilities: tuple[Ability, ...] = ()
+    has_work: bool = False  # Its task has acted on it, so its files are newer than any stored ones.
 
 
 class Acted(Struct, frozen=True, tag="acted"):
@@ -124,9 +126,9 @@ class Chunk(Struct, frozen=True, tag="chunk"):
 
 
 class Refusal(Struct, frozen=True, tag="refusal"):
-    """Any command's other answer: the machine has no such computer, or could not do it."""
+    """Any command's other answer: there is no such computer, it has a newer epoch, or it failed."""
 
-    cause: Literal["gone", "broken"]
+    cause: Literal["gone", "stale", "broken"]
     message: str
 
 

@@ -239,7 +239,7 @@ def _computer(task: Task, event: e.ComputerEvent) -> Task:
         case e.DesktopRestarted(boot):
             return _with_lease(replace(task, interrupted_at=task.version), boot=boot)
         case e.OutputsCollected(files):
-            return _with_lease(replace(task, outputs=files), collected=True)
+            return _with_lease(replace(task, outputs=files, stranded=False), collected=True)
         case e.ComputerFenced(epoch):
             return _with_lease(task, fenced_epoch=epoch)
         case e.ComputerExpired():
@@ -248,7 +248,8 @@ def _computer(task: Task, event: e.ComputerEvent) -> Task:
             return replace(task, lease=None)
         case e.ComputerLost():
             # Result files that went down with the computer have to be made again.
-            task = _back_to_work(task) if task.lease and not task.lease.collected else task
+            if task.lease and not task.lease.collected:
+                task = replace(_back_to_work(task), stranded=task.brief.computer is not None)
             return replace(task, lease=None, taken_over=False, interrupted_at=task.version)
         case _:
             assert_never(event)

@@ -30,10 +30,11 @@ class ComputerLent(Struct, frozen=True, tag="computer_lent"):
 
 class ComputerTakenOver(Struct, frozen=True, tag="computer_taken_over"):
     until: datetime
+    hold: int | None = None  # The epoch of the hold that it extends.
 
 
 class ComputerHandedBack(Struct, frozen=True, tag="computer_handed_back"):
-    pass
+    hold: int | None = None  # None ends whichever there is.
 
 
 class ComputerDeleted(Struct, frozen=True, tag="computer_deleted"):
@@ -86,8 +87,12 @@ def decide_named(computer: Named, event: NamedEvent, holder: str | None, wanted_
     """`holder` is the task that has the computer now, and `wanted_by` the live tasks that name it."""
     name = computer.name
     match event:
-        case ComputerHandedBack() if not computer.person_until:
-            raise Forbidden(f"No person has the computer {name}, so there is nothing to hand back.")
+        case ComputerTakenOver(hold=int(hold)) | ComputerHandedBack(int(hold)) if hold != computer.epoch:
+            raise Forbidden(f"Your hold on the computer {name} has ended. Take it over again.")
+        case ComputerTakenOver(hold=None) if computer.person_until:
+            raise Forbidden(f"A person has the computer {name}. Hand it back first.")
+        case ComputerHandedBack() | ComputerTakenOver(hold=int()) if not computer.person_until:
+            raise Forbidden(f"No person has the computer {name}, so there is nothing to hand back or extend.")
         case ComputerLent() | ComputerTakenOver() | ComputerDeleted() if holder:
             raise Forbidden(f"Task {holder} is using the computer {name}. Take that task over, or cancel it.")
         case ComputerLent() | ComputerDeleted() if computer.person_until:

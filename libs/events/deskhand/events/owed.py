@@ -108,6 +108,8 @@ def addressees(before: Task, after: Task) -> set[Role]:
 
 def queue_rank(task: Task) -> datetime:
     """Earlier goes first. It does not change as time passes, so the queue can be an index."""
+    if task.stranded:  # Any other task would empty its folders.
+        return task.created_at - timedelta(days=3650)
     return max(task.created_at, task.brief.run_at or task.created_at) - _HEAD_START[task.brief.priority]
 
 

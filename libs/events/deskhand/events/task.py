@@ -122,6 +122,7 @@ class Task(Struct, frozen=True):
     withheld_models: tuple[str, ...] = ()
 
     lease: Lease | None = None
+    stranded: bool = False  # Its latest files are on a named computer that it has lost.
     outputs: tuple[File, ...] = ()
     blocked: tuple[str, ...] = ()
 

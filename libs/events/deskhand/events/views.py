@@ -91,6 +91,7 @@ class ComputerView(Struct, frozen=True):
     state: Literal["idle", "in_use", "offline"]
     task: str | None
     person_until: datetime | None
+    hold: int | None  # Names one person's time with it.
     load: Load | None
 
 
@@ -167,6 +168,6 @@ def _queue_reason(task: Task) -> str | None:
     if task.status.ended or not task.lacks_computer:
         return None
     if wanted := task.brief.computer:
-        return f"It waits until the computer {wanted.name} is free and its machine is up."
+        return f"It waits until the computer {wanted.name} is free, on a live, undrained machine with room."
     labels = ", ".join(task.brief.labels)
     return f"It waits for a free computer{f' on a machine labelled {labels}' if labels else ''}."

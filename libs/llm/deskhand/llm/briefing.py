@@ -98,7 +98,11 @@ def computer_news(task: Task) -> list[str]:
             "The computer has been replaced by a new one. ~/inputs is as before. Other files may be gone, "
             "and so are all programs and logins. What was done elsewhere, such as on a website, stays done."
         ]
-    if was_away or DesktopRestarted in kinds:
+    if was_away:
+        return [
+            "The computer was out of reach, and its programs have closed. Check what ~/outputs still holds."
+        ]
+    if DesktopRestarted in kinds:
         return [
             "The desktop restarted. Files in the home folder are kept; programs and shell variables are gone."
         ]

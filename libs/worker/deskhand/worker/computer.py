@@ -9,6 +9,7 @@ from deskhand.events.owed import Duty, Work
 from deskhand.events.task import Lease, Task
 from deskhand.events.task_events import ComputerLost, DesktopRestarted
 from deskhand.events.values import Blob
+from deskhand.runtime.errors import Unavailable
 from deskhand.worker.tasks import Tasks
 
 
@@ -31,6 +32,8 @@ async def observe(tasks: Tasks, lease: Lease) -> Screenshot | RecordComputer:
 
 
 def after_refusal(task: Task, work: Work, refused: desks.Refused) -> WorkerCommand:
+    if refused.stale:
+        raise Unavailable(str(refused))  # The task has moved on; what it owes now is offered again.
     if refused.gone:
         return RecordComputer(lease_of(task).computer, ComputerLost(str(refused)))
     if work.duty in (Duty.OPEN, Duty.PLAN, Duty.TURN, Duty.JUDGE):

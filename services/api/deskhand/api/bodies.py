@@ -58,6 +58,10 @@ class NewComputer(_Body, frozen=True):
     labels: Annotated[list[Label], Meta(max_length=20)] | None = None
 
 
+class Hold(_Body, frozen=True):
+    hold: int | None = None
+
+
 class Inspection(_Body, frozen=True):
     command: Text
 

@@ -63,23 +63,25 @@ class ComputerRoutes(Controller):
             await _change(tasks, database, await named_computer(database, id), events.ComputerDeleted())
 
     @post("/{id:str}/takeover", status_code=200, summary="Start it for a person, or give them more time")
-    async def take_over_computer(self, tasks: Tasks, settings: Settings, id: ComputerId) -> ComputerView:
-        taken = events.ComputerTakenOver(datetime.now(UTC) + timedelta(seconds=settings.computer_hold_s))
+    async def take_over_computer(
+        self, tasks: Tasks, settings: Settings, id: ComputerId, data: bodies.Hold | None = None
+    ) -> ComputerView:
+        until = datetime.now(UTC) + timedelta(seconds=settings.computer_hold_s)
+        taken = events.ComputerTakenOver(until, data.hold if data else None)
         async with tasks.database.locked(fleet.LOCK) as database:
             computer = await named_computer(database, id)
-            await _require_room(database, computer)
+            if taken.hold is None:
+                await _require_room(database, computer)
             computer = await _change(tasks, database, computer, taken)
-        try:
-            opening = desk.Open(computer.id, computer.epoch, computer.kind)
-            await desks.send(tasks.bus, computer.machine, opening, desk.Sight)
-        except desks.Refused as refused:
-            await _hand_back(tasks, computer.id)
-            raise Forbidden(f"The computer did not start. {refused}") from None
+        if taken.hold is None:
+            await _start_for_person(tasks, computer)
         return await view_of(tasks.database, computer.id)
 
     @post("/{id:str}/resume", status_code=200, summary="Hand it back, so that tasks can use it")
-    async def hand_back_computer(self, tasks: Tasks, id: ComputerId) -> ComputerView:
-        return await view_of(tasks.database, await _hand_back(tasks, id))
+    async def hand_back_computer(
+        self, tasks: Tasks, id: ComputerId, data: bodies.Hold | None = None
+    ) -> ComputerView:
+        return await view_of(tasks.database, await _hand_back(tasks, id, data.hold if data else None))
 
     @post("/{id:str}/inspect", status_code=200, summary="Run a command that can change nothing")
     async def inspect_computer(self, tasks: Tasks, id: ComputerId, data: bodies.Inspection) -> InspectionView:
@@ -120,10 +122,20 @@ async def _change(
     return await fleet.change(database, computer, event, tasks.actor, f"request:{uuid.uuid4()}")
 
 
-async def _hand_back(tasks: Tasks, name_or_id: str) -> str:
+async def _start_for_person(tasks: Tasks, computer: events.Named) -> None:
+    try:
+        await desks.send(
+            tasks.bus, computer.machine, desk.Open(computer.id, computer.epoch, computer.kind), desk.Sight
+        )
+    except (desks.Refused, Unavailable) as error:
+        await _hand_back(tasks, computer.id, computer.epoch)
+        raise Forbidden(f"The computer did not start. {error}") from None
+
+
+async def _hand_back(tasks: Tasks, name_or_id: str, hold: int | None) -> str:
     async with tasks.database.locked(fleet.LOCK) as database:
         computer = await named_computer(database, name_or_id)
-        computer = await _change(tasks, database, computer, events.ComputerHandedBack())
+        computer = await _change(tasks, database, computer, events.ComputerHandedBack(hold))
     with suppress(Unavailable, desks.Refused):  # Its next heartbeat's answer says the same.
         await desks.send(tasks.bus, computer.machine, desk.Release(computer.id, computer.epoch), desk.Done)
     await stream.offer(tasks.bus, computer.id, Role.SCHEDULER)

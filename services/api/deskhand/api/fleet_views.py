@@ -23,6 +23,7 @@ async def computer_views(database: Database) -> list[ComputerView]:
             state="offline" if beat is None else "in_use" if task_id or person_until else "idle",
             task=task_id,
             person_until=person_until,
+            hold=computer.epoch if computer and person_until else None,
             load=beat.loads.get(computer_id) if beat else None,
         )
 

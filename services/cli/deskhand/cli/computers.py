@@ -52,6 +52,14 @@ def delete(name: str) -> None:
     click.echo(f"Deleted {printable(name)}.")
 
 
+@computers.command("hand-back")
+@name_argument
+def hand_back(name: str) -> None:
+    """End a person's hold on a computer, so that tasks can use it."""
+    with connected() as client:
+        click.echo(_computer_line(client.computers.hand_back(name)))
+
+
 @computers.command()
 @name_argument
 @click.argument("command")

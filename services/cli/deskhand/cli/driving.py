@@ -26,7 +26,8 @@ from deskhand.runtime.settings import Settings
 )
 def drive(name: str, port: int | None) -> None:
     """Work a persistent computer yourself, such as to log in, until Ctrl-C. Tasks wait for it meanwhile."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in {signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}:
+        signal.signal(ending, signal.default_int_handler)
     with local_stack(workers=True) as stack, client_of(stack.settings) as client:
         if client.computers.get(name).kind != "persistent":
             raise SetupError(
@@ -37,7 +38,7 @@ def drive(name: str, port: int | None) -> None:
             with suppress(KeyboardInterrupt):
                 asyncio.run(_offer_screen(stack.settings, client, computer, port))
         finally:
-            client.computers.hand_back(computer.id)
+            client.computers.hand_back(computer.id, hold=computer.hold)
     click.echo("Handed back. Its logins are saved.")
 
 
@@ -59,7 +60,9 @@ async def _offer_screen(settings: Settings, client: Client, computer: ComputerVi
             click.echo(f"It is yours until Ctrl-C. To see it:\n  vncviewer {shlex.quote(address)}")
             while computer.person_until:
                 await asyncio.sleep(max((computer.person_until - datetime.now(UTC)).total_seconds() / 2, 1))
-                computer = await asyncio.to_thread(client.computers.take_over, computer.id)
+                computer = await asyncio.to_thread(
+                    client.computers.take_over, computer.id, hold=computer.hold
+                )
 
 
 async def _relay(url: str, token: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -23,6 +23,10 @@ _WIND_DOWN_S = 10.0
 log = structlog.get_logger()
 
 
+class Stale(Exception):
+    """Control of the computer has changed hands since the command was sent."""
+
+
 class Record(msgspec.Struct):
     epoch: int = 0
     boots: int = 0
@@ -30,6 +34,7 @@ class Record(msgspec.Struct):
     kind: Kind = "throwaway"
     wants_root: bool = False
     task: str | None = None
+    has_work: bool = False
 
 
 class Computer:
@@ -69,6 +74,10 @@ class Computer:
                 self._desktop = await self._boot()
             return self._desktop
 
+    def require_epoch(self, epoch: int) -> None:
+        if epoch < self.record.epoch:
+            raise Stale
+
     def move_to(self, folder: Path) -> None:
         """Its sandbox runs on: a mount follows its folder."""
         self.folder = self.folder.rename(folder)
@@ -78,12 +87,13 @@ class Computer:
     async def prepare(self, opening: Open) -> None:
         """Between tasks a named computer keeps its home, and loses the last task's files and journal."""
         async with self._booting:
-            if opening.task in (None, self.record.task) or opening.epoch < self.record.epoch:
+            self.require_epoch(opening.epoch)
+            if opening.task in (None, self.record.task):
                 return
             if self.record.kind != "throwaway":
                 await self._put_away()
                 await asyncio.to_thread(self._clear)
-            self.record.task, self.record.shell_folder = opening.task, None
+            self.record.task, self.record.shell_folder, self.record.has_work = opening.task, None, False
             await self.save()
 
     async def rest(self, epoch: int) -> None:

@@ -5,7 +5,7 @@ from typing import assert_never
 
 from msgspec import structs
 
-from deskhand.desktopd.computer import Computer
+from deskhand.desktopd.computer import Computer, Stale
 from deskhand.desktopd.desktop import Lost
 from deskhand.desktopd.driver import Driver
 from deskhand.desktopd.guest.wire import Failure
@@ -39,6 +39,8 @@ class Desk:
     async def _answer_or_refuse(self, command: Command) -> DeskAnswer:
         try:
             return await self._answer(command)
+        except Stale:
+            return Refusal("stale", "Control of the computer changed hands meanwhile.")
         except (SetupError, Failure) as error:
             return Refusal("broken", str(error))
         except Lost:
@@ -51,6 +53,7 @@ class Desk:
     async def _answer(self, command: Command) -> DeskAnswer:
         match command:
             case desk.Open():
+                self.computer.record.kind = command.kind  # A first start may have failed before it was saved.
                 await self.driver.fence(command.epoch)
                 await self.computer.prepare(command)
                 return await self._answer(desk.Look(command.computer))
@@ -74,12 +77,20 @@ class Desk:
                     return await self._query(command)  # On a new boot: these are safe to repeat.
 
     async def _query(self, command: _Query) -> DeskAnswer:
+        if isinstance(command, desk.PutFile):  # Now, so that it starts nothing, and again after the wait.
+            self.computer.require_epoch(command.epoch)
         desktop = await self.computer.desktop()
         match command:
             case desk.Look():
                 boot, picture = self.computer.boot, await desktop.look()
-                return Sight(boot=boot, abilities=desktop.abilities, **structs.asdict(picture))
+                return Sight(
+                    boot=boot,
+                    abilities=desktop.abilities,
+                    has_work=self.computer.record.has_work,
+                    **structs.asdict(picture),
+                )
             case desk.PutFile():
+                self.computer.require_epoch(command.epoch)
                 await desktop.put_file(command)
                 return Done()
             case desk.ListOutputs():

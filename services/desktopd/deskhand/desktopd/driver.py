@@ -101,6 +101,8 @@ class Driver:
 
     async def _run(self, act: Act, desktop: Desktop, turn: _Turn) -> Result:
         computer = self._computer
+        self._record.has_work = True
+        await computer.save()
         await self._journal.begin(act.id)
         await computer.clock.until_thawed()
         if turn.stop.is_set():

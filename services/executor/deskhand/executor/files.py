@@ -19,10 +19,11 @@ async def open_computer(tasks: Tasks, task: Task) -> RecordComputer:
         lease.computer, lease.epoch, lease.kind, wants_root=task.intent == "app_create", task=task.id
     )
     sight = await desks.send(tasks.bus, lease.machine, command, desk.Sight)
-    for file in task.brief.files:
-        await _put(tasks, lease, "inputs", file)
-    for file in task.outputs:  # From a computer that it had before.
-        await _put(tasks, lease, "outputs", file)
+    if not sight.has_work:
+        for file in task.brief.files:
+            await _put(tasks, lease, "inputs", file)
+        for file in task.outputs:  # From a computer that it had before.
+            await _put(tasks, lease, "outputs", file)
     return RecordComputer(
         lease.computer, ComputerOpened(sight.width, sight.height, sight.boot, sight.abilities)
     )
@@ -47,7 +48,7 @@ async def _put(tasks: Tasks, lease: Lease, folder: Literal["inputs", "outputs"],
     async for stored in tasks.blobs.stream(file.blob):
         for start in range(0, max(len(stored), 1), desk.CHUNK_BYTES):
             data = stored[start : start + desk.CHUNK_BYTES]
-            command = desk.PutFile(lease.computer, folder, file.name, offset, data)
+            command = desk.PutFile(lease.computer, folder, file.name, offset, data, lease.epoch)
             await desks.send(tasks.bus, lease.machine, command, desk.Done)
             offset += len(data)
 
