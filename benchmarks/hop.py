@@ -93,13 +93,13 @@ def run(folder):
     ):
         asyncio.run(migrate(database.owner_url, database.url))
         settings = Settings(database_url=database.url, nats_url=nats_url, log_level="error")
+        step_times, stop_dbos = launch_dbos(database.owner_url)
         spawn = multiprocessing.get_context("spawn")
         workers = [
             spawn.Process(target=work, args=(role, settings)) for role in (Role.EXECUTOR, Role.REFLECTOR)
         ]
         for worker in workers:
             worker.start()
-        step_times, stop_dbos = launch_dbos(database.owner_url)
         try:
             with asyncio.Runner(loop_factory=new_event_loop) as runner:
                 # In alternation, so that both meet the same noise. The first round only warms up.

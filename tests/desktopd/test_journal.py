@@ -63,7 +63,7 @@ async def test_the_epoch_only_rises_and_lasts(tmp_path):
         await seat.send(Fence(seat.name, 3))
 
     async with machine_on(tmp_path) as machine:
-        seat = await Seat(machine.handle, tmp_path).open()
+        seat = Seat(machine.handle, tmp_path)
 
         assert [(await seat.act(APPEND, epoch=epoch)).outcome for epoch in (4, 5)] == ["not_run", "ok"]
 

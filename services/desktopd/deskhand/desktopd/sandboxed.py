@@ -167,4 +167,4 @@ class SandboxedDesktop:
 def _start_hands() -> Child:
     variables = {name: os.environ[name] for name in _HANDS_VARIABLES if name in os.environ}
     command = [sys.executable, "-P", "-m", "deskhand.desktopd.hands"]
-    return Child(command, variables | {"OPENBLAS_NUM_THREADS": "1"})
+    return Child(command, variables | {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"})
