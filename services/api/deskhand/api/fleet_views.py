@@ -1,6 +1,6 @@
 """Computers and machines as the API shows them: the log's facts beside the latest heartbeats."""
 
-from deskhand.api.lookup import named_computer
+from deskhand.api.lookup import no_such_computer
 from deskhand.events.fleet import Named
 from deskhand.events.views import ComputerView, MachineView
 from deskhand.store import fleet
@@ -32,7 +32,9 @@ async def computer_views(database: Database) -> list[ComputerView]:
 
 async def view_of(database: Database, name_or_id: str) -> ComputerView:
     views = {key: view for view in await computer_views(database) for key in (view.id, view.name)}
-    return views.get(name_or_id) or await view_of(database, (await named_computer(database, name_or_id)).id)
+    if name_or_id not in views:
+        raise no_such_computer(name_or_id)
+    return views[name_or_id]
 
 
 def view_machine(machine: Machine) -> MachineView:

@@ -44,10 +44,14 @@ async def existing(tasks: Tasks, task_id: str) -> Task:
     return task
 
 
+def no_such_computer(name_or_id: str) -> NotFoundException:
+    return NotFoundException(f"No computer is named {name_or_id}. GET /api/v1/computers lists them.")
+
+
 async def named_computer(database: Database, name_or_id: str) -> Named:
     computer = await fleet.find(database, clean(name_or_id))
     if computer is None:
-        raise NotFoundException(f"No computer is named {name_or_id}. GET /api/v1/computers lists them.")
+        raise no_such_computer(name_or_id)
     return computer
 
 
