@@ -87,6 +87,7 @@ class Inbox:
     def __init__(self, client: Client, role: Role) -> None:
         self._jetstream = client.jetstream(timeout=2)
         self._role = role
+        self._filter = _subject("*", "*", [role], others="*")
 
     async def open(self) -> None:
         while not await self._ensure_consumer():  # noqa: ASYNC110
@@ -104,7 +105,10 @@ class Inbox:
     async def _ensure_consumer(self) -> bool:
         try:
             try:
-                await self._jetstream.consumer_info(STREAM, self._role)
+                info = await self._jetstream.consumer_info(STREAM, self._role)
+                if info.config.filter_subject != self._filter:  # From a release with other roles.
+                    await self._jetstream.delete_consumer(STREAM, self._role)
+                    await self._create()
             except nats.js.errors.NotFoundError:
                 await self._create()
         except _BUS_ERRORS as error:
@@ -120,7 +124,7 @@ class Inbox:
             await self._jetstream.add_stream(limits)
         consumer = ConsumerConfig(
             durable_name=self._role,
-            filter_subject=_subject("*", "*", [self._role], others="*"),
+            filter_subject=self._filter,
             ack_policy=AckPolicy.EXPLICIT,
             ack_wait=ACK_WAIT_S,
             max_ack_pending=-1,

@@ -2,7 +2,7 @@
 
     task_events.py   what can happen
     task.py          what is true now
-    evolve.py        how each event changes that
+    evolve*.py       how each event changes that
     owed.py          who must do what next
     commands.py      what people ask and workers report
     decide*.py       which events each command leads to
@@ -15,6 +15,9 @@ The names exported here are public; the rest of this package is internal.
 from deskhand.events.envelope import NewerEvent
 from deskhand.events.task_events import (
     ActionFinished,
+    ApprovalGiven,
+    ApprovalRefused,
+    ApprovalRequested,
     AttemptEnded,
     ComputerExpired,
     ComputerFenced,
@@ -25,10 +28,15 @@ from deskhand.events.task_events import (
     DesktopRestarted,
     Event,
     HelpNeeded,
+    LooksRequested,
     MessageSent,
+    ModelCallAborted,
+    ModelCallDeferred,
     ModelCallFailed,
     ModelReplied,
+    NoticeTried,
     OutputsCollected,
+    PersonActed,
     PlanMade,
     ResultApproved,
     ResultRejected,
@@ -42,12 +50,17 @@ from deskhand.events.task_events import (
     TaskDeleted,
     TaskFailed,
     TaskPaused,
+    TaskReopened,
     TaskResumed,
     TaskTakenOver,
+    VerifyRan,
 )
 
 __all__ = [
     "ActionFinished",
+    "ApprovalGiven",
+    "ApprovalRefused",
+    "ApprovalRequested",
     "AttemptEnded",
     "ComputerExpired",
     "ComputerFenced",
@@ -58,11 +71,16 @@ __all__ = [
     "DesktopRestarted",
     "Event",
     "HelpNeeded",
+    "LooksRequested",
     "MessageSent",
+    "ModelCallAborted",
+    "ModelCallDeferred",
     "ModelCallFailed",
     "ModelReplied",
     "NewerEvent",
+    "NoticeTried",
     "OutputsCollected",
+    "PersonActed",
     "PlanMade",
     "ResultApproved",
     "ResultRejected",
@@ -76,6 +94,8 @@ __all__ = [
     "TaskDeleted",
     "TaskFailed",
     "TaskPaused",
+    "TaskReopened",
     "TaskResumed",
     "TaskTakenOver",
+    "VerifyRan",
 ]

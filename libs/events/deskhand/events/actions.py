@@ -111,6 +111,12 @@ class RunNode(_Action, frozen=True, tag="run_node"):
     code: str
 
 
+class Verify(_Action, frozen=True, tag="verify"):
+    """A task's own check, in a new shell that nothing the model did has shaped. No model can call it."""
+
+    command: str
+
+
 class BrowserOpen(_Action, frozen=True, tag="browser_open"):
     url: str
 
@@ -165,6 +171,6 @@ ScreenAction = (
     | HoldKey
 )
 EditorAction = ViewFile | CreateFile | ReplaceText | InsertText
-ShellAction = Bash | RunPython | RunNode
+ShellAction = Bash | RunPython | RunNode | Verify
 BrowserAction = BrowserOpen | BrowserText | BrowserControls
 Action = ScreenAction | ShellAction | EditorAction | BrowserAction

@@ -6,7 +6,7 @@ from deskhand.events import task_events as e
 from deskhand.events.owed import Work
 from deskhand.events.values import Result
 
-Meaning = e.PlanMade | e.StepJudged | e.SummaryMade  # Of a reply from any role but the executor.
+Meaning = e.PlanMade | e.AttemptEnded | e.LooksRequested | e.StepJudged | e.SummaryMade  # Of a reply's text.
 
 # From people. One that the task's state does not allow is `Forbidden`.
 
@@ -33,6 +33,7 @@ class Resume(Struct, frozen=True):
     usd: float | None = None
     turns: int | None = None
     seconds: float | None = None
+    models: dict[str, str] = {}
 
 
 class Approve(Struct, frozen=True):
@@ -68,11 +69,35 @@ class Obstruct(Struct, frozen=True):
 class RecordReply(Struct, frozen=True):
     reply: e.ModelReplied
     meaning: Meaning | None = None
+    approval: e.ApprovalRequested | None = None  # Its calls need it.
 
 
 class RecordFailure(Struct, frozen=True):
     failure: e.ModelCallFailed
     delay_s: float = 0.0
+
+
+class RecordAbort(Struct, frozen=True):
+    abort: e.ModelCallAborted
+
+
+class Defer(Struct, frozen=True):
+    deferral: e.ModelCallDeferred
+
+
+class RecordVerification(Struct, frozen=True):
+    built_from: int
+    result: Result
+    boot: int = 0
+
+
+class RecordNotice(Struct, frozen=True):
+    tried: e.NoticeTried
+    earlier_tries: int
+
+
+class Evict(Struct, frozen=True):
+    """Another task needs the desktop on which this one only shows its preview."""
 
 
 class Question(Struct, frozen=True):
@@ -100,7 +125,20 @@ class RecordCrash(Struct, frozen=True):
 
 
 PersonCommand = Create | Say | Pause | TakeOver | Resume | Approve | Reject | Cancel | Delete
-WorkerCommand = Admit | Obstruct | RecordReply | RecordFailure | RecordResults | RecordComputer | RecordCrash
+WorkerCommand = (
+    Admit
+    | Obstruct
+    | RecordReply
+    | RecordFailure
+    | RecordResults
+    | RecordComputer
+    | RecordCrash
+    | RecordAbort
+    | Defer
+    | RecordVerification
+    | RecordNotice
+    | Evict
+)
 Command = PersonCommand | WorkerCommand
 
 

@@ -2,16 +2,25 @@
 
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from deskhand.events import task_events as e
 from deskhand.events.budget import spent_limit
 from deskhand.events.commands import Command, PersonCommand
 from deskhand.events.decide_people import decide_for_person
-from deskhand.events.decide_workers import decide_for_worker
+from deskhand.events.decide_workers import answer_all, decide_for_worker
 from deskhand.events.envelope import Recorded
 from deskhand.events.evolve import fold
 from deskhand.events.owed import MODEL_DUTIES, owed
+from deskhand.events.reports import report_of_failure
 from deskhand.events.task import Task
-from deskhand.events.values import Status
+from deskhand.events.values import Result, Status
+
+_OVERTAKEN = Result(
+    "not_run",
+    "Not executed: the task was interrupted, or lost its computer, while this waited for approval. "
+    "Any approval has lapsed. Look at how things stand, and call again if it is still right.",
+)
 
 
 def decide(task: Task, command: Command, now: datetime) -> list[e.Event]:
@@ -19,9 +28,15 @@ def decide(task: Task, command: Command, now: datetime) -> list[e.Event]:
         events = decide_for_person(task, command)
     else:
         events = decide_for_worker(task, command, now)
-    if not events:
-        return []
-    return events + _consequences(fold(task, stamp(task, events, now)))
+    decided: list[e.Event] = []
+    while events:
+        for event in events:
+            if isinstance(event, e.TaskFailed):
+                event = replace(event, report=report_of_failure(task, event.reason))
+            decided.append(event)
+            task = fold(task, stamp(task, [event], now))
+        events = _consequences(task)
+    return decided
 
 
 def stamp(
@@ -36,11 +51,20 @@ def stamp(
 
 def _consequences(task: Task) -> list[e.Event]:
     """What follows from the state alone, whichever command led to it."""
+    if task.held and not task.approval and task.interrupted_at > task.held.reply:
+        return answer_all(task.held.reply, task.held.calls, _OVERTAKEN)
     if task.status is not Status.IN_PROGRESS:
         return []
+    if task.plan_unapproved:
+        return [e.ApprovalRequested("plan", "Its plan waits to be approved or rejected.")]
+    if task.phase == "working" and not task.pending and (stuck := task.rut.stuck()):
+        problem = None if task.brief.output_schema is None else "The executor gave no result."
+        return [e.AttemptEnded("", result_problem=problem, stuck=stuck)]
     if task.phase == "finishing" and (task.lease is None or task.lease.collected):
         unreviewed = task.brief.review and not task.approved
-        return [e.ReviewRequested() if unreviewed else e.TaskCompleted(task.closing_text)]
+        return [
+            e.ReviewRequested() if unreviewed else e.TaskCompleted(task.attempt.text, task.attempt.result)
+        ]
     if any(work.duty in MODEL_DUTIES for work in owed(task)) and (limit := spent_limit(task, task.budget)):
         return [e.HelpNeeded(f"{limit} Resume it with a larger budget to go on.")]
     return []

@@ -5,12 +5,14 @@ from typing import assert_never
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.budget import spent_limit
+from deskhand.events.decide_workers import answer_all
 from deskhand.events.task import Task
-from deskhand.events.values import Status
+from deskhand.events.values import Result, Status
 
 _ACTIVE = (Status.PENDING, Status.IN_PROGRESS)
 _RESUMABLE = (Status.PAUSED, Status.NEEDS_HELP)
 _LIVE = (*_ACTIVE, *_RESUMABLE, Status.NEEDS_REVIEW)
+_REFUSED = Result("not_run", "Not executed: the person did not approve this. Do not try it another way.")
 
 
 def decide_for_person(task: Task, command: c.PersonCommand) -> list[e.Event]:
@@ -18,8 +20,7 @@ def decide_for_person(task: Task, command: c.PersonCommand) -> list[e.Event]:
         case c.Create(brief):
             return [brief] if task.version == 0 else []
         case c.Say(text):
-            _require(task, "sent a message", _LIVE)
-            return [e.MessageSent(text), *([e.TaskResumed()] if _awaits_an_answer(task) else [])]
+            return _say(task, text)
         case c.Pause():
             _require(task, "paused", _ACTIVE)
             return [e.TaskPaused()]
@@ -29,10 +30,10 @@ def decide_for_person(task: Task, command: c.PersonCommand) -> list[e.Event]:
             return _resume(task, command)
         case c.Approve():
             _require(task, "approved", (Status.NEEDS_REVIEW,))
-            return [e.ResultApproved()]
+            return [e.ApprovalGiven() if task.approval else e.ResultApproved()]
         case c.Reject(note):
             _require(task, "rejected", (Status.NEEDS_REVIEW,))
-            return [e.ResultRejected(note)]
+            return _refuse(task, note) if task.approval else [e.ResultRejected(note)]
         case c.Cancel(reason):
             _require(task, "cancelled", _LIVE)
             return [e.TaskCancelled(reason)]
@@ -48,9 +49,22 @@ def _require(task: Task, done: str, allowed: tuple[Status, ...]) -> None:
         raise c.Forbidden(f"The task is {task.status}. It can be {done} only while {' or '.join(allowed)}.")
 
 
-def _awaits_an_answer(task: Task) -> bool:
-    asks = task.status in (Status.NEEDS_HELP, Status.NEEDS_REVIEW) and not task.taken_over
-    return asks and spent_limit(task, task.budget) is None
+def _say(task: Task, text: str) -> list[e.Event]:
+    """Words never approve anything: to what waits for review, they are a change that is asked for."""
+    message = e.MessageSent(text)
+    if task.status is Status.CANCELLED:
+        raise c.Forbidden("The task is CANCELLED, and hears no more messages. Start a new task.")
+    if task.status.ended:
+        return [e.TaskReopened(), message]
+    if task.approval:
+        return [message, *_refuse(task, "")]
+    asks = task.status is Status.NEEDS_HELP and not task.taken_over and not spent_limit(task, task.budget)
+    return [message, e.TaskResumed()] if asks or task.status is Status.NEEDS_REVIEW else [message]
+
+
+def _refuse(task: Task, note: str) -> list[e.Event]:
+    unrun = answer_all(task.held.reply, task.held.calls, _REFUSED) if task.held else []
+    return [e.ApprovalRefused(note), *unrun]
 
 
 def _take_over(task: Task) -> list[e.Event]:
@@ -67,4 +81,4 @@ def _resume(task: Task, resume: c.Resume) -> list[e.Event]:
     budget = task.budget.changed(resume.usd, resume.turns, resume.seconds)
     if limit := spent_limit(task, budget):
         raise c.Forbidden(f"{limit} Give a larger budget to resume it.")
-    return [e.TaskResumed(budget if budget != task.budget else None)]
+    return [e.TaskResumed(budget if budget != task.budget else None, resume.models)]

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
-from deskhand.events.owed import Duty, owed, owed_by
+from deskhand.events.owed import Duty, next_notice, owed, owed_by
+from deskhand.events.reports import unmet_condition
 from deskhand.events.task import Pending, Task
-from deskhand.events.values import Call, Result, Role, Status
+from deskhand.events.values import Call, Intent, Result, Role, Status
 
 _PHASES = {
     Role.PLANNER: "planning",
@@ -28,12 +29,25 @@ def decide_for_worker(task: Task, command: c.WorkerCommand, now: datetime) -> li
             return _ask_for_help(task, reason)
         case c.RecordReply(reply) if _is_late(task, reply):
             return [replace(reply, late=True)]
-        case c.RecordReply(reply, meaning):
-            return [reply, *_after_reply(task, reply, meaning)]
+        case c.RecordReply(reply):
+            return [reply, *_after_reply(task, command)]
         case c.RecordFailure(failure) if _is_late(task, failure):
             return [replace(failure, late=True)]
         case c.RecordFailure(failure, delay_s):
             return _after_failure(task, failure, now, timedelta(seconds=delay_s))
+        case c.RecordAbort(abort):
+            return [abort]
+        case c.Defer(deferral):
+            return [deferral] if task.has_slot and task.phase == _PHASES[deferral.role] else []
+        case c.RecordVerification():
+            return _after_verification(task, command)
+        case c.RecordNotice(tried, earlier_tries):
+            is_owed = any(
+                (each.version, each.tries) == (tried.notice, earlier_tries) for each in task.notices
+            )
+            return [tried] if is_owed else []
+        case c.Evict():
+            return [e.ComputerExpired()] if task.shows_preview else []
         case c.RecordResults():
             return _after_actions(task, command)
         case c.RecordComputer(computer, news):
@@ -67,7 +81,8 @@ def _ask_for_help(task: Task, reason: str) -> list[e.Event]:
 
 
 def _is_late(task: Task, call: e.ModelReplied | e.ModelCallFailed) -> bool:
-    if task.status.ended or task.last_reply > call.built_from or task.phase != _PHASES[call.role]:
+    overtaken = max(task.last_reply, task.ended_at) > call.built_from
+    if overtaken or task.status.ended or task.phase != _PHASES[call.role]:
         return True
     # Neither a verdict on a screen that a person may since have changed, nor a bad reply, may end
     # the task under their hands. Both are asked for again when it resumes.
@@ -75,20 +90,34 @@ def _is_late(task: Task, call: e.ModelReplied | e.ModelCallFailed) -> bool:
     return can_end_it and task.interrupted_at > call.built_from
 
 
-def _after_reply(task: Task, reply: e.ModelReplied, meaning: c.Meaning | None) -> list[e.Event]:
+def _after_reply(task: Task, record: c.RecordReply) -> list[e.Event]:
+    reply, meaning = record.reply, record.meaning
     if reply.flaw:
         return _after_flaw(task, reply.role, reply.flaw)
     match meaning:
         case e.PlanMade(intent):
-            # Attached files can only be read on a computer, and a replan never takes one away.
-            needs_one = intent == "answer" and (task.uses_computer or task.brief.files or task.brief.computer)
-            return [replace(meaning, intent=task.intent or "desktop") if needs_one else meaning]
+            return [replace(meaning, intent=_intent_for(task, intent))]
         case e.StepJudged():
+            if meaning.verdict == "success" and (unmet := unmet_condition(task)):
+                meaning = replace(meaning, verdict="retry", reason=unmet)
             return [meaning, *_after_verdict(task, meaning)]
-        case e.SummaryMade():
+        case e.SummaryMade() | e.LooksRequested():
             return [meaning]
-        case None:
-            return _after_turn(task, reply)
+        case e.AttemptEnded() | None:
+            return _after_turn(task, record, meaning or e.AttemptEnded(reply.text))
+
+
+def _intent_for(task: Task, wished: Intent) -> Intent:
+    """Once work has begun, a new plan takes away neither a computer nor an app's preview."""
+    if (
+        task.turns
+        and task.intent
+        and task.uses_computer
+        and (wished == "answer" or task.intent == "app_create")
+    ):
+        return task.intent
+    needs_computer = task.brief.files or task.brief.computer or task.brief.verify
+    return "desktop" if wished == "answer" and needs_computer else wished
 
 
 def _after_flaw(task: Task, role: Role, flaw: e.Flaw) -> list[e.Event]:
@@ -104,14 +133,27 @@ def _can_compact(task: Task, role: Role) -> bool:
     return role is Role.EXECUTOR and task.conversation is not None
 
 
-def _after_turn(task: Task, reply: e.ModelReplied) -> list[e.Event]:
+def _after_turn(task: Task, record: c.RecordReply, ending: e.AttemptEnded) -> list[e.Event]:
+    reply = record.reply
+    if reply.calls and task.interrupted_at > reply.built_from:
+        return answer_all(task.version + 1, reply.calls, _INTERRUPTED)
     if reply.calls:
-        interrupted = task.interrupted_at > reply.built_from
-        return _answer_all(task.version + 1, reply.calls, _INTERRUPTED) if interrupted else []
+        return [record.approval] if record.approval else []
     unheard = any(
         isinstance(news.event, e.MessageSent) for news in task.untold if news.version > reply.built_from
     )
-    return [] if unheard else [e.AttemptEnded(reply.text)]
+    return [] if unheard else [ending]
+
+
+def _after_verification(task: Task, done: c.RecordVerification) -> list[e.Event]:
+    overtaken = max(task.interrupted_at, task.last_reply) > done.built_from
+    if overtaken or task.phase != "judging" or task.evidence.verification:
+        return []
+    return [*_restart(task, done.boot), e.VerifyRan(done.result)]
+
+
+def _restart(task: Task, boot: int) -> list[e.Event]:
+    return [e.DesktopRestarted(boot)] if task.lease and boot > task.lease.boot else []
 
 
 def _after_verdict(task: Task, judged: e.StepJudged) -> list[e.Event]:
@@ -156,9 +198,7 @@ def _after_actions(task: Task, done: c.RecordResults) -> list[e.Event]:
         e.ActionFinished(done.reply, index, call, result)
         for index, (call, result) in enumerate(zip(task.pending.calls, results, strict=True))
     ]
-    if task.lease and done.boot > task.lease.boot:
-        events.append(e.DesktopRestarted(done.boot))
-    return events + asking
+    return events + _restart(task, done.boot) + asking
 
 
 def _after_computer(task: Task, computer: str, news: e.ComputerEvent, now: datetime) -> list[e.Event]:
@@ -174,6 +214,8 @@ def _after_computer(task: Task, computer: str, news: e.ComputerEvent, now: datet
             is_news = boot > lease.boot
         case e.ComputerFenced(epoch):
             is_news = epoch > lease.fenced_epoch
+        case e.PersonActed(epoch):
+            is_news = lease.taken_at is not None and epoch == lease.epoch
         case e.OutputsCollected():
             is_news = not lease.collected and not task.taken_over and not task.pending
         case e.ComputerExpired():
@@ -190,6 +232,8 @@ def _after_crash(task: Task, duty: Duty, error: str) -> list[e.Event]:
     reason = f"deskhand could not {duty} for this task: {error}"
     ending: list[e.Event] = [] if task.status.ended else [e.TaskFailed(reason)]
     match duty:
+        case Duty.NOTIFY if notice := next_notice(task):  # It is no fault of the task's.
+            return [e.NoticeTried(notice.version, failures=(reason,))]
         case Duty.ACT:
             return _unknown(task.pending, reason) + ending
         case Duty.COLLECT:
@@ -202,8 +246,8 @@ def _after_crash(task: Task, duty: Duty, error: str) -> list[e.Event]:
 
 def _unknown(pending: Pending | None, reason: str) -> list[e.Event]:
     result = Result("unknown", f"Outcome unknown: this may or may not have run. {reason}")
-    return _answer_all(pending.reply, pending.calls, result) if pending else []
+    return answer_all(pending.reply, pending.calls, result) if pending else []
 
 
-def _answer_all(reply: int, calls: tuple[Call, ...], result: Result) -> list[e.Event]:
+def answer_all(reply: int, calls: tuple[Call, ...], result: Result) -> list[e.Event]:
     return [e.ActionFinished(reply, index, call, result) for index, call in enumerate(calls)]

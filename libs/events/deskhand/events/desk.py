@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from deskhand.events.actions import Action
-from deskhand.events.values import Ability, Control, Kind, Load, Outcome, Window
+from deskhand.events.values import Ability, Control, Gesture, Kind, Load, Outcome, Window
 
 CHUNK_BYTES = 512 * 1024
 HEARTBEAT_S = 1.0
@@ -66,6 +66,12 @@ class Inspect(_Command, frozen=True, tag="inspect"):
     command: str
 
 
+class Recount(_Command, frozen=True, tag="recount"):
+    """Answer: `Recounted`, all that people have done through the live screen from `epoch` on."""
+
+    epoch: int
+
+
 class ListOutputs(_Command, frozen=True, tag="list_outputs"):
     """Answer: `Listing` of the regular files below ~/outputs."""
 
@@ -116,6 +122,11 @@ class Acted(Struct, frozen=True, tag="acted"):
     blocked: tuple[str, ...] = ()
 
 
+class Recounted(Struct, frozen=True, tag="recounted"):
+    gestures: tuple[Gesture, ...]
+    whole: bool = True  # False if some or all of it went unrecorded.
+
+
 class Listing(Struct, frozen=True, tag="listing"):
     sizes: dict[str, int]
     left_out: tuple[str, ...] = ()  # A sentence for each entry that cannot be a result.
@@ -151,5 +162,7 @@ class Renewal(Struct, frozen=True):
     deleted: tuple[str, ...] = ()  # A named computer's home goes only when the log says so.
 
 
-DeskCommand = Open | PutFile | Act | Withdraw | Look | Inspect | ListOutputs | GetOutput | Fence | Release
-DeskAnswer = Done | Sight | Acted | Listing | Chunk | Refusal
+DeskCommand = (
+    Open | PutFile | Act | Withdraw | Look | Inspect | Recount | ListOutputs | GetOutput | Fence | Release
+)
+DeskAnswer = Done | Sight | Acted | Recounted | Listing | Chunk | Refusal

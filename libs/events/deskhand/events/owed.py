@@ -5,9 +5,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from deskhand.events.task import Lease, Task
+from deskhand.events.task import Lease, Notice, Task
 from deskhand.events.task_events import ActionFinished
-from deskhand.events.values import Priority, Role, Status
+from deskhand.events.values import Priority, Role
 
 # A priority is a head start in the queue, so a task that has waited longer than that goes first.
 _HEAD_START = {
@@ -25,11 +25,14 @@ class Duty(StrEnum):
     TURN = "turn"  # Ask the model what to do next.
     ACT = "act"  # Get a result for each call in its reply.
     SUMMARIZE = "summarize"
+    RECOUNT = "recount"  # Find out what the person did while they had the computer.
+    VERIFY = "verify"  # Run the task's own check.
     JUDGE = "judge"
     COLLECT = "collect"  # Store ~/outputs.
     FENCE = "fence"  # Tell desktopd the new epoch.
     EXPIRE = "expire"
     RELEASE = "release"
+    NOTIFY = "notify"
 
 
 _ROLES = {
@@ -39,11 +42,14 @@ _ROLES = {
     Duty.TURN: Role.EXECUTOR,
     Duty.ACT: Role.EXECUTOR,
     Duty.SUMMARIZE: Role.SUMMARIZER,
+    Duty.RECOUNT: Role.EXECUTOR,
+    Duty.VERIFY: Role.REFLECTOR,
     Duty.JUDGE: Role.REFLECTOR,
     Duty.COLLECT: Role.EXECUTOR,
     Duty.FENCE: Role.SCHEDULER,
     Duty.EXPIRE: Role.SCHEDULER,
     Duty.RELEASE: Role.SCHEDULER,
+    Duty.NOTIFY: Role.NOTIFIER,
 }
 MODEL_DUTIES = (Duty.PLAN, Duty.TURN, Duty.SUMMARIZE, Duty.JUDGE)
 
@@ -63,6 +69,21 @@ class Work(Struct, frozen=True):
 
 def owed(task: Task) -> frozenset[Work]:
     """At most one piece for each role. Empty only when the task is over or waits for a person."""
+    if notice := next_notice(task):
+        return _owed_to_go_on(task) | {_work(Duty.NOTIFY, f"{notice.version}.{notice.tries}", notice.due)}
+    return _owed_to_go_on(task)
+
+
+def is_over(task: Task) -> bool:
+    """It has ended, and its files and computer are dealt with. A preview or a notice may remain."""
+    return task.deleted or (task.status.ended and all(w.duty is Duty.EXPIRE for w in _owed_to_go_on(task)))
+
+
+def next_notice(task: Task) -> Notice | None:
+    return min(task.notices, key=lambda notice: notice.due, default=None)
+
+
+def _owed_to_go_on(task: Task) -> frozenset[Work]:
     lease, work = task.lease, set[Work]()
     # Calls that may have been sent get their results, whatever has become of the task since.
     if task.pending:
@@ -73,9 +94,8 @@ def owed(task: Task) -> frozenset[Work]:
         return frozenset(work)
     if lease and lease.closing:
         return frozenset({_work(Duty.RELEASE if _is_spent(task, lease) else Duty.COLLECT, lease.computer)})
-    if task.status.waits_for_person and lease:
-        expires_at = task.waiting_since + timedelta(seconds=task.brief.limits.computer_hold_s)
-        return frozenset({_work(Duty.EXPIRE, lease.computer, expires_at)})
+    if lease and task.computer_until:
+        return frozenset({_work(Duty.EXPIRE, lease.computer, task.computer_until)})
     if task.status.waits_for_person or task.status.ended:
         return frozenset()
     if not task.has_slot:
@@ -89,10 +109,13 @@ def next_duty(task: Task) -> Duty:
         return Duty.COLLECT
     if task.lease and task.lease.screen is None:
         return Duty.OPEN
+    if task.lease and task.lease.taken_at is not None:
+        return Duty.RECOUNT
     if task.phase == "planning":
         return Duty.PLAN
     if task.phase == "judging":
-        return Duty.JUDGE
+        unverified = task.brief.verify and task.on_last_step and task.evidence.verification is None
+        return Duty.VERIFY if unverified else Duty.JUDGE
     return Duty.SUMMARIZE if _conversation_is_full(task) else Duty.TURN
 
 
@@ -110,7 +133,8 @@ def queue_rank(task: Task) -> datetime:
     """Earlier goes first. It does not change as time passes, so the queue can be an index."""
     if task.stranded:  # Any other task would empty its folders.
         return task.created_at - timedelta(days=3650)
-    return max(task.created_at, task.brief.run_at or task.created_at) - _HEAD_START[task.brief.priority]
+    asked_at = task.reopened_at or max(task.created_at, task.brief.run_at or task.created_at)
+    return asked_at - _HEAD_START[task.brief.priority]
 
 
 def _work(duty: Duty, subject: object, not_before: datetime | None = None) -> Work:
@@ -124,18 +148,22 @@ def _must_fence(task: Task, lease: Lease) -> bool:
 
 
 def _is_spent(task: Task, lease: Lease) -> bool:
-    return lease.collected or task.deleted or lease.screen is None or task.status is Status.COMPLETED
+    return lease.collected or task.deleted or lease.screen is None
 
 
 def _conversation_is_full(task: Task) -> bool:
     conversation, limits = task.conversation, task.brief.limits
-    if conversation is None:
+    if conversation is None or (request := conversation.last_request) is None:
         return False
     results = [news.event.result for news in task.untold if isinstance(news.event, ActionFinished)]
     images = [result.image for result in results if result.image]
     return (
         conversation.overflowed
-        or conversation.images + len(images) >= limits.context_images
-        or conversation.tokens >= limits.context_tokens
+        or conversation.images + len(images) >= _lesser(limits.context_images, request.context_images)
+        or conversation.tokens >= _lesser(limits.context_tokens, request.context_tokens)
         or conversation.size + sum(image.size for image in images) >= limits.context_bytes
     )
+
+
+def _lesser(of_task: int, of_model: int | None) -> int:
+    return min(of_task, of_model or of_task)

@@ -1,12 +1,20 @@
 """What is true of a task now. `evolve` builds this from the log; nothing else changes it."""
 
-from datetime import UTC, datetime
-from typing import Literal
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from deskhand.events.envelope import Recorded
-from deskhand.events.task_events import ActionFinished, Flaw, StepJudged, TaskCreated
+from deskhand.events.ruts import Rut
+from deskhand.events.task_events import (
+    ActionFinished,
+    ApprovalRequested,
+    AttemptEnded,
+    Flaw,
+    StepJudged,
+    TaskCreated,
+)
 from deskhand.events.values import (
     Ability,
     Blob,
@@ -16,6 +24,9 @@ from deskhand.events.values import (
     File,
     Intent,
     Kind,
+    Look,
+    Request,
+    Result,
     Role,
     Status,
     Step,
@@ -39,6 +50,7 @@ class Lease(Struct, frozen=True):
     boot: int = 0
     collected: bool = True  # Nothing has touched ~/outputs since it was last stored.
     closing: bool = False
+    taken_at: int | None = None  # The epoch of a take-over that the model has yet to hear about.
 
 
 class Pending(Struct, frozen=True):
@@ -67,6 +79,7 @@ class Conversation(Struct, frozen=True):
     size: int = 0
     overflowed: bool = False
     seen: tuple[str, ...] = ()  # The hashes of its last pictures, newest first.
+    last_request: Request | None = None
 
 
 class Summary(Struct, frozen=True):
@@ -84,6 +97,29 @@ class Trouble(Struct, frozen=True):
     since: datetime | None = None
 
 
+class Evidence(Struct, frozen=True):
+    """What has been gathered for the coming verdict. An interruption makes it stale."""
+
+    verification: Result | None = None
+    looks: tuple[Look, ...] = ()
+    look_rounds: int = 0
+
+
+class Notice(Struct, frozen=True):
+    """A wait or an ending that people have yet to be told of, as it stood then."""
+
+    version: int
+    at: datetime
+    status: Status
+    reason: str | None
+    report: str | None
+    result: Any
+    computer_until: datetime | None
+    due: datetime
+    tries: int = 0
+    delivered: tuple[str, ...] = ()
+
+
 class Task(Struct, frozen=True):
     id: str
     version: int = 0
@@ -98,27 +134,38 @@ class Task(Struct, frozen=True):
     has_slot: bool = False
     not_before: datetime | None = None
     taken_over: bool = False
-    approved: bool = False
+    approved: bool = False  # Its result.
+    approval: ApprovalRequested | None = None  # The one that it waits for.
+    ended_at: int = 0  # The version of its latest ending. A follow-up takes up nothing from before.
+    reopened_at: datetime | None = None
+    notices: tuple[Notice, ...] = ()
     interrupted_at: int = 0  # Calls that a model chose before this version must not run.
 
     phase: Phase = "planning"
+    planning_for: Literal["start", "setback", "rejection", "follow_up"] = "start"
+    plan_unapproved: bool = False
     intent: Intent | None = None
     plan: tuple[Step, ...] = ()
     step: int = 0
     setbacks: tuple[StepJudged, ...] = ()  # The verdicts against the current step.
     replans: int = 0
     deeds: tuple[ActionFinished, ...] = ()  # The latest actions of the current step.
-    closing_text: str = ""
+    rut: Rut = Rut()
+    attempt: AttemptEnded = AttemptEnded("")  # The latest at the current step.
+    evidence: Evidence = Evidence()
     step_reports: tuple[str, ...] = ()  # The closing text of each finished step.
     report: str | None = None
+    result: Any = None
 
     messages: tuple[str, ...] = ()
     untold: tuple[Recorded, ...] = ()  # News that the executor's model has yet to hear.
     conversation: Conversation | None = None
     summaries: tuple[Summary, ...] = ()
     pending: Pending | None = None
+    held: Pending | None = None  # Calls that have not been sent, and may be only once approved.
     last_reply: int = 0
     trouble: Trouble = Trouble()
+    models: dict[str, str] = {}
     withheld_models: tuple[str, ...] = ()
 
     lease: Lease | None = None
@@ -128,6 +175,7 @@ class Task(Struct, frozen=True):
 
     budget: Budget = Budget()
     usage: Usage = Usage()
+    usage_by_role: dict[str, Usage] = {}
     turns: int = 0
     worked_s: float = 0.0
 
@@ -149,6 +197,19 @@ class Task(Struct, frozen=True):
     def person_drives(self) -> bool:
         """Their control starts when desktopd has stopped the agent."""
         return self.taken_over and self.lease is not None and self.lease.fenced_epoch == self.lease.epoch
+
+    @property
+    def shows_preview(self) -> bool:
+        return self.status.ended and self.lease is not None and not self.lease.closing
+
+    @property
+    def computer_until(self) -> datetime | None:
+        """When it gives up a computer that it keeps without working on it."""
+        if self.lease is None or self.lease.closing or self.status in (Status.PENDING, Status.IN_PROGRESS):
+            return None
+        limits = self.brief.limits
+        hold_s = limits.preview_hold_s if self.status.ended else limits.computer_hold_s
+        return self.waiting_since + timedelta(seconds=hold_s)
 
     @property
     def on_last_step(self) -> bool:

@@ -15,9 +15,11 @@ from deskhand.events.values import (
     Call,
     Fault,
     File,
+    Gesture,
     Intent,
     Kind,
     Limits,
+    Look,
     Priority,
     Request,
     Result,
@@ -48,6 +50,11 @@ class TaskCreated(_Event, frozen=True, tag="task_created"):
     limits: Limits = Limits()
     computer: Wanted | None = None
     labels: tuple[str, ...] = ()  # What the machine of a throw-away computer must have.
+    verify: str | None = None
+    output_schema: dict[str, Any] | bool | None = None
+    approve_plan: bool = False
+    models: dict[str, str] = {}  # By role.
+    notify: bool = False  # A webhook or an alert was set up.
 
 
 class TaskAdmitted(_Event, frozen=True, tag="task_admitted"):
@@ -110,6 +117,22 @@ class ModelCallFailed(_Event, frozen=True, tag="model_call_failed"):
     late: bool = False
 
 
+class ModelCallAborted(_Event, frozen=True, tag="model_call_aborted"):
+    """A person stopped the task while the model was answering."""
+
+    role: Role
+    model: str
+    usage: Usage = Usage()
+
+
+class ModelCallDeferred(_Event, frozen=True, tag="model_call_deferred"):
+    """It was not made, since the provider has told another task to slow down."""
+
+    role: Role
+    model: str
+    until: datetime
+
+
 class ActionFinished(_Event, frozen=True, tag="action_finished"):
     """The one result of call number `index` in the reply at version `reply`."""
 
@@ -135,6 +158,19 @@ class AttemptEnded(_Event, frozen=True, tag="attempt_ended"):
     """The executor has stopped. `text` is only its claim."""
 
     text: str
+    result: Any = None  # Fits the task's output schema, unless there is a `result_problem`.
+    result_problem: str | None = None
+    stuck: str | None = None  # It was stopped, for repeating this.
+
+
+class VerifyRan(_Event, frozen=True, tag="verify_ran"):
+    result: Result
+
+
+class LooksRequested(_Event, frozen=True, tag="looks_requested"):
+    """The reflector will judge when it has seen these."""
+
+    looks: tuple[Look, ...]
 
 
 class StepJudged(_Event, frozen=True, tag="step_judged"):
@@ -164,6 +200,35 @@ class TaskTakenOver(_Event, frozen=True, tag="task_taken_over"):
 
 class TaskResumed(_Event, frozen=True, tag="task_resumed"):
     budget: Budget | None = None
+    models: dict[str, str] = {}  # Those that change.
+
+
+class PersonActed(_Event, frozen=True, tag="person_acted"):
+    """What a person did through the live screen, before they handed it back under `epoch`."""
+
+    epoch: int
+    gestures: tuple[Gesture, ...] = ()
+    whole: bool = True  # False if some or all of it went unrecorded.
+
+
+class TaskReopened(_Event, frozen=True, tag="task_reopened"):
+    """A finished task goes on, for the message that follows."""
+
+
+class ApprovalRequested(_Event, frozen=True, tag="approval_requested"):
+    """Of the plan, or of all the calls in the executor's last reply."""
+
+    subject: Literal["plan", "actions"]
+    reason: str
+    marked: tuple[int, ...] = ()  # The calls that made it necessary.
+
+
+class ApprovalGiven(_Event, frozen=True, tag="approval_given"):
+    pass
+
+
+class ApprovalRefused(_Event, frozen=True, tag="approval_refused"):
+    note: str
 
 
 class ReviewRequested(_Event, frozen=True, tag="review_requested"):
@@ -178,6 +243,15 @@ class ResultRejected(_Event, frozen=True, tag="result_rejected"):
     note: str
 
 
+class NoticeTried(_Event, frozen=True, tag="notice_tried"):
+    """One round of telling people of the wait or the ending at version `notice`."""
+
+    notice: int
+    delivered: tuple[str, ...] = ()  # Names for the targets. Their addresses may hold passwords.
+    failures: tuple[str, ...] = ()
+    retry_at: datetime | None = None
+
+
 # Ending
 
 
@@ -188,10 +262,12 @@ class OutputsCollected(_Event, frozen=True, tag="outputs_collected"):
 
 class TaskCompleted(_Event, frozen=True, tag="task_completed"):
     report: str
+    result: Any = None
 
 
 class TaskFailed(_Event, frozen=True, tag="task_failed"):
     reason: str
+    report: str | None = None
 
 
 class TaskCancelled(_Event, frozen=True, tag="task_cancelled"):
@@ -209,7 +285,7 @@ class ComputerFenced(_Event, frozen=True, tag="computer_fenced"):
 
 
 class ComputerExpired(_Event, frozen=True, tag="computer_expired"):
-    """The task has waited too long to keep its computer."""
+    """The task has waited, or shown its preview, too long to keep its computer."""
 
 
 class ComputerReleased(_Event, frozen=True, tag="computer_released"):
@@ -221,12 +297,23 @@ class ComputerLost(_Event, frozen=True, tag="computer_lost"):
 
 
 WorkEvent = (
-    PlanMade | ModelReplied | ModelCallFailed | ActionFinished | SummaryMade | AttemptEnded | StepJudged
+    PlanMade
+    | ModelReplied
+    | ModelCallFailed
+    | ModelCallAborted
+    | ModelCallDeferred
+    | ActionFinished
+    | SummaryMade
+    | AttemptEnded
+    | VerifyRan
+    | LooksRequested
+    | StepJudged
 )
 ComputerEvent = (
     ComputerLeased
     | ComputerOpened
     | DesktopRestarted
+    | PersonActed
     | OutputsCollected
     | ComputerFenced
     | ComputerExpired
@@ -241,6 +328,10 @@ CourseEvent = (
     | TaskPaused
     | TaskTakenOver
     | TaskResumed
+    | TaskReopened
+    | ApprovalRequested
+    | ApprovalGiven
+    | ApprovalRefused
     | ReviewRequested
     | ResultApproved
     | ResultRejected
@@ -249,4 +340,4 @@ CourseEvent = (
     | TaskCancelled
     | TaskDeleted
 )
-Event = CourseEvent | WorkEvent | ComputerEvent
+Event = CourseEvent | WorkEvent | ComputerEvent | NoticeTried

@@ -25,6 +25,10 @@ class Role(StrEnum):
     EXECUTOR = "executor"
     REFLECTOR = "reflector"
     SUMMARIZER = "summarizer"
+    NOTIFIER = "notifier"  # Runs inside the scheduler. A role of its own, so that it delays no fence.
+
+
+MODEL_ROLES = (Role.PLANNER, Role.EXECUTOR, Role.REFLECTOR, Role.SUMMARIZER)
 
 
 class _AnyCase(StrEnum):
@@ -103,6 +107,7 @@ class Limits(Struct, frozen=True):
     unusable_replies: int = 3
     model_retry_s: float = 900.0
     computer_hold_s: float = 1800.0
+    preview_hold_s: float = 0.0
     context_images: int = 40
     context_tokens: int = 150_000
     context_bytes: int = 16_000_000  # Base64 adds a third, and a request may hold 32 MB.
@@ -113,6 +118,8 @@ class Usage(Struct, frozen=True):
     output_tokens: int = 0
     model_calls: int = 0
     usd: float = 0.0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -120,6 +127,8 @@ class Usage(Struct, frozen=True):
             self.output_tokens + other.output_tokens,
             self.model_calls + other.model_calls,
             round(self.usd + other.usd, 8),
+            self.cache_read_tokens + other.cache_read_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
         )
 
 
@@ -135,6 +144,10 @@ class Request(Struct, frozen=True):
     images: tuple[Blob, ...] = ()  # Those that the prompt shows.
     previous: int | None = None  # The version of the reply that it follows in its conversation.
     thinking_after: int = 0  # Replies up to this version were sent without their thinking.
+    dialect: dict[str, Any] = {}  # What the builder has to know about the model.
+    # Where this model needs its conversation compacted, if that is before the task's own limits.
+    context_tokens: int | None = None
+    context_images: int | None = None
 
 
 class Call(Struct, frozen=True):
@@ -142,6 +155,25 @@ class Call(Struct, frozen=True):
     name: str
     input: dict[str, Any]
     toolset: str | None = None
+
+
+class Look(Struct, frozen=True):
+    """Something that the reflector wants to see for itself."""
+
+    kind: Literal["file", "page", "command"]
+    target: str = ""
+
+
+class Gesture(Struct, frozen=True):
+    """One thing that a person did. It never holds what they typed or pasted."""
+
+    action: Literal[
+        "click", "double_click", "right_click", "middle_click", "drag", "scroll", "type", "key", "paste"
+    ]
+    coordinate: tuple[int, int] | None = None  # In the model's screenshot.
+    end: tuple[int, int] | None = None  # Of a drag.
+    key: str | None = None  # A key or chord that is not text, or a scroll's direction.
+    count: int = 1  # Characters, presses or notches.
 
 
 class Window(Struct, frozen=True):

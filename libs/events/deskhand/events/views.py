@@ -8,7 +8,7 @@ from msgspec import Struct
 from deskhand.events.envelope import Recorded, data_of, decode_event, type_of
 from deskhand.events.task import Task
 from deskhand.events.task_events import Event
-from deskhand.events.values import Budget, Intent, Kind, Load, Priority, Status, Usage
+from deskhand.events.values import Budget, Call, Intent, Kind, Load, Priority, Status, Usage
 
 T = TypeVar("T")
 
@@ -22,6 +22,12 @@ class StepView(Struct, frozen=True):
     goal: str
     check: str
     status: Status
+
+
+class ApprovalView(Struct, frozen=True):
+    subject: Literal["plan", "actions", "result"]
+    calls: tuple[Call, ...] = ()  # Exactly what approving would run, in order.
+    marked: tuple[int, ...] = ()
 
 
 class TaskView(Struct, frozen=True):
@@ -48,6 +54,13 @@ class TaskView(Struct, frozen=True):
     run_at: datetime | None
     created_at: datetime
     updated_at: datetime
+    verify: str | None = None
+    output_schema: dict[str, Any] | bool | None = None
+    approve_plan: bool = False
+    approval: ApprovalView | None = None
+    models: dict[str, str] = {}
+    usage_by_role: dict[str, Usage] = {}
+    computer_until: datetime | None = None
 
 
 class EventView(Struct, frozen=True):
@@ -139,7 +152,7 @@ def view_task(task: Task) -> TaskView:
         plan=[StepView(step.goal, step.check, _step_status(task, n)) for n, step in enumerate(task.plan)],
         plan_step=task.step,
         report=task.report,
-        result=None,
+        result=task.result,
         reason=task.reason or _queue_reason(task),
         usage=task.usage,
         budget=task.budget,
@@ -151,7 +164,20 @@ def view_task(task: Task) -> TaskView:
         run_at=brief.run_at,
         created_at=task.created_at,
         updated_at=task.updated_at,
+        verify=brief.verify,
+        output_schema=brief.output_schema,
+        approve_plan=brief.approve_plan,
+        approval=_view_approval(task),
+        models=task.models,
+        usage_by_role=task.usage_by_role,
+        computer_until=task.computer_until,
     )
+
+
+def _view_approval(task: Task) -> ApprovalView | None:
+    if task.approval:
+        return ApprovalView(task.approval.subject, task.held.calls if task.held else (), task.approval.marked)
+    return ApprovalView("result") if task.status is Status.NEEDS_REVIEW else None
 
 
 def _step_status(task: Task, number: int) -> Status:

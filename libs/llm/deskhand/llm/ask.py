@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -10,13 +11,14 @@ import structlog
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskhand.events.commands import Meaning, Obstruct, RecordFailure, RecordReply, WorkerCommand
+from deskhand.events.commands import Meaning, Obstruct, RecordAbort, RecordFailure, RecordReply, WorkerCommand
 from deskhand.events.task import Conversation, Task
-from deskhand.events.task_events import Flaw, ModelCallFailed, ModelReplied
+from deskhand.events.task_events import Flaw, ModelCallAborted, ModelCallFailed, ModelReplied
 from deskhand.events.values import Request, Role
 from deskhand.llm import provider, transcript
+from deskhand.llm.calling import call
 from deskhand.llm.faults import ModelError
-from deskhand.llm.models import model_for, priced
+from deskhand.llm.models import model_of, priced
 from deskhand.llm.replies import Malformed, calls_in, flaw_of, text_of
 from deskhand.llm.streamed import Streamed
 from deskhand.llm.transcript import Block, text_block
@@ -24,6 +26,8 @@ from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import load_settings
 from deskhand.runtime.text import clean
 from deskhand.store.blobs import Blobs
+from deskhand.worker.interruption import Interrupted
+from deskhand.worker.tasks import Tasks
 
 _FIRST_MAX_TOKENS, _MOST_MAX_TOKENS = 16_000, 64_000
 _LONGEST_BACKOFF_S, _LONGEST_ADVISED_S = 60.0, 86_400.0
@@ -41,16 +45,23 @@ class Question(Struct, frozen=True, kw_only=True):
     interpret: Callable[[str], Meaning | None] = lambda _: None  # May raise `Malformed`.
 
 
-async def ask(blobs: Blobs, task: Task, question: Question) -> WorkerCommand:
+async def ask(tasks: Tasks, task: Task, question: Question) -> WorkerCommand:
     try:
         settings = load_settings()  # Afresh, so that a key put in .env works without a restart.
     except SetupError as error:
         return Obstruct(str(error))
-    model = model_for(question.role, settings, task.withheld_models)
+    blobs, chosen = tasks.blobs, model_of(task, question.role, settings)
+    model = chosen.name
     request, body = await _prepare(blobs, task, question, model)
     streamed, started = Streamed(), time.monotonic()
     try:
-        await provider.send(settings, question.role, model, body, streamed)
+        send = partial(provider.send, settings, question.role, model, body, streamed)
+        if instead := await call(tasks, task, question.role, settings, chosen, send):
+            return instead
+    except Interrupted:
+        return RecordAbort(
+            ModelCallAborted(question.role, model, priced(model, streamed.tokens, model_calls=1))
+        )
     except ModelError as error:
         log.warning("model_call_failed", model=model, fault=error.fault, error=str(error))
         usage = priced(model, streamed.tokens, model_calls=0)

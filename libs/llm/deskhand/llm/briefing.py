@@ -86,7 +86,7 @@ def the_screen(screenshot: Screenshot | None) -> list[Block]:
 
 
 def the_closing_text(task: Task) -> str:
-    return section("closing_text", quoted(task.closing_text))
+    return section("closing_text", quoted(task.attempt.text))
 
 
 def computer_news(task: Task) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from deskhand.events.task import Task
 from deskhand.events.values import Role, Usage
 from deskhand.runtime.settings import Settings, variable
 
@@ -25,6 +26,19 @@ class Price(Struct, frozen=True):
 
 _PRICES = {OPUS: Price(4, 20, 5, 0.2), SONNET: Price(2, 10, 2.5, 0.1), HAIKU: Price(0.1, 0.5, 0.125, 0.01)}
 _HAIKU_LONG_PROMPT_TOKENS, _HAIKU_LONG_PROMPT_FACTOR = 100_000, 5
+
+
+class Model(Struct, frozen=True):
+    name: str  # As it is configured, with any prefix.
+    base_url: str | None = None
+    context_tokens: int = 1_000_000
+    calls_at_once: int | None = None  # In the whole installation.
+
+
+def model_of(task: Task, role: Role, settings: Settings) -> Model:
+    """Raises `SetupError` if the operator's description of it cannot be read."""
+    chosen = task.models.get(role)
+    return Model(chosen or model_for(role, settings, task.withheld_models))
 
 
 def model_for(role: Role, settings: Settings, withheld: Collection[str] = ()) -> str:

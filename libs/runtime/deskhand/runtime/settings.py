@@ -15,6 +15,7 @@ from deskhand.runtime.errors import SetupError
 Count = Annotated[int, Meta(ge=1)]
 Port = Annotated[int, Meta(ge=1, le=65535)]
 Seconds = Annotated[float, Meta(gt=0, le=10**8)]
+Dollars = Annotated[float, Meta(gt=0, le=10**9)]
 HttpUrl = Annotated[str, Meta(pattern=r"^https?://\S+$")]
 HeaderValue = Annotated[str, Meta(pattern=r"^[!-~]+$")]
 
@@ -27,17 +28,29 @@ def _default_data_dir() -> Path:
 
 def variable(name: str) -> str:
     """The environment variable that sets the field `name`."""
-    return name.upper() if name.startswith("anthropic_") else f"DESKHAND_{name.upper()}"
+    return name.upper() if name.startswith(("anthropic_", "openai_")) else f"DESKHAND_{name.upper()}"
 
 
 class Settings(Struct, frozen=True, rename=variable):
     anthropic_api_key: HeaderValue | None = None
     anthropic_base_url: HttpUrl | None = None
+    openai_api_key: HeaderValue | None = None
+    openai_base_url: HttpUrl | None = None
     model: str | None = None
     planner_model: str | None = None
     executor_model: str | None = None
     reflector_model: str | None = None
     summarizer_model: str | None = None
+    models_file: Path | None = None
+    model_timeout_s: Seconds | None = None
+    relay_dir: Path | None = None
+    prompts_dir: Path | None = None
+    rules_file: Path | None = None
+    daily_usd: Dollars = 50.0
+
+    webhook_url: HttpUrl | None = None
+    webhook_secret: HeaderValue | None = None
+    alert_urls: str = ""
 
     data_dir: Path = field(default_factory=_default_data_dir)
     host: str = "127.0.0.1"
@@ -69,10 +82,14 @@ class Settings(Struct, frozen=True, rename=variable):
     browser: Path | None = None
     command_timeout_s: Seconds = 120.0
 
+    budget_usd: Dollars = 5.0
+    budget_turns: Count = 200
+    budget_seconds: Seconds = 3600.0
     attempts: Count = 3
     replans: Annotated[int, Meta(ge=0)] = 2
     model_retry_s: Seconds = 900.0
     computer_hold_s: Seconds = 1800.0
+    preview_hold_s: Annotated[float, Meta(ge=0, le=10**8)] = 1800.0
     context_tokens: Count = 150_000
 
     @property

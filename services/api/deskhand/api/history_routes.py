@@ -13,7 +13,7 @@ from litestar.response import Stream
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, position
 from deskhand.api.messages import page_of_messages
 from deskhand.bus import stream
-from deskhand.events.owed import owed
+from deskhand.events.owed import is_over
 from deskhand.events.views import EventView, MessageView, Page, view_event
 from deskhand.llm.transcript import rebuild_requests
 from deskhand.runtime.errors import Unavailable
@@ -78,7 +78,7 @@ async def _server_sent(tasks: Tasks, task_id: str, version: int) -> AsyncGenerat
                     for recorded in await log.read(tasks.database, task_id, version, MAX_PAGE):
                         version = recorded.version
                         yield b"id: %d\ndata: %b\n\n" % (version, msgspec.json.encode(view_event(recorded)))
-                if task.deleted or (task.status.ended and not owed(task)):
+                if is_over(task):
                     return
                 try:
                     await asyncio.wait_for(changed.wait(), _KEEPALIVE_S)

@@ -25,7 +25,7 @@ async def take_turn(tasks: Tasks, task: Task) -> WorkerCommand:
         prompt=next_prompt(task, screenshot),
         continues=task.conversation,
     )
-    return await ask(tasks.blobs, task, question)
+    return await ask(tasks, task, question)
 
 
 def _system(task: Task) -> str:

@@ -47,7 +47,7 @@ async def plan(tasks: Tasks, task: Task) -> WorkerCommand:
         schema=_SCHEMA,
         interpret=_read_plan,
     )
-    return await ask(tasks.blobs, task, question)
+    return await ask(tasks, task, question)
 
 
 def _the_computer(task: Task) -> str:

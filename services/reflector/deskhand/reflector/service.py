@@ -48,7 +48,7 @@ async def judge(tasks: Tasks, task: Task) -> WorkerCommand:
         schema=_SCHEMA,
         interpret=partial(_read_verdict, task.step),
     )
-    return await ask(tasks.blobs, task, question)
+    return await ask(tasks, task, question)
 
 
 def _the_case(task: Task) -> str:

@@ -39,7 +39,7 @@ async def summarize(tasks: Tasks, task: Task) -> WorkerCommand:
         prompt=[text_block(prompt)],
         interpret=partial(SummaryMade, through=task.conversation.exchanges[-1].version, parents=parents),
     )
-    return await ask(tasks.blobs, task, question)
+    return await ask(tasks, task, question)
 
 
 async def _retell(blobs: Blobs, conversation: Conversation) -> str:

@@ -1,0 +1,41 @@
+"""What the rules themselves tell people and models, where no model's word can be taken."""
+
+from deskhand.events.task import Task
+
+_CHARS = 2000
+
+
+def unmet_condition(task: Task) -> str | None:
+    """Why the task cannot complete, whatever the reflector thinks."""
+    if not task.on_last_step:
+        return None
+    ran, unmet = task.evidence.verification, []
+    if task.brief.verify and not (ran and ran.outcome == "ok" and ran.exit_code == 0):
+        ending = f"exited {ran.exit_code}" if ran and ran.exit_code else "did not run to its end"
+        unmet.append(f"The task's verify command {ending}. {ran.text[-_CHARS:] if ran else ''}".strip())
+    if task.attempt.result_problem:
+        unmet.append(f"The result does not fit the task's output schema. {task.attempt.result_problem}")
+    return "\n".join(unmet) or None
+
+
+def report_of_failure(task: Task, reason: str) -> str:
+    """Made from the log, since the model may be what has failed."""
+    done = len(task.step_reports)
+    finished = [
+        f"{number}. {step.goal}\n   {_cut(report)}"
+        for number, (step, report) in enumerate(zip(task.plan, task.step_reports, strict=False), start=1)
+    ]
+    left = [f"{number}. {step.goal}" for number, step in enumerate(task.plan[done:], start=done + 1)]
+    ran = [deed for deed in task.deeds if deed.result.outcome != "not_run"][-5:] if left else []
+    parts = {
+        "Finished and checked:": finished,
+        "Not finished:": left,
+        "Its last actions:": [f"- {deed.call.name[:64]}: {deed.result.outcome}" for deed in ran],
+        "The agent's last account, which is not confirmed:": [_cut(task.attempt.text)] if left else [],
+    }
+    sections = ("\n".join([heading, *lines]) for heading, lines in parts.items() if any(lines))
+    return "\n\n".join([f"The task was not finished. {reason}", *sections])
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _CHARS else f"{text[:_CHARS]}…"
