@@ -29,10 +29,13 @@ _FIXES = {
 
 
 class ModelError(Exception):
-    def __init__(self, fault: Fault, message: str, retry_after_s: float | None = None) -> None:
+    def __init__(
+        self, fault: Fault, message: str, retry_after_s: float | None = None, rate_limited: bool = False
+    ) -> None:
         super().__init__(message)
         self.fault: Fault = fault
         self.retry_after_s = retry_after_s
+        self.rate_limited = rate_limited  # The provider asks everyone with this key to slow down.
 
 
 def classify(error: APIStatusError, model: str, setting: str) -> ModelError:
@@ -49,7 +52,7 @@ def classify(error: APIStatusError, model: str, setting: str) -> ModelError:
     if status == 400 and "retention" in said.lower():
         return ModelError("model_withheld", f"{message} Change {setting}.")
     if _is_worth_retrying(status, headers):
-        return ModelError("transient", message, _retry_after_s(headers))
+        return ModelError("transient", message, _retry_after_s(headers), rate_limited=status == 429)
     return ModelError("rejected", f"{message} {_FIXES.get(status, f'Check {setting}')}.")
 
 
