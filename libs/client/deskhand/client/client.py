@@ -56,9 +56,17 @@ class Client:
         files: Mapping[str, bytes] | None = None,
         computer: str | None = None,
         labels: Sequence[str] = (),
+        verify: str | None = None,
+        output_schema: Mapping[str, Any] | bool | None = None,
+        approve_plan: bool = False,
+        model: str | None = None,
+        models: Mapping[str, str] | None = None,
         idempotency_key: str | None = None,
     ) -> TaskView:
-        """`budget` may hold `usd`, `turns` and `seconds`. `files` maps names to contents."""
+        """`budget` may hold `usd`, `turns` and `seconds`. `files` maps names to contents.
+
+        `model` is for every role; `models` is by role, and outranks it.
+        """
         body = {
             "description": description,
             "title": title,
@@ -69,6 +77,11 @@ class Client:
             "computer": computer,
             "labels": [*labels],
             "budget": budget and dict(budget),
+            "verify": verify,
+            "output_schema": dict(output_schema) if isinstance(output_schema, Mapping) else output_schema,
+            "approve_plan": approve_plan or None,
+            "model": model,
+            "models": dict(models) if models else None,
             "files": [
                 {"name": name, "base64": base64.b64encode(data).decode()}
                 for name, data in (files or {}).items()
@@ -98,8 +111,16 @@ class Client:
     def take_over(self, task_id: str) -> TaskView:
         return self._act(task_id, "takeover")
 
-    def resume(self, task_id: str, *, budget: Mapping[str, float] | None = None) -> TaskView:
-        return self._act(task_id, "resume", budget=budget and dict(budget))
+    def resume(
+        self,
+        task_id: str,
+        *,
+        budget: Mapping[str, float] | None = None,
+        model: str | None = None,
+        models: Mapping[str, str] | None = None,
+    ) -> TaskView:
+        by_role = dict(models) if models else None
+        return self._act(task_id, "resume", budget=budget and dict(budget), model=model, models=by_role)
 
     def cancel(self, task_id: str) -> TaskView:
         return self._act(task_id, "cancel")

@@ -33,6 +33,13 @@ class BudgetBody(_Body, frozen=True):
     seconds: Annotated[float, Meta(gt=0, le=10**9)] | None = None
 
 
+class ModelsBody(_Body, frozen=True):
+    planner: str | None = None
+    executor: str | None = None
+    reflector: str | None = None
+    summarizer: str | None = None
+
+
 class Attachment(_Body, frozen=True):
     name: str
     base64: str
@@ -49,6 +56,11 @@ class NewTask(_Body, frozen=True):
     computer: str | None = None
     labels: Annotated[list[Label], Meta(max_length=20)] | None = None
     files: Annotated[list[Attachment], Meta(max_length=100)] | None = None
+    verify: Text | None = None
+    output_schema: dict[str, Any] | bool | None = None
+    approve_plan: bool | None = None
+    model: str | None = None
+    models: ModelsBody | None = None
 
 
 class NewComputer(_Body, frozen=True):
@@ -72,6 +84,8 @@ class NewMessage(_Body, frozen=True):
 
 class Resumption(_Body, frozen=True):
     budget: BudgetBody | None = None
+    model: str | None = None
+    models: ModelsBody | None = None
 
 
 class Rejection(_Body, frozen=True):

@@ -10,16 +10,16 @@ from litestar import Controller, delete, get, post
 from litestar.params import Parameter
 
 from deskhand.api import bodies
+from deskhand.api.briefs import brief_of, models_by_role
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, no_such_task, well_formed
 from deskhand.api.problems import invalid
 from deskhand.events import commands
 from deskhand.events.evolve import fold
 from deskhand.events.task import Task
-from deskhand.events.task_events import TaskCreated
-from deskhand.events.values import Budget, File, Limits, Priority, Status, Wanted
+from deskhand.events.values import Status
 from deskhand.events.views import Page, TaskView, view_task
 from deskhand.runtime.settings import Settings
-from deskhand.store import fleet, listing, log
+from deskhand.store import listing, log
 from deskhand.worker.tasks import Tasks
 
 _IDEMPOTENCY = uuid.UUID("5c0f6f0e-6d0b-4c4e-9a57-1f3d1c6b7a21")
@@ -38,7 +38,7 @@ class TaskRoutes(Controller):
         key: Annotated[str | None, Parameter(header="Idempotency-Key", max_length=500)] = None,
     ) -> TaskView:
         task_id = str(uuid.uuid5(_IDEMPOTENCY, key) if key else uuid.uuid4())
-        task = await _apply(tasks, Task(task_id), commands.Create(await _brief(tasks, settings, data)))
+        task = await _apply(tasks, Task(task_id), commands.Create(await brief_of(tasks, settings, data)))
         if task.deleted:
             raise commands.Forbidden("The task with this Idempotency-Key was deleted. Use a new key.")
         return view_task(task)
@@ -97,8 +97,9 @@ class TaskRoutes(Controller):
 
     @post("/{id:str}/resume", status_code=200, summary="Resume a task, and hand its computer back")
     async def resume(self, tasks: Tasks, id: TaskId, data: bodies.Resumption | None = None) -> TaskView:
-        budget = (data and data.budget) or bodies.BudgetBody()
-        return await _command(tasks, id, commands.Resume(budget.usd, budget.turns, budget.seconds))
+        data = data or bodies.Resumption()
+        budget, models = data.budget or bodies.BudgetBody(), models_by_role(data.model, data.models)
+        return await _command(tasks, id, commands.Resume(budget.usd, budget.turns, budget.seconds, models))
 
     @post("/{id:str}/approve", status_code=200, summary="Approve a result")
     async def approve(self, tasks: Tasks, id: TaskId) -> TaskView:
@@ -116,40 +117,6 @@ async def _command(tasks: Tasks, task_id: str, command: commands.PersonCommand) 
 async def _apply(tasks: Tasks, task: Task, command: commands.PersonCommand) -> Task:
     task, _ = await tasks.apply(task, command, cause=f"request:{uuid.uuid4()}")
     return task
-
-
-async def _brief(tasks: Tasks, settings: Settings, new: bodies.NewTask) -> TaskCreated:
-    budget, files = new.budget or bodies.BudgetBody(), bodies.decoded_files(new.files or [])
-    return TaskCreated(
-        description=bodies.require_words(new.description, "description"),
-        title=new.title,
-        params=bodies.checked_params(new.params),
-        priority=new.priority or Priority.MEDIUM,
-        run_at=bodies.checked_time(new.run_at),
-        review=bool(new.review),
-        budget=Budget().changed(budget.usd, budget.turns, budget.seconds),
-        computer=await _wanted(tasks, new),
-        labels=tuple(new.labels or ()),
-        limits=Limits(
-            attempts=settings.attempts,
-            replans=settings.replans,
-            model_retry_s=settings.model_retry_s,
-            computer_hold_s=settings.computer_hold_s,
-            context_tokens=settings.context_tokens,
-        ),
-        files=tuple([File(name, await tasks.blobs.put(data)) for name, data in files.items()]),
-    )
-
-
-async def _wanted(tasks: Tasks, new: bodies.NewTask) -> Wanted | None:
-    if new.computer is None:
-        return None
-    if new.labels:
-        raise invalid("labels", "a named computer has its machine already. Give `computer` or `labels`.")
-    named = await fleet.find(tasks.database, new.computer)
-    if named is None:
-        raise invalid("computer", f"none is named {new.computer}. GET /api/v1/computers lists them.")
-    return Wanted(named.id, named.name, named.kind)
 
 
 def _statuses(text: str | None) -> list[Status]:

@@ -1,0 +1,92 @@
+"""From a request for a task to the event that creates it."""
+
+import json
+import re
+from typing import Any
+
+from deskhand.api import bodies
+from deskhand.api.problems import invalid
+from deskhand.events.task_events import TaskCreated
+from deskhand.events.values import MODEL_ROLES, Budget, File, Limits, Priority, Wanted
+from deskhand.runtime.settings import Settings
+from deskhand.store import fleet
+from deskhand.tools.results import schema_problem
+from deskhand.worker.tasks import Tasks
+
+_MAX_SCHEMA_CHARS = 50_000
+_MODEL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:@/+-]{0,199}(?<!/)")
+
+
+async def brief_of(tasks: Tasks, settings: Settings, new: bodies.NewTask) -> TaskCreated:
+    budget, files = new.budget or bodies.BudgetBody(), bodies.decoded_files(new.files or [])
+    default_budget = Budget(settings.budget_usd, settings.budget_turns, settings.budget_seconds)
+    return TaskCreated(
+        description=bodies.require_words(new.description, "description"),
+        title=new.title,
+        params=bodies.checked_params(new.params),
+        priority=new.priority or Priority.MEDIUM,
+        run_at=bodies.checked_time(new.run_at),
+        review=bool(new.review),
+        budget=default_budget.changed(budget.usd, budget.turns, budget.seconds),
+        computer=await _wanted(tasks, new),
+        labels=tuple(new.labels or ()),
+        verify=_checked_command(new.verify),
+        output_schema=_checked_schema(new.output_schema),
+        approve_plan=bool(new.approve_plan),
+        models=models_by_role(new.model, new.models),
+        notify=bool(settings.webhook_url or settings.alert_urls),
+        limits=Limits(
+            attempts=settings.attempts,
+            replans=settings.replans,
+            model_retry_s=settings.model_retry_s,
+            computer_hold_s=settings.computer_hold_s,
+            preview_hold_s=settings.preview_hold_s,
+            context_tokens=settings.context_tokens,
+        ),
+        files=tuple([File(name, await tasks.blobs.put(data)) for name, data in files.items()]),
+    )
+
+
+def models_by_role(model: str | None, models: bodies.ModelsBody | None) -> dict[str, str]:
+    chosen = {} if model is None else {str(role): _checked_model(model, "model") for role in MODEL_ROLES}
+    for role in MODEL_ROLES:
+        if (name := getattr(models, role, None)) is not None:
+            chosen[str(role)] = _checked_model(name, f"models.{role}")
+    return chosen
+
+
+def _checked_model(name: str, field: str) -> str:
+    if not _MODEL_NAME.fullmatch(name):
+        raise invalid(
+            field, "give NAME, openai/NAME or relay/NAME, in at most 200 letters, digits and . _ : @ / + -"
+        )
+    return name
+
+
+def _checked_command(command: str | None) -> str | None:
+    if command is not None and not command.strip():
+        raise invalid("verify", "it is empty, and would always pass. Give a command, or leave it out.")
+    return command
+
+
+def _checked_schema(schema: dict[str, Any] | bool | None) -> dict[str, Any] | bool | None:
+    if schema is None:
+        return None
+    if schema is False:
+        raise invalid("output_schema", 'no result fits `false`. Give a schema, such as {"type": "object"}.')
+    if len(json.dumps(schema, ensure_ascii=False)) > _MAX_SCHEMA_CHARS:
+        raise invalid("output_schema", f"it is over {_MAX_SCHEMA_CHARS} characters. Give a smaller one.")
+    if problem := schema_problem(schema):
+        raise invalid("output_schema", problem)
+    return schema
+
+
+async def _wanted(tasks: Tasks, new: bodies.NewTask) -> Wanted | None:
+    if new.computer is None:
+        return None
+    if new.labels:
+        raise invalid("labels", "a named computer has its machine already. Give `computer` or `labels`.")
+    named = await fleet.find(tasks.database, new.computer)
+    if named is None:
+        raise invalid("computer", f"none is named {new.computer}. GET /api/v1/computers lists them.")
+    return Wanted(named.id, named.name, named.kind)
