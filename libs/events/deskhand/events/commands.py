@@ -37,11 +37,12 @@ class Resume(Struct, frozen=True):
 
 
 class Approve(Struct, frozen=True):
-    pass
+    seen: int | None = None  # The task's version when the person looked.
 
 
 class Reject(Struct, frozen=True):
     note: str = ""
+    seen: int | None = None
 
 
 class Cancel(Struct, frozen=True):

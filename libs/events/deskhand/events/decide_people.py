@@ -28,11 +28,11 @@ def decide_for_person(task: Task, command: c.PersonCommand) -> list[e.Event]:
             return _take_over(task)
         case c.Resume():
             return _resume(task, command)
-        case c.Approve():
-            _require(task, "approved", (Status.NEEDS_REVIEW,))
+        case c.Approve(seen):
+            _require_review(task, "approved", seen)
             return [e.ApprovalGiven() if task.approval else e.ResultApproved()]
-        case c.Reject(note):
-            _require(task, "rejected", (Status.NEEDS_REVIEW,))
+        case c.Reject(note, seen):
+            _require_review(task, "rejected", seen)
             return _refuse(task, note) if task.approval else [e.ResultRejected(note)]
         case c.Cancel(reason):
             _require(task, "cancelled", _LIVE)
@@ -47,6 +47,15 @@ def decide_for_person(task: Task, command: c.PersonCommand) -> list[e.Event]:
 def _require(task: Task, done: str, allowed: tuple[Status, ...]) -> None:
     if task.status not in allowed:
         raise c.Forbidden(f"The task is {task.status}. It can be {done} only while {' or '.join(allowed)}.")
+
+
+def _require_review(task: Task, done: str, seen: int | None) -> None:
+    _require(task, done, (Status.NEEDS_REVIEW,))
+    if seen is not None and not task.waiting_at <= seen <= task.version:
+        raise c.Forbidden(
+            f"What waits for review dates from version {task.waiting_at}, so it is not what you saw at "
+            f"version {seen}. Look at the task again."
+        )
 
 
 def _say(task: Task, text: str) -> list[e.Event]:

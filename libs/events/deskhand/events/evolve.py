@@ -18,6 +18,7 @@ _LONGEST_WORK_S = 900.0
 _NEWS = (
     e.PlanMade,
     e.ActionFinished,
+    e.AttemptEnded,
     e.StepJudged,
     e.MessageSent,
     e.TaskResumed,

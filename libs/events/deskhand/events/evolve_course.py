@@ -65,7 +65,7 @@ def _hear(task: Task, text: str) -> Task:
 
 
 def _wait(task: Task, status: Status, reason: str | None) -> Task:
-    return replace(task, status=status, reason=reason, waiting_since=task.updated_at)
+    return replace(task, status=status, reason=reason, waiting_since=task.updated_at, waiting_at=task.version)
 
 
 def _taken_over(task: Task) -> Task:

@@ -131,6 +131,7 @@ class Task(Struct, frozen=True):
     status: Status = Status.PENDING
     reason: str | None = None
     waiting_since: datetime = _NEVER
+    waiting_at: int = 0  # The version at which that began.
     has_slot: bool = False
     not_before: datetime | None = None
     taken_over: bool = False

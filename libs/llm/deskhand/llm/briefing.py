@@ -2,22 +2,44 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
-from importlib.resources import files
 
 import msgspec
 
 from deskhand.events.task import Task
-from deskhand.events.task_events import ActionFinished, ComputerLost, ComputerReleased, DesktopRestarted
-from deskhand.events.values import Call, Result
+from deskhand.events.task_events import (
+    ActionFinished,
+    ComputerLost,
+    ComputerReleased,
+    DesktopRestarted,
+    PersonActed,
+)
+from deskhand.events.values import Call, Gesture, Result, Role
+from deskhand.llm.models import model_of
 from deskhand.llm.transcript import Block, image_block, text_block
+from deskhand.runtime.settings import Settings
 from deskhand.runtime.text import shorten
 from deskhand.worker.computer import Screenshot
 
+_ANY_SECTION = re.compile(r"<(?=[\s/]*[a-z]+(_[a-z]+)+\b)", re.IGNORECASE)
+# A tool's result has its own block, so only the person's voice needs guarding, and other markup stays exact.
+_PERSONS_SECTION = re.compile(
+    r"<(?=[\s/]*(message_from_person|task_(title|description|params))\b)", re.IGNORECASE
+)
 
-@cache
-def load_prompt(package: str, name: str) -> str:
-    return (files(package) / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
+_VERIFY = "After the last step this runs in a new shell in the home folder, and must exit 0:\n{}"
+_SCHEMA = (
+    "If the task is done, the last step's closing text must end with the result, in a ```json block, "
+    "that fits this JSON Schema:\n{}"
+)
+
+
+def room_of(task: Task, role: Role, settings: Settings) -> int:
+    """How many characters of history a prompt may hold, leaving half of the context for the rest."""
+    return min(model_of(task, role, settings).context_tokens * 3 // 2, 300_000)
+
+
+def share(room: int, among: int, most: int) -> int:
+    return max(100, min(most, room // max(among, 1)))
 
 
 def section(name: str, body: str) -> str:
@@ -27,7 +49,7 @@ def section(name: str, body: str) -> str:
 
 def quoted(text: str) -> str:
     """For text that came from a computer or a model: it cannot close its section or pose as another."""
-    return re.sub(r"<(?=/?\s*[a-z]+(_[a-z]+)+\s*>)", "&lt;", text, flags=re.IGNORECASE)
+    return _ANY_SECTION.sub("&lt;", text)
 
 
 def joined(*parts: str) -> str:
@@ -44,6 +66,10 @@ def the_request(task: Task) -> str:
         section("task_description", brief.description),
         section("task_params", _json(brief.params) if brief.params else ""),
         section("attached_files", attached),
+        section("verify_command", _VERIFY.format(brief.verify) if brief.verify else ""),
+        section(
+            "output_schema", "" if brief.output_schema is None else _SCHEMA.format(_json(brief.output_schema))
+        ),
         *(person_said(message) for message in task.messages),
     )
 
@@ -86,7 +112,28 @@ def the_screen(screenshot: Screenshot | None) -> list[Block]:
 
 
 def the_closing_text(task: Task) -> str:
+    if task.attempt.stuck:
+        return f"The executor was stopped as stuck. {quoted(task.attempt.stuck)}"
     return section("closing_text", quoted(task.attempt.text))
+
+
+def the_persons_doings(task: Task) -> str:
+    doings = [news.event for news in task.untold if isinstance(news.event, PersonActed)]
+    if not doings:
+        return ""
+    lines = [_tell_gesture(gesture) for each in doings for gesture in each.gestures]
+    if not all(each.whole for each in doings):
+        lines.append("(They may have done more than was recorded.)")
+    heading = "The person took over the computer, and has handed it back. What they typed is hidden."
+    return section("during_take_over", "\n".join([heading, quoted("\n".join(lines)) or "They did nothing."]))
+
+
+def _tell_gesture(gesture: Gesture) -> str:
+    if gesture.action in ("type", "paste"):
+        return f"{gesture.action} [{gesture.count} characters]"
+    places = " to ".join(f"({x}, {y})" for x, y in filter(None, (gesture.coordinate, gesture.end)))
+    times = f"x{gesture.count}" if gesture.count > 1 else ""
+    return " ".join(filter(None, (gesture.action, gesture.key, places, times)))
 
 
 def computer_news(task: Task) -> list[str]:
@@ -95,8 +142,9 @@ def computer_news(task: Task) -> list[str]:
     was_away = bool(kinds & {ComputerLost, ComputerReleased})
     if was_away and not task.brief.computer:
         return [
-            "The computer has been replaced by a new one. ~/inputs is as before. Other files may be gone, "
-            "and so are all programs and logins. What was done elsewhere, such as on a website, stays done."
+            "The computer has been replaced by a new one. ~/inputs is as before, and ~/outputs holds what was "
+            "last stored from it. Other files are gone, and so are all programs and logins. "
+            "What was done elsewhere, such as on a website, stays done."
         ]
     if was_away:
         return [
@@ -125,7 +173,11 @@ def tell_call(call: Call, limit: int) -> str:
 def result_block(action: ActionFinished, with_image: bool = True) -> Block:
     """An error may hold only text, and a toolset's result has to name the toolset."""
     call, result = action.call, action.result
-    content = [text_block(text) for text in (result.text, *result.blocked) if text.strip()]
+    content = [
+        text_block(_PERSONS_SECTION.sub("&lt;", text))
+        for text in (result.text, *result.blocked)
+        if text.strip()
+    ]
     if result.image and result.outcome == "ok":
         content.append(image_block(result.image) if with_image else text_block("[Picture left out.]"))
     block = {"type": "tool_result", "tool_use_id": call.id, "content": content or [text_block("(no output)")]}

@@ -11,6 +11,7 @@ from dotenv import dotenv_values
 from msgspec import Meta, Struct, field
 
 from deskhand.runtime.errors import SetupError
+from deskhand.runtime.saved import decode_saved
 
 Count = Annotated[int, Meta(ge=1)]
 Port = Annotated[int, Meta(ge=1, le=65535)]
@@ -138,6 +139,4 @@ def _read_dotenv() -> Mapping[str, str | None]:
         raw = DOTENV.read_bytes()
     except OSError as error:
         raise SetupError(f"Cannot read {DOTENV.absolute()}: {error.strerror}. Check who owns it.") from None
-    # Windows editors add a byte order mark, and PowerShell writes UTF-16.
-    encoding = "utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return dotenv_values(stream=io.StringIO(raw.decode(encoding, "replace")), interpolate=False)
+    return dotenv_values(stream=io.StringIO(decode_saved(raw)), interpolate=False)

@@ -11,12 +11,20 @@ from deskhand.events.actions import Action
 from deskhand.events.values import Ability, Call
 
 COMPUTER = "computer"
+REQUEST_APPROVAL = "request_approval"
 _EDITOR = "str_replace_based_edit_tool"
 _MAX_INPUT_BYTES = 800_000  # A command has to fit in one message on the bus.
 
 
 class AskForHelp(Struct, frozen=True):
     reason: Annotated[str, Meta(pattern=r"\S")]
+
+
+class RequestApproval(Struct, frozen=True):
+    reason: str
+
+
+ToPerson = AskForHelp | RequestApproval
 
 
 class BadCall(Exception):
@@ -76,6 +84,15 @@ _TOOLS = (
         "a login, a CAPTCHA, a missing fact or a choice that is theirs. You go on when they answer.",
         reason="Exactly what you need from them.",
     ),
+    _custom(
+        REQUEST_APPROVAL,
+        RequestApproval,
+        None,
+        "Have the person approve the other calls in this same reply. None of them runs until they do, and "
+        "none runs if they refuse. Use it before paying, sending, publishing or deleting where the task "
+        "leaves doubt, and wherever the task says to ask first.",
+        reason="What the calls will do, in the person's terms, with the amounts and names that matter.",
+    ),
 )
 
 
@@ -85,11 +102,17 @@ def tool_definitions(abilities: Collection[Ability] | None) -> list[dict[str, An
     return [*screen, *(tool.definition for tool in _available(abilities).values())]
 
 
+def tool_names() -> list[str]:
+    """All that a call can be named, and the toolset."""
+    members = (str(kind.__struct_config__.tag) for kind in get_args(actions.ScreenAction))
+    return [*(tool.definition["name"] for tool in _TOOLS), COMPUTER, *members]
+
+
 def works_the_screen(call: Call) -> bool:
     return call.toolset == COMPUTER or call.name == "browser_open"
 
 
-def parse(call: Call, abilities: Collection[Ability] | None) -> Action | AskForHelp:
+def parse(call: Call, abilities: Collection[Ability] | None) -> Action | ToPerson:
     if len(msgspec.json.encode(call.input)) > _MAX_INPUT_BYTES:
         raise BadCall(f"The input is over {_MAX_INPUT_BYTES} bytes. Send it in several smaller calls.")
     fields = {name: value for name, value in call.input.items() if value is not None}
@@ -118,7 +141,7 @@ def _member(union: object, name: object, call: Call) -> type[Action]:
     return kinds[name]
 
 
-def _convert(call: Call, kind: type[Action | AskForHelp], fields: dict[str, Any]) -> Action | AskForHelp:
+def _convert(call: Call, kind: type[Action | ToPerson], fields: dict[str, Any]) -> Action | ToPerson:
     try:
         return msgspec.convert(fields, kind, strict=False)
     except msgspec.ValidationError as error:

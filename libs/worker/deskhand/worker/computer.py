@@ -1,5 +1,7 @@
 """What every role does in the same way with a task's computer."""
 
+from datetime import timedelta
+
 from msgspec import Struct
 
 from deskhand.bus import desks
@@ -11,6 +13,8 @@ from deskhand.events.task_events import ComputerLost, DesktopRestarted
 from deskhand.events.values import Blob
 from deskhand.runtime.errors import Unavailable
 from deskhand.worker.tasks import Tasks
+
+DEADLINE = timedelta(seconds=30)  # For an action to begin. Wide enough for clocks that differ.
 
 
 def lease_of(task: Task) -> Lease:
@@ -36,6 +40,6 @@ def after_refusal(task: Task, work: Work, refused: desks.Refused) -> WorkerComma
         raise Unavailable(str(refused))  # The task has moved on; what it owes now is offered again.
     if refused.gone:
         return RecordComputer(lease_of(task).computer, ComputerLost(str(refused)))
-    if work.duty in (Duty.OPEN, Duty.PLAN, Duty.TURN, Duty.JUDGE):
+    if work.duty in (Duty.OPEN, Duty.PLAN, Duty.TURN, Duty.VERIFY, Duty.JUDGE):
         return Obstruct(f"Its computer does not work. {refused}")
     return RecordCrash(work, str(refused))

@@ -12,12 +12,12 @@ from structlog.contextvars import bound_contextvars
 
 from deskhand.bus import stream
 from deskhand.bus.desks import Refused
-from deskhand.events.commands import RecordCrash, WorkerCommand
+from deskhand.events.commands import Obstruct, RecordCrash, WorkerCommand
 from deskhand.events.envelope import NewerEvent, Recorded
 from deskhand.events.owed import Duty, Work, owed_by
 from deskhand.events.task import Task
 from deskhand.events.values import Role
-from deskhand.runtime.errors import Unavailable
+from deskhand.runtime.errors import SetupError, Unavailable
 from deskhand.runtime.settings import Settings
 from deskhand.runtime.text import shorten
 from deskhand.store import claims, heartbeats
@@ -46,11 +46,13 @@ class Worker:
         tasks: Tasks,
         handlers: Mapping[Duty, Handler],
         on_message: Callable[[], None] = lambda: None,
+        beats: bool = True,  # False for a second worker in one process.
     ) -> None:
         self._role = role
         self._tasks = tasks
         self._handlers = handlers
         self._on_message = on_message
+        self._beats = beats
         self._holder = f"{heartbeats.process_name(role)}:{secrets.token_hex(4)}"
         self._room = asyncio.Semaphore(_TASKS_AT_ONCE)
         self._attending: dict[str, Msg] = {}
@@ -62,7 +64,8 @@ class Worker:
         await inbox.open()
         log.info("started")
         async with asyncio.TaskGroup() as group:
-            group.create_task(heartbeats.keep_beating(self._tasks.database, self._role))
+            if self._beats:
+                group.create_task(heartbeats.keep_beating(self._tasks.database, self._role))
             group.create_task(self._keep_holding())
             while True:
                 await self._room.acquire()
@@ -151,6 +154,8 @@ class Worker:
             return await self._handlers[work.duty](self._tasks, task)
         except Refused as refused:
             return after_refusal(task, work, refused)
+        except SetupError as error:  # Settings and the operator's files are read afresh, and can be mended.
+            return Obstruct(str(error))
 
     def _next_work(self, task: Task) -> Work | None:
         work = owed_by(self._role, task, datetime.now(UTC))

@@ -5,7 +5,7 @@ seen, so the same results lead to the same choices here, and nothing runs twice.
 """
 
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from deskhand.bus import desks
 from deskhand.events import desk
@@ -23,14 +23,15 @@ from deskhand.events.actions import (
 from deskhand.events.commands import Question, RecordResults
 from deskhand.events.task import Lease, Pending, Task
 from deskhand.events.values import Call, Result
-from deskhand.tools.catalog import COMPUTER, AskForHelp, BadCall, parse
+from deskhand.tools.catalog import COMPUTER, AskForHelp, BadCall, RequestApproval, parse
+from deskhand.worker.computer import DEADLINE
 from deskhand.worker.tasks import Tasks
 
-_DEADLINE = timedelta(seconds=30)  # Wide enough for clocks that differ between machines.
 _AFTER_FAILURE = Result("not_run", "Not executed: an earlier computer action in this turn failed.")
 _AFTER_STOP = Result("not_run", "Not executed: this turn stopped at an earlier call.")
 _LOOKS = (Screenshot, Zoom, CursorPosition, ViewFile, BrowserText, BrowserControls)
 _ASKED = Result("ok", "The person has been asked.")
+_APPROVED = Result("ok", "The person approved this.")
 
 
 async def act(tasks: Tasks, task: Task) -> RecordResults:
@@ -70,6 +71,8 @@ class _Turn:
         if isinstance(action, AskForHelp):
             self.question = Question(index, action.reason)
             return _ASKED
+        if isinstance(action, RequestApproval):
+            return _APPROVED  # Or none of this reply's calls would have come here.
         assert lease is not None
         # Once the turn has changed the screen itself, the model expects it to differ from what it saw.
         seen = self._pending.seen if isinstance(action, Click | LeftClickDrag) and self._only_looked else ()
@@ -96,7 +99,7 @@ class _Turn:
         """Even when the action is no longer wanted, only desktopd can say whether it has run."""
         bus, current = self._tasks.bus, (await self._tasks.load(self._task_id)).lease
         if current and (current.computer, current.epoch) == (lease.computer, lease.epoch):
-            deadline = datetime.now(UTC) + _DEADLINE
+            deadline = datetime.now(UTC) + DEADLINE
             command = desk.Act(lease.computer, action_id, lease.epoch, lease.boot, deadline, action, seen)
             with suppress(desks.Refused):
                 return await desks.send(bus, lease.machine, command, desk.Acted)

@@ -9,9 +9,10 @@ from deskhand.events.task_events import PlanMade
 from deskhand.events.values import Intent, Role, Step
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
+from deskhand.llm.prompts import system_prompt
 from deskhand.llm.replies import Malformed, object_schema, parse_structured
 from deskhand.llm.transcript import text_block
-from deskhand.runtime.settings import Settings
+from deskhand.runtime.settings import Settings, load_settings
 from deskhand.worker.computer import observe
 from deskhand.worker.loop import serve_role
 from deskhand.worker.tasks import Tasks
@@ -24,6 +25,12 @@ _SCHEMA = object_schema(
         "items": object_schema(goal={"type": "string"}, check={"type": "string"}),
     },
 )
+
+_WHY = {
+    "setback": "The current plan has failed at its current step. Take another way than the one that failed.",
+    "rejection": "The person has rejected the current plan. Their last message, if there is one, says why.",
+    "follow_up": "The task had ended, and the person has followed it up. Plan what their newest words ask for.",
+}
 
 
 class _Plan(Struct):
@@ -39,10 +46,10 @@ async def plan(tasks: Tasks, task: Task) -> WorkerCommand:
     screenshot = await observe(tasks, task.lease) if task.lease else None
     if isinstance(screenshot, RecordComputer):
         return screenshot
-    case = briefing.joined(briefing.the_request(task), _the_computer(task), _what_went_wrong(task))
+    case = briefing.joined(briefing.the_request(task), _the_computer(task), _the_reason(task))
     question = Question(
         role=Role.PLANNER,
-        system=briefing.load_prompt("deskhand.planner", "planner"),
+        system=system_prompt(load_settings(), "planner"),
         prompt=[text_block(case), *briefing.the_screen(screenshot)],
         schema=_SCHEMA,
         interpret=_read_plan,
@@ -57,13 +64,18 @@ def _the_computer(task: Task) -> str:
     return f"The task runs on the person's own {task.lease.kind} computer, which keeps its logins.{shell}"
 
 
-def _what_went_wrong(task: Task) -> str:
+def _the_reason(task: Task) -> str:
     if not task.plan:
         return ""
-    return briefing.joined(
-        f"The current plan has the intent {task.intent}.",
+    so_far = briefing.joined(
+        f"{_WHY[task.planning_for]} Its intent is {task.intent}.",
         briefing.the_plan(task),
         briefing.the_summary(task),
+    )
+    if task.planning_for == "rejection" or len(task.step_reports) == len(task.plan):
+        return so_far
+    return briefing.joined(
+        so_far,
         briefing.the_step(task),
         briefing.the_actions(task.deeds[-10:], limit=500),
         briefing.the_closing_text(task),

@@ -1,76 +1,74 @@
 from functools import partial
-from typing import get_args
 
-from msgspec import Struct
-
-from deskhand.bus import desks
-from deskhand.events import desk
 from deskhand.events.commands import RecordComputer, WorkerCommand
 from deskhand.events.owed import Duty
-from deskhand.events.task import Lease, Task
-from deskhand.events.task_events import StepJudged
-from deskhand.events.values import Role, Verdict
+from deskhand.events.reports import unmet_condition
+from deskhand.events.task import Task
+from deskhand.events.values import Role
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
-from deskhand.llm.replies import object_schema, parse_structured
+from deskhand.llm.prompts import system_prompt
 from deskhand.llm.transcript import text_block
-from deskhand.runtime.settings import Settings
+from deskhand.reflector.evidence import the_looks, the_outputs, verify
+from deskhand.reflector.judgement import judgement_schema, looks_left, read_judgement
+from deskhand.runtime.settings import Settings, load_settings
 from deskhand.runtime.text import shorten
 from deskhand.worker.computer import observe
 from deskhand.worker.loop import serve_role
 from deskhand.worker.tasks import Tasks
 
-_SCHEMA = object_schema(
-    verdict={"type": "string", "enum": list(get_args(Verdict))}, reason={"type": "string"}
-)
-
-
-class _Judgement(Struct):
-    verdict: Verdict
-    reason: str
-
 
 async def serve(settings: Settings) -> None:
-    await serve_role(Role.REFLECTOR, {Duty.JUDGE: judge}, settings)
+    await serve_role(Role.REFLECTOR, {Duty.VERIFY: verify, Duty.JUDGE: judge}, settings)
 
 
 async def judge(tasks: Tasks, task: Task) -> WorkerCommand:
-    prompt = [text_block(_the_case(task))]
+    settings = load_settings()
+    room = briefing.room_of(task, Role.REFLECTOR, settings)
+    prompt = [text_block(_the_case(task, room // 2))]
     if task.lease:
         screenshot = await observe(tasks, task.lease)
         if isinstance(screenshot, RecordComputer):
             return screenshot
-        prompt += [text_block(await _the_outputs(tasks, task.lease)), *briefing.the_screen(screenshot)]
+        looks = await the_looks(tasks, task, room // 3)
+        prompt += [await the_outputs(tasks, task.lease), *looks, *briefing.the_screen(screenshot)]
     question = Question(
         role=Role.REFLECTOR,
-        system=briefing.load_prompt("deskhand.reflector", "reflector"),
+        system=system_prompt(settings, "reflector", *(["looking"] if looks_left(task) else [])),
         prompt=prompt,
-        schema=_SCHEMA,
-        interpret=partial(_read_verdict, task.step),
+        schema=judgement_schema(task),
+        interpret=partial(read_judgement, task),
     )
     return await ask(tasks, task, question)
 
 
-def _the_case(task: Task) -> str:
+def _the_case(task: Task, room: int) -> str:
     return briefing.joined(
         briefing.the_request(task),
         briefing.the_plan(task),
         briefing.the_summary(task),
         briefing.the_step(task),
         briefing.the_setbacks(task),
-        briefing.the_actions(task.deeds, limit=3000),
+        _the_tries(task),
+        briefing.the_actions(task.deeds, briefing.share(room // 2, len(task.deeds), most=3000)),
         briefing.the_closing_text(task),
+        briefing.the_persons_doings(task),
         *briefing.computer_news(task),
+        _the_conditions(task),
     )
 
 
-async def _the_outputs(tasks: Tasks, lease: Lease) -> str:
-    listing = await desks.send(tasks.bus, lease.machine, desk.ListOutputs(lease.computer), desk.Listing)
-    lines = [*(f"~/outputs/{name} ({size} bytes)" for name, size in listing.sizes.items()), *listing.left_out]
-    return briefing.section("result_files", briefing.quoted(shorten("\n".join(lines), 4000)) or "None.")
+def _the_tries(task: Task) -> str:
+    limits = task.brief.limits
+    return (
+        f"This is attempt {task.failed_attempts + 1} of {limits.attempts} at this step, and "
+        f"{limits.replans - task.replans} replans are left. Asking for one more than that fails the task."
+    )
 
 
-def _read_verdict(step: int, text: str) -> StepJudged:
-    judgement = parse_structured(text, _Judgement, enum_field="verdict")
-    reason = judgement.reason.strip() or f"The reflector's verdict was {judgement.verdict}, with no reason."
-    return StepJudged(step, judgement.verdict, reason)
+def _the_conditions(task: Task) -> str:
+    ran = task.evidence.verification
+    passed = f"The task's verify command exited 0. {shorten(ran.text, 2000)}" if ran else ""
+    unmet = unmet_condition(task)
+    told = f"The task cannot complete as it stands.\n{unmet}" if unmet else passed
+    return briefing.section("automatic_checks", briefing.quoted(told))

@@ -7,15 +7,15 @@ from deskhand.events.task_events import SummaryMade
 from deskhand.events.values import Call, Role
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
+from deskhand.llm.prompts import system_prompt
 from deskhand.llm.transcript import Block, load_blocks, text_block
-from deskhand.runtime.settings import Settings
+from deskhand.runtime.settings import Settings, load_settings
 from deskhand.runtime.text import shorten
 from deskhand.store.blobs import Blobs
 from deskhand.worker.loop import serve_role
 from deskhand.worker.tasks import Tasks
 
 _BLOCK_CHARS = 4000
-_CONVERSATION_CHARS = 300_000
 
 
 async def serve(settings: Settings) -> None:
@@ -24,32 +24,42 @@ async def serve(settings: Settings) -> None:
 
 async def summarize(tasks: Tasks, task: Task) -> WorkerCommand:
     assert task.conversation is not None, "Only a conversation can be full."
-    told = await _retell(tasks.blobs, task.conversation)
+    settings, actions = load_settings(), briefing.untold_actions(task)
+    room = briefing.room_of(task, Role.SUMMARIZER, settings)
+    told = _fit(await _retell(tasks.blobs, task.conversation), room)
     prompt = briefing.joined(
         briefing.the_request(task),
         briefing.the_plan(task),
         briefing.the_summary(task),
-        briefing.section("the_conversation", briefing.quoted(shorten(told, _CONVERSATION_CHARS))),
-        briefing.the_actions(briefing.untold_actions(task), _BLOCK_CHARS),
+        briefing.section("the_conversation", briefing.quoted(told)),
+        briefing.the_actions(actions, briefing.share(room // 8, len(actions), most=_BLOCK_CHARS)),
     )
     parents = tuple(summary.version for summary in task.summaries[-1:])
     question = Question(
         role=Role.SUMMARIZER,
-        system=briefing.load_prompt("deskhand.summarizer", "summarizer"),
+        system=system_prompt(settings, "summarizer"),
         prompt=[text_block(prompt)],
         interpret=partial(SummaryMade, through=task.conversation.exchanges[-1].version, parents=parents),
     )
     return await ask(tasks, task, question)
 
 
-async def _retell(blobs: Blobs, conversation: Conversation) -> str:
+async def _retell(blobs: Blobs, conversation: Conversation) -> list[str]:
     """As plain text: thinking is bound to the executor's own conversation, and pictures are the bulk."""
     lines = []
     for exchange in conversation.exchanges:
         for speaker, blob in (("To the agent", exchange.prompt), ("The agent", exchange.blocks)):
             blocks = await load_blocks(blobs, blob) if blob else []
             lines += [f"{speaker}: {told}" for block in blocks if (told := _tell(block))]
-    return "\n".join(lines)
+    return lines
+
+
+def _fit(lines: list[str], room: int) -> str:
+    """Long lines give way first, so that no stretch of the work goes missing."""
+    limit = 2 * _BLOCK_CHARS
+    while limit > 100 and sum(min(len(line), limit + 40) for line in lines) > room:
+        limit = limit * 3 // 4
+    return shorten("\n".join(shorten(line, limit) for line in lines), room)
 
 
 def _tell(block: Block) -> str:
