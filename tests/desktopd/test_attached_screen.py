@@ -11,7 +11,18 @@ from deskhand.desktopd.attached.desktop import screen_problem
 from deskhand.desktopd.attached.geometry import Geometry
 from deskhand.desktopd.hands.scale import Scale
 from deskhand.events import actions
-from deskhand.events.desk import Fence, Inspect, Listing, ListOutputs, Look, Open, PutFile, Refusal
+from deskhand.events.desk import (
+    Fence,
+    Inspect,
+    Listing,
+    ListOutputs,
+    Look,
+    Open,
+    PutFile,
+    Recount,
+    Recounted,
+    Refusal,
+)
 from deskhand.runtime.settings import Settings
 from tests.desktopd.own_screen import attach, own_screen
 from tests.desktopd.seat import eventually, machine_on, picture
@@ -134,6 +145,7 @@ async def test_what_cannot_be_done_is_refused_plainly_and_nothing_is_pressed(sea
         actions.LeftClick((1, 1), "hyperdrive"): "no key named",
         actions.Bash("true"): "DESKHAND_ATTACH=shell",
         actions.RunPython("1"): "DESKHAND_ATTACH=shell",
+        actions.Verify("true"): "no shell",
         actions.ViewFile("/"): "DESKHAND_ATTACH=shell",
         actions.BrowserText(): "no browser tools",
     }
@@ -146,6 +158,7 @@ async def test_what_cannot_be_done_is_refused_plainly_and_nothing_is_pressed(sea
     assert "no shell" in (await seat.send(PutFile(seat.name, "inputs", "a", 0, b"a"))).message
     assert "read-only" in (await seat.send(Inspect(seat.name, "ls"))).message
     assert await seat.send(ListOutputs(seat.name)) == Listing({})
+    assert await seat.send(Recount(seat.name, 2)) == Recounted((), whole=False)
 
 
 async def test_a_fence_ends_a_held_key_and_lets_go_of_the_button(seat, screen):

@@ -10,6 +10,7 @@ from deskhand.events.desk import Fence, GetOutput, Inspect, ListOutputs, PutFile
 from tests.desktopd.own_screen import attach, own_screen
 from tests.desktopd.processes import living
 from tests.desktopd.seat import eventually, machine_on
+from tests.desktopd.test_verify import holds_against_a_shaped_shell
 
 WITHOUT_LINUX = """
 import asyncio
@@ -68,6 +69,10 @@ async def test_the_shell_keeps_its_folder_and_exports_and_has_none_of_deskhands_
     assert (await seat.do(Bash("pwd; echo $COLOUR", restart=True))).text == str(seat.home)
     assert seat.sight.abilities == ("shell",)
     assert isinstance(await seat.send(Inspect(seat.name, "ls")), Refusal)
+
+
+async def test_a_check_has_nothing_of_the_models_shell(seat):
+    await holds_against_a_shaped_shell(seat)
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed.")

@@ -1,6 +1,7 @@
 """A named computer passes from task to task with its home, and with none of their files."""
 
-from deskhand.events.desk import Fence, Open, PutFile, Release
+from deskhand.events.desk import Fence, Open, PutFile, Recount, Recounted, Release
+from deskhand.events.values import Gesture
 from tests.desktopd.seat import Seat, machine_on
 
 
@@ -41,3 +42,21 @@ async def test_its_home_lasts_even_if_its_first_start_left_no_record(tmp_path):
         await machine.handle(Release("office", 11))
 
     assert seat.read("note") == "kept\n"
+
+
+async def test_what_a_person_did_is_told_to_that_task_alone_and_a_restart_is_owned_up_to(tmp_path):
+    async with machine_on(tmp_path) as machine:
+        await lease(machine, tmp_path, "a", 10)
+        machine.computer("office").diary.note(11, 0, first := Gesture("click", (1, 1)))
+        await lease(machine, tmp_path, "a", 12)
+        assert [await machine.handle(Recount("office", 11)) for _ in range(2)] == [Recounted((first,))] * 2
+
+        await lease(machine, tmp_path, "b", 20)
+        machine.computer("office").diary.note(21, 0, second := Gesture("type"))
+        assert await machine.handle(Recount("office", 11)) == Recounted((), whole=False)
+        assert await machine.handle(Recount("office", 21)) == Recounted((second,))
+        await machine.handle(Fence("office", 21))
+
+    async with machine_on(tmp_path) as machine:
+        assert [(await machine.handle(Recount("office", epoch))).whole for epoch in (21, 22)] == [False, True]
+        assert machine.computer("office").running_desktop is None

@@ -36,6 +36,7 @@ class PutFile(_Command, frozen=True, tag="put_file"):
     offset: int
     data: bytes
     epoch: int = 1
+    executable: bool = False
 
 
 class Act(_Command, frozen=True, tag="act"):
@@ -130,6 +131,7 @@ class Recounted(Struct, frozen=True, tag="recounted"):
 class Listing(Struct, frozen=True, tag="listing"):
     sizes: dict[str, int]
     left_out: tuple[str, ...] = ()  # A sentence for each entry that cannot be a result.
+    executable: tuple[str, ...] = ()
 
 
 class Chunk(Struct, frozen=True, tag="chunk"):

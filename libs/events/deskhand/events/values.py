@@ -73,6 +73,7 @@ class Blob(Struct, frozen=True):
 class File(Struct, frozen=True):
     name: str
     blob: Blob
+    executable: bool = False
 
 
 class Step(Struct, frozen=True):

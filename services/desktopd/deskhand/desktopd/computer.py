@@ -11,10 +11,11 @@ import structlog
 
 from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.desktop import Desktop
+from deskhand.desktopd.diary import Diary
 from deskhand.desktopd.disk import remove_tree, sync_folder
 from deskhand.desktopd.reserve import write_with_reserve
 from deskhand.desktopd.results import Result
-from deskhand.events.desk import Open
+from deskhand.events.desk import Open, Recounted
 from deskhand.events.values import Kind
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
@@ -45,6 +46,7 @@ class Computer:
         self._file = folder / "record.json"
         self._saved = self._file.read_bytes() if self._file.exists() else b"{}"
         self.record = msgspec.json.decode(self._saved, type=Record)
+        self.diary = Diary(lost_through=self.record.epoch)
         self._desktop: Desktop | None = None
         self.epoch_watchers: set[Callable[[], None]] = set()
         self._saving, self._booting = asyncio.Lock(), asyncio.Lock()
@@ -88,6 +90,8 @@ class Computer:
         """Between tasks a named computer keeps its home, and loses the last task's files and journal."""
         async with self._booting:
             self.require_epoch(opening.epoch)
+            if opening.task != self.record.task and self.record.kind != "throwaway":
+                self.diary.start_anew(opening.epoch)
             if opening.task in (None, self.record.task):
                 return
             if self.record.kind != "throwaway":
@@ -108,6 +112,10 @@ class Computer:
         from deskhand.desktopd.sandbox import run_read_only
 
         return await run_read_only(self.settings, self.folder / "home", command)
+
+    def recount(self, epoch: int) -> Recounted:
+        """A person works an attached screen directly, unseen."""
+        return Recounted((), whole=False) if self.record.kind == "attached" else self.diary.recount(epoch)
 
     async def wind_down(self) -> None:
         if (

@@ -11,11 +11,10 @@ from deskhand.desktopd.driver import Driver
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.results import Result
 from deskhand.events import desk
-from deskhand.events.desk import Acted, Chunk, DeskAnswer, Done, Refusal, Sight
+from deskhand.events.desk import Acted, Chunk, DeskAnswer, DeskCommand, Done, Refusal, Sight
 from deskhand.runtime.errors import SetupError
 
 _Query = desk.Look | desk.PutFile | desk.ListOutputs | desk.GetOutput
-Command = desk.Open | desk.Act | desk.Withdraw | desk.Fence | desk.Release | desk.Inspect | _Query
 
 
 class Desk:
@@ -23,7 +22,7 @@ class Desk:
         self.computer, self.driver = computer, Driver(computer)
         self._running: set[asyncio.Task[DeskAnswer]] = set()
 
-    def begin(self, command: Command) -> "asyncio.Task[DeskAnswer]":
+    def begin(self, command: DeskCommand) -> "asyncio.Task[DeskAnswer]":
         """The task belongs to the desk, not the caller: only `close` cancels it."""
         task = asyncio.create_task(self._answer_or_refuse(command))
         self._running.add(task)
@@ -36,7 +35,7 @@ class Desk:
         await asyncio.gather(*self._running, return_exceptions=True)
         await self.computer.shut_down()
 
-    async def _answer_or_refuse(self, command: Command) -> DeskAnswer:
+    async def _answer_or_refuse(self, command: DeskCommand) -> DeskAnswer:
         try:
             return await self._answer(command)
         except Stale:
@@ -50,7 +49,7 @@ class Desk:
                 "broken", f"desktopd cannot keep its records: {error}. Check DESKHAND_DATA_DIR's disk."
             )
 
-    async def _answer(self, command: Command) -> DeskAnswer:
+    async def _answer(self, command: DeskCommand) -> DeskAnswer:
         match command:
             case desk.Open():
                 self.computer.record.kind = command.kind  # A first start may have failed before it was saved.
@@ -70,6 +69,8 @@ class Desk:
                 return Done()
             case desk.Inspect():
                 return self._acted(await self.computer.inspect(command.command))
+            case desk.Recount():
+                return self.computer.recount(command.epoch)
             case _:
                 try:
                     return await self._query(command)

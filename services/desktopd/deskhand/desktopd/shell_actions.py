@@ -33,26 +33,46 @@ async def perform(on: Performance, action: actions.ShellAction) -> Result:
             return await _run(on, "python", code)
         case actions.RunNode(code):
             return await _run(on, "node", code)
+        case actions.Verify(command):
+            return await _check(on, command)
     if action.restart:
         on.note_shell_folder(await on.guest.call("restart_shell", {}, str))
         if not action.command:
             return Result("ok", "The shell was restarted, in the home folder.")
     if not action.command:
         raise Failure("There is nothing to run. Give a command, or restart: true.")
-    if "\0" in action.command:
-        raise Failure("A command cannot hold a NUL character. Write it as printf '\\0'.")
+    _refuse_nul(action.command)
     return await _run(on, "bash", action.command)
+
+
+def _refuse_nul(command: str) -> None:
+    if "\0" in command:
+        raise Failure("A command cannot hold a NUL character. Write it as printf '\\0'.")
+
+
+async def _check(on: Performance, command: str) -> Result:
+    if not command.strip():
+        raise Failure("The check is empty, so it proves nothing. Give a command.")
+    _refuse_nul(command)
+    return _result(on, await _call(on, command, "check", {"command": command}))
 
 
 async def _run(on: Performance, language: str, code: str) -> Result:
     if not code:
         raise Failure("There is nothing to run. Give some code.")
-    on.guest.on_printed = on.terminal.write  # It stays, for what background jobs print later.
     shown = code if language == "bash" else f"{language} <<'CODE'\n{code}\nCODE"
-    on.terminal.write("command", f"{shown}\n".encode(errors="replace"))
-    args = {"language": language, "code": code}
-    ran = await on.guest.call("run", args, _Ran, on.settings.command_timeout_s, on.stop)
+    ran = await _call(on, shown, "run", {"language": language, "code": code})
     on.note_shell_folder(ran.folder)
+    return _result(on, ran)
+
+
+async def _call(on: Performance, shown: str, name: str, args: dict[str, str]) -> _Ran:
+    on.guest.on_printed = on.terminal.write  # It stays, for what background jobs print later.
+    on.terminal.write("command", f"{shown}\n".encode(errors="replace"))
+    return await on.guest.call(name, args, _Ran, on.settings.command_timeout_s, on.stop)
+
+
+def _result(on: Performance, ran: _Ran) -> Result:
     printed, is_cut = _for_model(ran)
     text = "\n".join(filter(None, [printed, *_remarks(on, ran)]))
     return Result(
@@ -97,10 +117,12 @@ def _why_ended(on: Performance, ran: _Ran) -> str:
             f"The command had printed {_size(ran)} with no end in sight, so its processes were ended. "
             "Print less, for example through head or grep."
         )
-    return (
-        f"The command timed out after {on.settings.command_timeout_s:g} s, and its processes were ended. "
-        "Run long work in the background: COMMAND >log 2>&1 &"
+    timed_out = (
+        f"The command timed out after {on.settings.command_timeout_s:g} s, and its processes were ended."
     )
+    if isinstance(on.act.action, actions.Verify):
+        return f"{timed_out} A check gets as long as DESKHAND_COMMAND_TIMEOUT_S allows."
+    return f"{timed_out} Run long work in the background: COMMAND >log 2>&1 &"
 
 
 def _size(ran: _Ran) -> str:

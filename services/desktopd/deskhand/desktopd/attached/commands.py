@@ -39,12 +39,17 @@ class Commands:
         self._folder = folder
 
     def run(self, language: str, code: str) -> dict[str, object]:
-        """Answers as a sandbox's shell does. `status` is None if it was stopped."""
+        """Answers as a sandbox's shell does. `status` is None if it was stopped.
+
+        The language "check" is bash in the home, with nothing from earlier commands and nothing left after.
+        """
         mark = f"{self._mark}-{secrets.token_hex(8)}"
         with self._running:
             out, err = Printed("stdout", self._feed), Printed("stderr", self._feed)
             try:
                 status = _wait(self._start(language, code, mark, out, err), mark, out, err)
+                if language == "check":
+                    end_marked(mark)
             except OSError as error:
                 raise Failure(f"Cannot run a command: {error}. Restart the shell and try again.") from None
             finally:
@@ -71,10 +76,10 @@ class Commands:
         self._scratch.mkdir(mode=0o700, exist_ok=True)
         script = self._scratch / language
         script.write_bytes(code.encode() + b"\n")
-        with open(os.devnull if language == "bash" else script, "rb") as stdin:
+        with open(os.devnull if language in ("bash", "check") else script, "rb") as stdin:
             return subprocess.Popen(
                 self._command(language, script, mark),
-                cwd=self.folder(),
+                cwd=Path.home() if language == "check" else self.folder(),
                 env=os.environ | {MARK: mark},
                 stdin=stdin,
                 stdout=out.fd,
@@ -88,6 +93,8 @@ class Commands:
             if runner:
                 return runner
             raise Failure("This machine has no bash. Use the Python runner, or ask for bash to be installed.")
+        if language == "check":
+            return [bash, "--norc", "--noprofile", script.as_posix()]
         exports, folder = _quoted(self._exports), _quoted(self._last_folder)
         save = shlex.quote(_SAVE.format(exports=exports, folder=folder))
         body = f"exec {shlex.join(runner)}" if runner else f"trap {save} EXIT; source {_quoted(script)}"

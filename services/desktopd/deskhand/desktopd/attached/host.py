@@ -25,6 +25,7 @@ def _prepare() -> tuple[dict[str, Handler], Callable[[], None]]:
         "move_in": move_in,
         "edit": Editor(commands.folder).edit,
         "run": lambda language, code: to_builtins(commands.run(language, code)),
+        "check": lambda command: to_builtins(commands.run("check", command)),
         "restart_shell": commands.restart,
     }
     return handlers, commands.close

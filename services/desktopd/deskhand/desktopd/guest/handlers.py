@@ -1,18 +1,24 @@
 """The calls that a guest answers."""
 
+from functools import partial
+
 from . import browser, files, ports, processes
+from .check import run_check
 from .editor import Editor
+from .feed import Feed
 from .shell import Shell
 from .wire import Handler
 
 
 def handlers(folder: str | None) -> dict[str, Handler]:
-    shell = Shell(folder)
+    feed = Feed()
+    shell = Shell(folder, feed)
     editor = Editor(lambda: shell.folder)
     freezer = processes.Freezer()
     return {
         "run": shell.run,
         "restart_shell": shell.restart,
+        "check": partial(run_check, feed),
         "edit": editor.edit,
         **files.HANDLERS,
         **browser.HANDLERS,

@@ -11,9 +11,9 @@ from .feed import Feed
 from .output import Output
 from .wire import Failure, stop_requested
 
-_SCRATCH = Path("/run/shell")
-_COMMAND, _CODE, _STATE = _SCRATCH / "command", _SCRATCH / "code", _SCRATCH / "state"
-_STOP_CHECK_MS = 50
+SCRATCH = Path("/run/shell")
+_COMMAND, _CODE, _STATE = SCRATCH / "command", SCRATCH / "code", SCRATCH / "state"
+STOP_CHECK_MS = 50
 _ENDLESS_BYTES = 256_000_000
 # bash reads these lines from its standard input and reports on its standard output. The command
 # has neither: sourced from a file, no quote or `read` of its own can swallow what follows it.
@@ -39,11 +39,11 @@ _RUNNERS = {
 
 
 class Shell:
-    def __init__(self, folder: str | None) -> None:
+    def __init__(self, folder: str | None, feed: Feed) -> None:
         self.folder = folder or str(Path.home())
         self._bash: subprocess.Popen[bytes] | None = None
         self._commands = 0
-        self._feed = Feed()
+        self._feed = feed
 
     def run(self, language: str, code: str) -> dict[str, object]:
         """`status` is None if it was stopped. After `shell_ended`, the next command gets a new shell."""
@@ -60,7 +60,7 @@ class Shell:
         if status is None:
             processes.end_command(bash.pid, mark, earlier)
             bash.wait()
-        printed = {"endless": _is_endless(out, err), "stdout": out.finish(), "stderr": err.finish()}
+        printed = {"endless": is_endless(out, err), "stdout": out.finish(), "stderr": err.finish()}
         self._feed.flush()
         return {**printed, "status": status, "shell_ended": bash.poll() is not None, "folder": self.folder}
 
@@ -72,7 +72,7 @@ class Shell:
         return self.folder
 
     def _output(self, stream: str) -> Output:
-        return Output(_SCRATCH / f"{stream}-{self._commands}", stream, self._feed)
+        return Output(SCRATCH / f"{stream}-{self._commands}", stream, self._feed)
 
     def _wait(self, bash: "subprocess.Popen[bytes]", out: Output, err: Output) -> int | None:
         assert bash.stdout
@@ -81,8 +81,8 @@ class Shell:
         for fd in (out.fd, err.fd, reports, ended):
             watched.register(fd, select.POLLIN)
         try:
-            while not (stop_requested() or _is_endless(out, err)):
-                ready = dict(watched.poll(_STOP_CHECK_MS))
+            while not (stop_requested() or is_endless(out, err)):
+                ready = dict(watched.poll(STOP_CHECK_MS))
                 out.read()
                 err.read()
                 if ended in ready:
@@ -136,7 +136,7 @@ def _write_command(language: str, code: str) -> None:
     _COMMAND.write_bytes(_RUNNERS.get(language, code).encode() + b"\n")
 
 
-def _is_endless(out: Output, err: Output) -> bool:
+def is_endless(out: Output, err: Output) -> bool:
     return out.size + err.size > _ENDLESS_BYTES
 
 

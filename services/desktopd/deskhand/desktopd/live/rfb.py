@@ -1,9 +1,10 @@
 """Reads what a VNC client sends (RFC 6143), so that its input can be held back. No I/O."""
 
 import struct
+from collections.abc import Callable
 
 _VERSIONS = {b"RFB 003.003\n": 1, b"RFB 003.007\n": 2, b"RFB 003.008\n": 2}  # And the bytes that follow.
-_PIXEL_FORMAT, _ENCODINGS, _UPDATE, _KEY, _POINTER, _CLIPBOARD = 0, 2, 3, 4, 5, 6
+_PIXEL_FORMAT, _ENCODINGS, _UPDATE, KEY, POINTER, CLIPBOARD = 0, 2, 3, 4, 5, 6
 _CONTINUOUS_UPDATES, _FENCE, _RESIZE = 150, 248, 251
 _LOOKING = (_PIXEL_FORMAT, _UPDATE, _CONTINUOUS_UPDATES, _FENCE)
 # The fixed part of each message; and where it counts what follows, the count's format and each item's size.
@@ -11,9 +12,9 @@ _SHAPES = {
     _PIXEL_FORMAT: (20, "", 0),
     _ENCODINGS: (4, "!2xH", 4),
     _UPDATE: (10, "", 0),
-    _KEY: (8, "", 0),
-    _POINTER: (6, "", 0),
-    _CLIPBOARD: (8, "!4xi", 1),
+    KEY: (8, "", 0),
+    POINTER: (6, "", 0),
+    CLIPBOARD: (8, "!4xi", 1),
     _CONTINUOUS_UPDATES: (10, "", 0),
     _FENCE: (9, "!8xB", 1),
     _RESIZE: (8, "!6xB", 16),
@@ -31,7 +32,8 @@ class NotRfb(Exception):
 class InputFilter:
     """Only whole messages pass, so the server never reads the stream differently."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_input: Callable[[bytes], None] = lambda message: None) -> None:
+        self._on_input = on_input
         self._unread = bytearray()
         self._handshake_bytes: int | None = None
         self._keys_down: set[bytes] = set()
@@ -46,10 +48,9 @@ class InputFilter:
 
     def let_go(self) -> bytes:
         """Messages that release every key and button which the viewer holds."""
-        keys = b"".join(bytes([_KEY, 0, 0, 0]) + key for key in self._keys_down)
-        buttons = bytes([_POINTER, 0]) + self._pressed_at if self._pressed_at else b""
-        self._keys_down, self._pressed_at = set(), None
-        return keys + buttons
+        keys = [bytes([KEY, 0, 0, 0]) + key for key in self._keys_down]
+        buttons = [bytes([POINTER, 0]) + self._pressed_at] if self._pressed_at else []
+        return b"".join(self._judge(message, drives=True) for message in keys + buttons)
 
     def _handshake(self) -> bytes:
         version = b""
@@ -90,10 +91,11 @@ class InputFilter:
             return message
         if kind == _RESIZE or not drives:
             return b""
-        if kind == _KEY:
+        if kind == KEY:
             (self._keys_down.add if message[1] else self._keys_down.discard)(message[4:])
             if len(self._keys_down) > _MAX_KEYS_DOWN:
                 raise NotRfb("More keys are down than a keyboard has.")
-        if kind == _POINTER:
+        if kind == POINTER:
             self._pressed_at = message[2:] if message[1] else None
+        self._on_input(message)
         return message

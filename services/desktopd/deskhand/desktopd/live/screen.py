@@ -1,6 +1,7 @@
 """Joins a viewer to a sandbox's VNC server. Its input passes only under the computer's current epoch."""
 
 import asyncio
+import time
 
 import msgspec
 
@@ -9,7 +10,10 @@ from deskhand.bus.views import FromViewer
 from deskhand.desktopd.computer import Computer
 from deskhand.desktopd.desktop import Desktop, Lost
 from deskhand.desktopd.guest.wire import Failure
+from deskhand.desktopd.hands.scale import Scale
+from deskhand.desktopd.live.gestures import Gestures
 from deskhand.desktopd.live.rfb import InputFilter, NotRfb
+from deskhand.events.values import Gesture
 
 _VNC_SOCKET = "/tmp/.vnc"
 
@@ -45,14 +49,17 @@ async def _pass_pictures(reader: asyncio.StreamReader, tunnel: Tunnel) -> None:
 class _Viewer:
     def __init__(self, computer: Computer, server: asyncio.StreamWriter) -> None:
         self._computer, self._server = computer, server
-        self._filter = InputFilter()
+        self._filter = InputFilter(Gestures(Scale(computer.settings.screen_size), self._note).read)
         self._epoch: int | None = None
+        self._drove_under = 0  # A button that is let go afterwards still ends a gesture of that epoch.
 
     async def listen_to(self, tunnel: Tunnel) -> None:
         while message := await tunnel.receive():
             sent = msgspec.msgpack.decode(message, type=FromViewer)
             self._epoch = sent.epoch
             self.let_go_unless_driving()
+            if self._drives:
+                self._drove_under = self._computer.record.epoch
             self._write(self._filter.passed(sent.data, self._drives))
             await self._server.drain()
 
@@ -67,6 +74,9 @@ class _Viewer:
     def _drives(self) -> bool:
         # Input for a frozen desktop would wait in its socket, and land after a later fence.
         return self._epoch == self._computer.record.epoch and not self._computer.clock.is_frozen
+
+    def _note(self, gesture: Gesture) -> None:
+        self._computer.diary.note(self._drove_under, time.monotonic(), gesture)
 
     def _write(self, data: bytes) -> None:
         if data and not self._server.is_closing():
