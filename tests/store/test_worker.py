@@ -65,7 +65,7 @@ async def test_an_event_is_published_typed_to_the_role_that_it_leaves_owing(task
     _, [admitted] = await tasks.apply(story.task, c.Admit(), "test")
 
     message = await heard.next_msg()
-    assert message.subject.split(".")[3:] == ["task_admitted", "_", "planner", "_", "_", "_"]
+    assert message.subject.split(".")[3:] == ["task_admitted", "_", "planner", "_", "_", "_", "_"]
     assert msgspec.json.decode(message.data, type=Recorded) == admitted
 
 

@@ -3,6 +3,8 @@
 import json
 from datetime import datetime
 
+from msgspec import Struct
+
 from deskhand.events.values import Role
 from deskhand.store.database import Database
 
@@ -20,6 +22,12 @@ _NEEDS = (
 )
 _NEXT = " UNION ALL ".join(f"({_FIRST.format(condition=need)})" for need in _NEEDS) + " ORDER BY 2 LIMIT 1"
 _NEXT_DUE = "SELECT min(not_before) FROM tasks WHERE queue_rank IS NOT NULL AND not_before > %(now)s"
+_ANY_DUE = """
+    SELECT FROM tasks WHERE queue_rank IS NOT NULL AND (not_before IS NULL OR not_before <= %(now)s) LIMIT 1
+"""
+_SPARE = """
+    SELECT shows_preview, spare_since, id, machine FROM tasks WHERE spare_since IS NOT NULL ORDER BY 1, 2, 3
+"""
 _UNHELD = """
     SELECT stream_id, role, key FROM owed_work
     WHERE due_at <= %(due_by)s AND NOT EXISTS (
@@ -40,6 +48,15 @@ _ON_SILENT_MACHINES = """
 """
 
 
+class Spare(Struct, frozen=True, order=True):
+    """A desktop that no task works on any more. The lesser of two is the one to take first."""
+
+    shows_preview: bool  # If not, it is already being given up.
+    since: datetime
+    task_id: str
+    machine: str
+
+
 async def slots_in_use(database: Database) -> int:
     [(count,)] = await database.query("SELECT count(*) FROM tasks WHERE has_slot")
     return int(count)
@@ -57,6 +74,14 @@ async def next_in_line(
 async def next_due(database: Database, now: datetime) -> datetime | None:
     due: datetime | None = (await database.query(_NEXT_DUE, {"now": now}))[0][0]
     return due
+
+
+async def any_due(database: Database, now: datetime) -> bool:
+    return bool(await database.query(_ANY_DUE, {"now": now}))
+
+
+async def spare_desktops(database: Database) -> list[Spare]:
+    return [Spare(*row) for row in await database.query(_SPARE)]
 
 
 async def unheld_work(database: Database, due_by: datetime) -> list[tuple[str, Role, str]]:

@@ -5,8 +5,10 @@ from importlib.resources import files
 import psycopg
 from psycopg import sql
 
+from deskhand.events.envelope import NewerEvent
 from deskhand.runtime.errors import SetupError
-from deskhand.store.database import Connection, connect_once
+from deskhand.store.database import Connection, connect_once, open_database
+from deskhand.store.rebuild import rebuild
 
 _LEDGER = "CREATE TABLE IF NOT EXISTS migrations (script text PRIMARY KEY, at timestamptz DEFAULT now())"
 _GRANTS = """
@@ -15,7 +17,7 @@ _GRANTS = """
     GRANT SELECT, INSERT ON events TO {role};
     GRANT SELECT, INSERT, UPDATE, DELETE
         ON blobs, blob_chunks, blob_refs, tasks, task_texts, owed_work, computers, machines,
-            claims, heartbeats
+            spending, claims, heartbeats, rate_limits, places
         TO {role};
 """
 
@@ -30,7 +32,12 @@ async def migrate(owner_url: str, service_url: str) -> None:
     async with connect_once(owner_url, "DESKHAND_DATABASE_OWNER_URL") as owner:
         try:
             async with owner.transaction():
-                await _apply(owner, scripts, service_role)
+                if await _apply(owner, scripts, service_role):
+                    # In the same transaction, so that no service ever reads rows of the older shape.
+                    async with open_database(owner_url, patient=False) as database:
+                        await rebuild(database.pinned_to(owner))
+        except NewerEvent as error:
+            raise SetupError(f"The database was not upgraded. {error}") from None
         except psycopg.errors.InsufficientPrivilege as error:
             raise SetupError(
                 f"The role {owner.info.user} may not set up the database: {error.diag.message_primary}. "
@@ -60,10 +67,13 @@ async def _applied(connection: Connection) -> set[str]:
     return {script for (script,) in await cursor.fetchall()}
 
 
-async def _apply(owner: Connection, scripts: dict[str, bytes], service_role: str) -> None:
+async def _apply(owner: Connection, scripts: dict[str, bytes], service_role: str) -> bool:
+    """True if this upgraded what an earlier release had set up."""
     await owner.execute("SELECT pg_advisory_xact_lock(hashtext('migrations'))")
     await owner.execute(_LEDGER)
-    for name in sorted(scripts.keys() - await _applied(owner)):
+    applied = await _applied(owner)
+    missing = sorted(scripts.keys() - applied)
+    for name in missing:
         await owner.execute(scripts[name])
         await owner.execute("INSERT INTO migrations (script) VALUES (%s)", [name])
     if service_role != owner.info.user:
@@ -71,3 +81,4 @@ async def _apply(owner: Connection, scripts: dict[str, bytes], service_role: str
         await owner.execute(
             sql.SQL(_GRANTS).format(schema=sql.Identifier(schema), role=sql.Identifier(service_role))
         )
+    return bool(applied and missing)

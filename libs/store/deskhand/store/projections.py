@@ -8,21 +8,24 @@ from deskhand.events.envelope import Recorded, blobs_in
 from deskhand.events.owed import Duty, owed, queue_rank
 from deskhand.events.task import Task
 from deskhand.events.views import view_task
+from deskhand.store import spending
 
 # The WITH clauses of one statement.
-WRITES = """
+WRITES = f"""
     task_row AS (
         INSERT INTO tasks VALUES (
             %(id)s, %(version)s, %(status)s, %(created_at)s, %(deleted)s, %(has_slot)s, %(machine)s,
             %(computer)s, %(epoch)s, %(on_screen)s, %(wants_computer)s, %(labels)s::jsonb,
-            %(queue_rank)s, %(not_before)s, %(lacks_computer)s, %(view)s::jsonb
+            %(queue_rank)s, %(not_before)s, %(lacks_computer)s, %(view)s::jsonb,
+            %(spare_since)s, %(shows_preview)s
         )
         ON CONFLICT (id) DO UPDATE SET
             version = excluded.version, status = excluded.status, deleted = excluded.deleted,
             has_slot = excluded.has_slot, machine = excluded.machine, computer = excluded.computer,
             epoch = excluded.epoch, queue_rank = excluded.queue_rank, not_before = excluded.not_before,
             on_screen = excluded.on_screen, wants_computer = excluded.wants_computer,
-            lacks_computer = excluded.lacks_computer, view = excluded.view
+            lacks_computer = excluded.lacks_computer, view = excluded.view,
+            spare_since = excluded.spare_since, shows_preview = excluded.shows_preview
     ),
     searchable AS (INSERT INTO task_texts SELECT %(id)s, %(text)s WHERE %(text)s::text IS NOT NULL),
     settled AS (DELETE FROM owed_work WHERE stream_id = %(id)s AND NOT %(owed)s::jsonb ? role),
@@ -35,7 +38,8 @@ WRITES = """
         INSERT INTO blob_refs SELECT %(id)s, jsonb_array_elements_text(%(blobs)s::jsonb)
         ON CONFLICT DO NOTHING
     ),
-    dropped AS (DELETE FROM blob_refs WHERE %(deleted)s AND stream_id = %(id)s)
+    dropped AS (DELETE FROM blob_refs WHERE %(deleted)s AND stream_id = %(id)s),
+    {spending.WRITE}
 """
 
 
@@ -46,6 +50,7 @@ def params(task: Task, added: Iterable[Recorded]) -> dict[str, object]:
     admission = next((piece for piece in work if piece.duty is Duty.ADMIT), None)
     offers = {piece.role: [piece.key, piece.not_before or task.updated_at] for piece in work - {admission}}
     blobs = set() if task.deleted else {blob.sha256 for each in added for blob in blobs_in(each.event)}
+    is_spare = lease is not None and lease.kind != "attached" and (lease.closing or task.shows_preview)
     return {
         "id": task.id,
         "version": task.version,
@@ -63,6 +68,9 @@ def params(task: Task, added: Iterable[Recorded]) -> dict[str, object]:
         "not_before": admission.not_before if admission else None,
         "lacks_computer": task.lacks_computer,
         "view": _json(view_task(task)),
+        "spare_since": task.waiting_since if is_spare else None,
+        "shows_preview": task.shows_preview,
+        "spent": _json(spending.rows(added)),
         "text": f"{task.brief.title or ''}\n{task.brief.description}" if added[0].version == 1 else None,
         "owed": _json(offers),
         "blobs": _json(sorted(blobs)),

@@ -7,9 +7,10 @@ from deskhand.store.database import Connection, Database
 
 # Readers keep seeing the old rows. Appends and blob collection wait until the new ones are whole.
 _CLEAR = b"""
-    LOCK TABLE tasks, task_texts, owed_work, blob_refs, blobs, computers, machines IN EXCLUSIVE MODE;
+    LOCK TABLE tasks, task_texts, owed_work, blob_refs, blobs, computers, machines, spending
+        IN EXCLUSIVE MODE;
     DELETE FROM tasks; DELETE FROM task_texts; DELETE FROM owed_work; DELETE FROM blob_refs;
-    DELETE FROM computers; DELETE FROM machines;
+    DELETE FROM computers; DELETE FROM machines; DELETE FROM spending;
 """
 _STREAMS = "SELECT stream_id FROM events WHERE stream_kind = 'task' AND version = 1"
 

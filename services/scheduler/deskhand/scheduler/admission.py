@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import structlog
 
-from deskhand.events.commands import Admit, Obstruct, WorkerCommand
+from deskhand.events.commands import Admit, Evict, Obstruct, WorkerCommand
 from deskhand.events.fleet import ComputerLent
 from deskhand.events.owed import Duty
 from deskhand.events.task import Task
@@ -44,7 +44,10 @@ class Admission:
         slots = self._concurrency - await backlog.slots_in_use(database)
         if slots <= 0:
             return
-        supply = Supply(await heartbeats.live_machines(database), await fleet.unheld(database))
+        # Spare desktops are read first. One that is released in between then counts twice, which only
+        # puts an eviction off; missing from both, it would cost a preview for nothing.
+        spare = await backlog.spare_desktops(database)
+        supply = Supply(await heartbeats.live_machines(database), await fleet.unheld(database), spare)
         passed: list[str] = []
         while slots and (task_id := await backlog.next_in_line(database, now, *supply.on_offer(), passed)):
             passed.append(task_id)
@@ -56,8 +59,15 @@ class Admission:
                 log.exception("admission_failed", task_id=task_id)
 
     async def _admit(self, database: Database, supply: Supply, task: Task) -> bool:
+        """True if the task uses up a slot in this round."""
         cause = f"{Duty.ADMIT}:{task.last_reply}"
         command: WorkerCommand = Admit()
+        if task.lacks_computer and (in_the_way := supply.make_room(task)):
+            for spare in in_the_way:
+                if spare.shows_preview:
+                    keeper = await self._tasks.load(spare.task_id, database)
+                    await self._tasks.apply(keeper, Evict(), f"room:{task.id}", database=database)
+            return True  # The release wakes the next round. Nobody behind it may take its slot till then.
         if task.lacks_computer:
             machine, named = supply.take(task)
             if machine.beat.problem and not (named and named.kind == "attached"):

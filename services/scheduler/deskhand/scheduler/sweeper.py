@@ -10,7 +10,7 @@ from deskhand.bus import stream
 from deskhand.events.values import Role
 from deskhand.scheduler.admission import Admission
 from deskhand.scheduler.leases import Machines
-from deskhand.store import backlog, claims, heartbeats
+from deskhand.store import backlog, claims, heartbeats, places
 from deskhand.worker.tasks import Tasks
 
 _SWEEP_S = 1.0
@@ -34,7 +34,8 @@ class Sweeper:
         while True:
             await asyncio.sleep(_SWEEP_S)
             try:
-                self._admission.wake()
+                if await backlog.any_due(self._tasks.database, datetime.now(UTC)):
+                    self._admission.wake()
                 await self._offer_unheld_work()
                 await self._machines.give_up_on_the_silent()
                 await self._machines.take_back_from_people()
@@ -58,4 +59,5 @@ class Sweeper:
     async def _tidy(self) -> None:
         await self._tasks.blobs.collect()
         await claims.forget_stale(self._tasks.database)
+        await places.forget_stale(self._tasks.database)
         await heartbeats.forget_stale(self._tasks.database)

@@ -1,0 +1,74 @@
+"""What the installation has spent, by day, role and model. Deleting a task takes nothing back."""
+
+import zlib
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta
+
+import msgspec
+
+from deskhand.events.envelope import Recorded
+from deskhand.events.task_events import ModelCallAborted, ModelCallFailed, ModelReplied
+from deskhand.events.usage_views import DayView, SpendingView
+from deskhand.events.values import Usage
+from deskhand.store.database import Database
+
+_SHARDS = 64
+
+# A WITH clause of the statement that writes the projections.
+WRITE = """
+    spent AS (
+        INSERT INTO spending
+        SELECT day, shard, role, model, sum(input_tokens), sum(output_tokens), sum(model_calls), sum(usd),
+            sum(cache_read_tokens), sum(cache_write_tokens)
+        FROM jsonb_populate_recordset(NULL::spending, %(spent)s::jsonb) GROUP BY 1, 2, 3, 4
+        ON CONFLICT (day, shard, role, model) DO UPDATE SET
+            input_tokens = spending.input_tokens + excluded.input_tokens,
+            output_tokens = spending.output_tokens + excluded.output_tokens,
+            model_calls = spending.model_calls + excluded.model_calls,
+            usd = spending.usd + excluded.usd,
+            cache_read_tokens = spending.cache_read_tokens + excluded.cache_read_tokens,
+            cache_write_tokens = spending.cache_write_tokens + excluded.cache_write_tokens
+    )
+"""
+USD_OF_DAY = "SELECT coalesce(sum(usd), 0)::float8 FROM spending WHERE day = %(day)s"
+_RECENT = """
+    SELECT day, role, model, sum(input_tokens)::bigint, sum(output_tokens)::bigint, sum(model_calls)::bigint,
+        sum(usd)::float8, sum(cache_read_tokens)::bigint, sum(cache_write_tokens)::bigint
+    FROM spending WHERE day BETWEEN %(first)s AND %(last)s
+    GROUP BY day, role, model ORDER BY day DESC, sum(usd) DESC, role, model
+"""
+
+
+def rows(added: Iterable[Recorded]) -> list[dict[str, object]]:
+    """For `WRITE`: one for each of these events that used tokens."""
+    return [
+        msgspec.structs.asdict(event.usage)
+        | {
+            "day": day_of(recorded.at),
+            "shard": zlib.crc32(recorded.stream_id.encode()) % _SHARDS,
+            "role": event.role,
+            "model": event.request.model if isinstance(event, ModelReplied) else event.model,
+        }
+        for recorded in added
+        if isinstance(event := recorded.event, ModelReplied | ModelCallFailed | ModelCallAborted)
+        and event.usage != Usage()
+    ]
+
+
+def day_of(moment: datetime) -> date:
+    return moment.astimezone(UTC).date()
+
+
+def end_of(day: date) -> datetime:
+    return datetime.combine(day + timedelta(days=1), time(), UTC)
+
+
+async def recent(database: Database, today: date, days: int) -> list[DayView]:
+    """Newest first. Of the days without a call, only `today` is there."""
+    by_day: dict[date, list[SpendingView]] = {today: []}
+    span = {"first": today - timedelta(days=days - 1), "last": today}
+    for day, role, model, *usage in await database.query(_RECENT, span):
+        by_day.setdefault(day, []).append(SpendingView(role, model, Usage(*usage)))
+    return [
+        DayView(day, sum((each.usage for each in parts), Usage()), parts) for day, parts in by_day.items()
+    ]
