@@ -12,7 +12,16 @@ from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
 from deskhand.client.live import Live
 from deskhand.client.transport import Transport, is_passing, path_of
-from deskhand.events.views import EventView, FileView, MessageView, ServiceView, TaskView
+from deskhand.events.usage_views import UsageView
+from deskhand.events.views import (
+    EventView,
+    FileView,
+    MessageView,
+    ModelCallView,
+    ServiceView,
+    SummaryView,
+    TaskView,
+)
 from deskhand.runtime.settings import load_settings
 
 _RECONNECT_S = 0.2
@@ -21,7 +30,8 @@ _RECONNECT_S = 0.2
 class Client:
     """Without `url` or `token`, it finds them by the same settings as the `deskhand` command.
 
-    Reads and `create_task` are tried again for `patience_s` while the server does not answer.
+    Reads, `create_task` and `say` are tried again for `patience_s` while the server does not answer.
+    Nothing else is, since a second `approve` or `resume` might answer a later question.
     """
 
     def __init__(self, url: str | None = None, token: str | None = None, *, patience_s: float = 10.0) -> None:
@@ -87,8 +97,7 @@ class Client:
                 for name, data in (files or {}).items()
             ],
         }
-        headers = {"Idempotency-Key": idempotency_key or str(uuid.uuid4())}
-        return self._api.persist(lambda: self._api.post("/tasks", TaskView, body, headers))
+        return self._post_once("/tasks", body, idempotency_key)
 
     def task(self, task_id: str, *, at: int | None = None) -> TaskView:
         """The task now, or as it stood at version `at`."""
@@ -102,8 +111,9 @@ class Client:
         with self._api.open("DELETE", _path(task_id)):
             pass
 
-    def say(self, task_id: str, text: str) -> TaskView:
-        return self._act(task_id, "messages", text=text)
+    def say(self, task_id: str, text: str, *, idempotency_key: str | None = None) -> TaskView:
+        """To a task that has completed or failed, this is a follow-up: the task goes on."""
+        return self._post_once(_path(task_id, "messages"), {"text": text}, idempotency_key)
 
     def pause(self, task_id: str) -> TaskView:
         return self._act(task_id, "pause")
@@ -125,11 +135,12 @@ class Client:
     def cancel(self, task_id: str) -> TaskView:
         return self._act(task_id, "cancel")
 
-    def approve(self, task_id: str) -> TaskView:
-        return self._act(task_id, "approve")
+    def approve(self, task_id: str, *, version: int | None = None) -> TaskView:
+        """With the `version` of the task as it was seen, nothing that was asked later is approved."""
+        return self._act(task_id, "approve", version=version)
 
-    def reject(self, task_id: str, note: str = "") -> TaskView:
-        return self._act(task_id, "reject", note=note)
+    def reject(self, task_id: str, note: str = "", *, version: int | None = None) -> TaskView:
+        return self._act(task_id, "reject", note=note, version=version)
 
     def events(self, task_id: str) -> Iterator[EventView]:
         return self._api.items(_path(task_id, "events"), EventView)
@@ -145,13 +156,22 @@ class Client:
         while not (task.status.ended or task.status.waits_for_person):
             if timeout_s is not None and time.monotonic() - started >= timeout_s:
                 raise TimeoutError(f"Task {task_id} is still {task.status} after {timeout_s:g} s.")
-            event = next(pulses, None)
-            if event is None or event.version > task.version:
+            event = next(pulses, False)
+            if not isinstance(event, EventView) or event.version > task.version:
                 task = self.task(task_id)
+            if event is False:  # It was over, but a follow-up may have come since.
+                pulses = self._pulses(task_id, task.version)
         return task
 
     def messages(self, task_id: str) -> Iterator[MessageView]:
         return self._api.items(_path(task_id, "messages"), MessageView)
+
+    def summaries(self, task_id: str) -> Iterator[SummaryView]:
+        return self._api.items(_path(task_id, "summaries"), SummaryView)
+
+    def calls(self, task_id: str) -> Iterator[ModelCallView]:
+        """Each model call, with its tokens and cost."""
+        return self._api.items(_path(task_id, "calls"), ModelCallView)
 
     def requests(self, task_id: str) -> Iterator[bytes]:
         """The body of each model request that got a reply, rebuilt from the log."""
@@ -166,6 +186,11 @@ class Client:
         with self._api.open("GET", _path(task_id, "files", *name.split("/"))) as response:
             yield from response.iter_bytes()
 
+    def archive(self, task_id: str) -> Iterator[bytes]:
+        """All result files as one zip, in chunks."""
+        with self._api.open("GET", _path(task_id, "archive")) as response:
+            yield from response.iter_bytes()
+
     def blob(self, task_id: str, sha256: str) -> bytes:
         """A screenshot, or anything else that the task's events refer to."""
         with self._api.open("GET", _path(task_id, "blobs", sha256)) as response:
@@ -174,8 +199,17 @@ class Client:
     def services(self) -> Iterator[ServiceView]:
         return self._api.items("/services", ServiceView)
 
+    def usage(self, days: int = 7) -> UsageView:
+        """What the whole installation has spent, today included."""
+        return self._api.get("/usage", UsageView, days=days)
+
     def _act(self, task_id: str, verb: str, **body: object) -> TaskView:
         return self._api.post(_path(task_id, verb), TaskView, body)
+
+    def _post_once(self, path: str, body: Mapping[str, Any], key: str | None) -> TaskView:
+        """Every try carries the same key, so the server acts on one at most."""
+        headers = {"Idempotency-Key": key or str(uuid.uuid4())}
+        return self._api.persist(lambda: self._api.post(path, TaskView, body, headers))
 
     def _pulses(self, task_id: str, version: int) -> Iterator[EventView | None]:
         """The task's events, with None for each sign of life between them."""
@@ -195,8 +229,13 @@ class Client:
                     raise
                 time.sleep(_RECONNECT_S)
             task = self.task(task_id)
-            if task.status.ended and task.computer is None and version >= task.version:
+            if _is_over(task) and version >= task.version:
                 return
+
+
+def _is_over(task: TaskView) -> bool:
+    """Its files are stored: it has given up its computer, or keeps it only for a preview."""
+    return task.status.ended and (task.computer is None or task.computer_until is not None)
 
 
 def _path(task_id: str, *rest: str) -> str:

@@ -7,10 +7,13 @@ from msgspec import Struct
 
 from deskhand.events.envelope import Recorded, data_of, decode_event, type_of
 from deskhand.events.task import Task
-from deskhand.events.task_events import Event
-from deskhand.events.values import Budget, Call, Intent, Kind, Load, Priority, Status, Usage
+from deskhand.events.task_events import Event, ModelCallAborted, ModelCallFailed, ModelReplied
+from deskhand.events.values import Budget, Call, Intent, Kind, Load, Priority, Role, Status, Usage
 
 T = TypeVar("T")
+_Outcome = Literal["replied", "unusable", "late", "failed", "aborted"]
+
+CALL_EVENTS = ("model_replied", "model_call_failed", "model_call_aborted")
 
 
 class Page(Struct, Generic[T], frozen=True):
@@ -61,6 +64,9 @@ class TaskView(Struct, frozen=True):
     models: dict[str, str] = {}
     usage_by_role: dict[str, Usage] = {}
     computer_until: datetime | None = None
+    worked_s: float | None = None  # None for a task that has not changed since before this was counted.
+    turns: int = 0
+    unsent_notices: int = 0
 
 
 class EventView(Struct, frozen=True):
@@ -85,9 +91,27 @@ class MessageView(Struct, frozen=True):
     summary_id: str | None
 
 
+class SummaryView(Struct, frozen=True):
+    id: str
+    at: datetime
+    text: str
+    through: int
+    parents: list[str]
+
+
+class ModelCallView(Struct, frozen=True):
+    version: int
+    at: datetime
+    role: Role
+    model: str
+    outcome: _Outcome
+    usage: Usage
+
+
 class FileView(Struct, frozen=True):
     name: str
     size: int
+    executable: bool = False
 
 
 class ServiceView(Struct, frozen=True):
@@ -138,6 +162,17 @@ def view_event(recorded: Recorded) -> EventView:
     )
 
 
+def view_model_call(recorded: Recorded) -> ModelCallView:
+    """Of one of the `CALL_EVENTS`."""
+    version, at, event = recorded.version, recorded.at, recorded.event
+    if isinstance(event, ModelReplied):
+        outcome: _Outcome = "late" if event.late else "unusable" if event.flaw else "replied"
+        return ModelCallView(version, at, event.role, event.request.model, outcome, event.usage)
+    assert isinstance(event, ModelCallFailed | ModelCallAborted)
+    outcome = "failed" if isinstance(event, ModelCallFailed) else "aborted"
+    return ModelCallView(version, at, event.role, event.model, outcome, event.usage)
+
+
 def view_task(task: Task) -> TaskView:
     brief, lease = task.brief, task.lease
     return TaskView(
@@ -171,6 +206,9 @@ def view_task(task: Task) -> TaskView:
         models=task.models,
         usage_by_role=task.usage_by_role,
         computer_until=task.computer_until,
+        worked_s=round(task.worked_s, 3),
+        turns=task.turns,
+        unsent_notices=len(task.notices),
     )
 
 

@@ -79,9 +79,14 @@ async def leases(database: Database) -> dict[str, tuple[str, str]]:
     return {computer: (task_id, machine) for computer, task_id, machine in rows}
 
 
+async def lease_of(database: Database, computer_id: str) -> tuple[str, str] | None:
+    rows = await database.query("SELECT id, machine FROM tasks WHERE computer = %(id)s", {"id": computer_id})
+    return (rows[0][0], rows[0][1]) if rows else None
+
+
 async def holder_of(database: Database, computer_id: str) -> str | None:
-    rows = await database.query("SELECT id FROM tasks WHERE computer = %(id)s", {"id": computer_id})
-    return str(rows[0][0]) if rows else None
+    lease = await lease_of(database, computer_id)
+    return lease[0] if lease else None
 
 
 async def change(database: Database, computer: Named, event: NamedEvent, actor: str, cause: str) -> Named:

@@ -16,6 +16,7 @@ from deskhand.api.live.routes import live_routes
 from deskhand.api.problems import MAX_BODY_BYTES, MEDIA_TYPE, respond_with_problem
 from deskhand.api.service_routes import healthz, list_services, readyz
 from deskhand.api.task_routes import TaskRoutes
+from deskhand.api.usage_routes import show_usage
 from deskhand.runtime.settings import Settings
 from deskhand.worker.tasks import Tasks
 
@@ -24,7 +25,15 @@ def create_app(tasks: Tasks, settings: Settings, passes: Passes) -> Litestar:
     live = [live_routes("tasks"), live_routes("computers")]
     api = Router(
         "/api/v1",
-        route_handlers=[TaskRoutes, HistoryRoutes, FileRoutes, list_services, *computer_routes.ROUTES, *live],
+        route_handlers=[
+            TaskRoutes,
+            HistoryRoutes,
+            FileRoutes,
+            list_services,
+            show_usage,
+            *computer_routes.ROUTES,
+            *live,
+        ],
     )
     app = Litestar(
         [healthz, readyz, api],

@@ -88,7 +88,13 @@ class Resumption(_Body, frozen=True):
     models: ModelsBody | None = None
 
 
-class Rejection(_Body, frozen=True):
+class Approval(_Body, frozen=True):
+    version: Annotated[int, Meta(ge=1, description="The task's version when the person looked.")] | None = (
+        None
+    )
+
+
+class Rejection(Approval, frozen=True):
     note: Text | None = None
 
 

@@ -14,6 +14,7 @@ from deskhand.tools.results import schema_problem
 from deskhand.worker.tasks import Tasks
 
 _MAX_SCHEMA_CHARS = 50_000
+_MAX_COMMAND_BYTES = 100_000  # Linux allows 128 KiB in one argument.
 _MODEL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:@/+-]{0,199}(?<!/)")
 
 
@@ -66,6 +67,8 @@ def _checked_model(name: str, field: str) -> str:
 def _checked_command(command: str | None) -> str | None:
     if command is not None and not command.strip():
         raise invalid("verify", "it is empty, and would always pass. Give a command, or leave it out.")
+    if command is not None and len(command.encode()) > _MAX_COMMAND_BYTES:
+        raise invalid("verify", f"it is over {_MAX_COMMAND_BYTES} bytes. Make it shorter.")
     return command
 
 

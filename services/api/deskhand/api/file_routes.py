@@ -9,12 +9,13 @@ from litestar.exceptions import NotFoundException
 from litestar.params import Parameter
 from litestar.response import Stream
 
+from deskhand.api.archive import zipped
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, page_of
 from deskhand.events.values import Blob
 from deskhand.events.views import FileView, Page
 from deskhand.worker.tasks import Tasks
 
-_BYTES = "application/octet-stream"
+_BYTES, _ZIP = "application/octet-stream", "application/zip"
 
 
 class FileRoutes(Controller):
@@ -26,7 +27,9 @@ class FileRoutes(Controller):
         self, tasks: Tasks, id: TaskId, limit: Limit = MAX_PAGE, cursor: Cursor = None
     ) -> Page[FileView]:
         outputs = (await existing(tasks, id)).outputs
-        return page_of([FileView(file.name, file.blob.size) for file in outputs], limit, cursor)
+        return page_of(
+            [FileView(file.name, file.blob.size, file.executable) for file in outputs], limit, cursor
+        )
 
     @get("/files/{name:path}", media_type=_BYTES, summary="Download a result file")
     async def get_file(
@@ -40,6 +43,12 @@ class FileRoutes(Controller):
             f"The task has no result named {name}. GET /api/v1/tasks/{id}/files lists them."
         )
 
+    @get("/archive", media_type=_ZIP, summary="Download all result files as one zip")
+    async def get_archive(self, tasks: Tasks, id: TaskId) -> Stream:
+        task = await existing(tasks, id)
+        chunks = zipped(tasks.blobs, task.outputs, task.updated_at)
+        return Stream(chunks, media_type=_ZIP, headers=_as_attachment(f"deskhand-{id[:8]}.zip"))
+
     @get("/blobs/{sha256:str}", media_type=_BYTES, summary="Download a blob that the task's events refer to")
     async def get_blob(
         self, tasks: Tasks, id: TaskId, sha256: Annotated[str, Parameter(description="From an event.")]
@@ -52,10 +61,13 @@ class FileRoutes(Controller):
 
 
 def _download(tasks: Tasks, blob: Blob, name: str) -> Stream:
-    """Always as an attachment: a page that the agent wrote must not run on the gateway's origin."""
-    headers = {
+    headers = _as_attachment(name) | {"Content-Length": str(blob.size)}
+    return Stream(tasks.blobs.stream(blob), media_type=_BYTES, headers=headers)
+
+
+def _as_attachment(name: str) -> dict[str, str]:
+    """A page that the agent wrote must not run on the gateway's origin."""
+    return {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
-        "Content-Length": str(blob.size),
         "X-Content-Type-Options": "nosniff",
     }
-    return Stream(tasks.blobs.stream(blob), media_type=_BYTES, headers=headers)

@@ -12,12 +12,22 @@ from litestar.response import Stream
 
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, position
 from deskhand.api.messages import page_of_messages
+from deskhand.api.summaries import summaries_of
 from deskhand.bus import stream
 from deskhand.events.owed import is_over
-from deskhand.events.views import EventView, MessageView, Page, view_event
+from deskhand.events.views import (
+    CALL_EVENTS,
+    EventView,
+    MessageView,
+    ModelCallView,
+    Page,
+    SummaryView,
+    view_event,
+    view_model_call,
+)
 from deskhand.llm.transcript import rebuild_requests
 from deskhand.runtime.errors import Unavailable
-from deskhand.store import log
+from deskhand.store import excerpts, log
 from deskhand.worker.tasks import Tasks
 
 # A message from the bus wakes a follower. This covers one that was lost, and keeps the line open.
@@ -57,6 +67,25 @@ class HistoryRoutes(Controller):
         return await page_of_messages(
             tasks, await existing(tasks, id), position(cursor), min(limit, MAX_PAGE)
         )
+
+    @get("/summaries", summary="List the summaries that stand in for earlier messages")
+    async def list_summaries(
+        self, tasks: Tasks, id: TaskId, limit: Limit = 200, cursor: Cursor = None
+    ) -> Page[SummaryView]:
+        await existing(tasks, id)
+        limit = min(limit, MAX_PAGE)
+        found = await summaries_of(tasks.database, id, position(cursor), limit + 1)
+        return Page(found[:limit], found[limit - 1].id if len(found) > limit else None)
+
+    @get("/calls", summary="List each model call, with its tokens and cost")
+    async def list_model_calls(
+        self, tasks: Tasks, id: TaskId, limit: Limit = MAX_PAGE, cursor: Cursor = None
+    ) -> Page[ModelCallView]:
+        await existing(tasks, id)
+        limit = min(limit, MAX_PAGE)
+        found = await excerpts.of_types(tasks.database, id, CALL_EVENTS, position(cursor), limit + 1)
+        more = str(found[limit - 1].version) if len(found) > limit else None
+        return Page([view_model_call(recorded) for recorded in found[:limit]], more)
 
     @get(
         "/requests", media_type="application/x-ndjson", summary="Rebuild each model request that got a reply"

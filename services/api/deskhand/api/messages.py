@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from deskhand.api.summaries import reaches_of, summary_covering
 from deskhand.events import task_events as e
 from deskhand.events.task import Task
 from deskhand.events.values import Role
@@ -20,13 +21,13 @@ _EVENTS_AT_ONCE = 200
 
 async def page_of_messages(tasks: Tasks, task: Task, after: int, limit: int) -> Page[MessageView]:
     messages: list[MessageView] = []
-    size = 0
+    size, reaches = 0, await reaches_of(tasks.database, task.id)
     while batch := await log.read(tasks.database, task.id, after, _EVENTS_AT_ONCE):
         for recorded in batch:
             if said := await _said(tasks.blobs, recorded.event):
                 if len(messages) == limit or size > _PAGE_BYTES:
                     return Page(messages, str(messages[-1].version))
-                summary_id = _summary_covering(task, recorded.version)
+                summary_id = summary_covering(recorded, reaches)
                 messages.append(MessageView(recorded.version, recorded.at, *said, summary_id))
                 size += len(msgspec.json.encode(messages[-1]))
         after = batch[-1].version
@@ -35,7 +36,12 @@ async def page_of_messages(tasks: Tasks, task: Task, after: int, limit: int) -> 
 
 async def _said(blobs: Blobs, event: e.Event) -> tuple[Literal["user", "assistant"], list[Block]] | None:
     match event:
-        case e.TaskCreated(description=text) | e.MessageSent(text) | e.ResultRejected(text) if text:
+        case (
+            e.TaskCreated(description=text)
+            | e.MessageSent(text)
+            | e.ResultRejected(text)
+            | e.ApprovalRefused(text)
+        ) if text.strip():
             return "user", [text_block(text)]
         case e.ModelReplied(role=Role.EXECUTOR, flaw=None, late=False):
             return "assistant", await load_blocks(blobs, event.blocks)
@@ -43,7 +49,3 @@ async def _said(blobs: Blobs, event: e.Event) -> tuple[Literal["user", "assistan
             return "user", await inline_images(blobs, [result_block(event)])
         case _:
             return None
-
-
-def _summary_covering(task: Task, version: int) -> str | None:
-    return next((str(summary.version) for summary in task.summaries if version <= summary.through), None)

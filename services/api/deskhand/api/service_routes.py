@@ -4,12 +4,12 @@ from litestar import get
 from litestar.exceptions import ServiceUnavailableException
 
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, page_of
-from deskhand.events.values import Role
+from deskhand.events.values import MODEL_ROLES, Role
 from deskhand.events.views import Page, ServiceView
 from deskhand.store.heartbeats import live_services
 from deskhand.worker.tasks import Tasks
 
-_NEEDED = ("api", *Role, "desktopd")
+_NEEDED = ("api", Role.SCHEDULER, *MODEL_ROLES, "desktopd")  # The notifier runs inside the scheduler.
 
 
 @get("/healthz", tags=["Services"], security=[{}], summary="The gateway is running")

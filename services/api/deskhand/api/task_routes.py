@@ -13,6 +13,7 @@ from deskhand.api import bodies
 from deskhand.api.briefs import brief_of, models_by_role
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, no_such_task, well_formed
 from deskhand.api.problems import invalid
+from deskhand.api.saying import say_once
 from deskhand.events import commands
 from deskhand.events.evolve import fold
 from deskhand.events.task import Task
@@ -23,6 +24,8 @@ from deskhand.store import listing, log
 from deskhand.worker.tasks import Tasks
 
 _IDEMPOTENCY = uuid.UUID("5c0f6f0e-6d0b-4c4e-9a57-1f3d1c6b7a21")
+
+Key = Annotated[str | None, Parameter(header="Idempotency-Key", max_length=500)]
 
 
 class TaskRoutes(Controller):
@@ -35,7 +38,7 @@ class TaskRoutes(Controller):
         tasks: Tasks,
         settings: Settings,
         data: bodies.NewTask,
-        key: Annotated[str | None, Parameter(header="Idempotency-Key", max_length=500)] = None,
+        key: Key = None,
     ) -> TaskView:
         task_id = str(uuid.uuid5(_IDEMPOTENCY, key) if key else uuid.uuid4())
         task = await _apply(tasks, Task(task_id), commands.Create(await brief_of(tasks, settings, data)))
@@ -79,9 +82,10 @@ class TaskRoutes(Controller):
     async def delete_task(self, tasks: Tasks, id: TaskId) -> None:
         await _command(tasks, id, commands.Delete())
 
-    @post("/{id:str}/messages", summary="Steer a task, or answer it")
-    async def say(self, tasks: Tasks, id: TaskId, data: bodies.NewMessage) -> TaskView:
-        return await _command(tasks, id, commands.Say(bodies.require_words(data.text, "text")))
+    @post("/{id:str}/messages", summary="Steer a task, answer it, or follow up on it")
+    async def say(self, tasks: Tasks, id: TaskId, data: bodies.NewMessage, key: Key = None) -> TaskView:
+        text = bodies.require_words(data.text, "text")
+        return view_task(await say_once(tasks, await existing(tasks, id), text, key))
 
     @post("/{id:str}/cancel", status_code=200, summary="Cancel a task")
     async def cancel(self, tasks: Tasks, id: TaskId) -> TaskView:
@@ -101,13 +105,14 @@ class TaskRoutes(Controller):
         budget, models = data.budget or bodies.BudgetBody(), models_by_role(data.model, data.models)
         return await _command(tasks, id, commands.Resume(budget.usd, budget.turns, budget.seconds, models))
 
-    @post("/{id:str}/approve", status_code=200, summary="Approve a result")
-    async def approve(self, tasks: Tasks, id: TaskId) -> TaskView:
-        return await _command(tasks, id, commands.Approve())
+    @post("/{id:str}/approve", status_code=200, summary="Approve the plan, actions or result that waits")
+    async def approve(self, tasks: Tasks, id: TaskId, data: bodies.Approval | None = None) -> TaskView:
+        return await _command(tasks, id, commands.Approve(data.version if data else None))
 
-    @post("/{id:str}/reject", status_code=200, summary="Send a result back to be mended")
+    @post("/{id:str}/reject", status_code=200, summary="Refuse the plan, actions or result that waits")
     async def reject(self, tasks: Tasks, id: TaskId, data: bodies.Rejection | None = None) -> TaskView:
-        return await _command(tasks, id, commands.Reject((data.note or "") if data else ""))
+        data = data or bodies.Rejection()
+        return await _command(tasks, id, commands.Reject(data.note or "", data.version))
 
 
 async def _command(tasks: Tasks, task_id: str, command: commands.PersonCommand) -> TaskView:

@@ -13,6 +13,8 @@ _MODULES = {
     "tasks": "tasks",
     "computers": "computers",
     "replay": "replay",
+    "usage": "usage",
+    "prompts": "prompts",
     "up": "up",
     "down": "up",
     "serve": "serve",

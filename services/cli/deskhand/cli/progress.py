@@ -10,39 +10,61 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from deskhand.cli import wording
+from deskhand.cli.telling import tell, tell_call
 from deskhand.client import Client, Status, TaskView
 from deskhand.events import task_events as e
 from deskhand.events.envelope import NewerEvent
 from deskhand.events.values import Role
 
 _STEP_STYLES = {Status.COMPLETED: "green", Status.IN_PROGRESS: "bold"}
+_SETBACKS = (e.DesktopRestarted, e.ComputerLost, e.ModelCallAborted, e.ModelCallDeferred, e.HelpNeeded)
+_NEWS = (
+    e.LooksRequested,
+    e.ApprovalRequested,
+    e.ApprovalGiven,
+    e.ApprovalRefused,
+    e.ReviewRequested,
+    e.ResultApproved,
+    e.ResultRejected,
+    e.TaskPaused,
+    e.TaskTakenOver,
+    e.TaskResumed,
+    e.PersonActed,
+    e.TaskReopened,
+)
 
 
 def follow(client: Client, task: TaskView, *, quiet: bool) -> TaskView:
     """Until the task waits for a person, or has ended and its files are stored."""
     console, spinner = Console(stderr=True, quiet=quiet, highlight=False, soft_wrap=True), Spinner("dots")
-    with Live(console=console, get_renderable=lambda: _panel(task, spinner), transient=True):
+    began, usd = task.created_at, 0.0
+    with Live(console=console, get_renderable=lambda: _panel(task, began, spinner), transient=True):
         for event in client.follow(task.id):
             if event.version > task.version:
                 task = client.task(task.id)
             with suppress(NewerEvent):
-                for line, style in _lines(event.typed(), task):
-                    stamp = (f"{wording.clock(event.at - task.created_at):>5}  ", "dim")
+                typed = event.typed()
+                if isinstance(typed, e.TaskReopened):
+                    began = event.at
+                elif isinstance(typed, e.ModelReplied | e.ModelCallFailed | e.ModelCallAborted):
+                    usd += typed.usage.usd
+                for line, style in _lines(typed, usd):
+                    stamp = (f"{wording.clock(event.at - began):>5}  ", "dim")
                     console.print(Text.assemble(stamp, (line, style)))
             if event.version == task.version and task.status.waits_for_person:
                 break
     return task
 
 
-def _panel(task: TaskView, spinner: Spinner) -> Group:
+def _panel(task: TaskView, began: datetime, spinner: Spinner) -> Group:
     steps = zip(wording.checklist(task), task.plan, strict=True)
     doing = wording.one_line(task.reason or ("Working" if task.plan else "Planning"), 60)
-    elapsed = wording.clock(datetime.now(UTC) - task.created_at)
+    elapsed = wording.clock(datetime.now(UTC) - began)
     spinner.update(text=Text(f"{doing} · {elapsed} · {wording.spending(task.usage)}"))
     return Group("", *(Text(line, _STEP_STYLES.get(step.status, "dim")) for line, step in steps), spinner)
 
 
-def _lines(event: e.Event, task: TaskView) -> Iterator[tuple[str, str]]:
+def _lines(event: e.Event, usd: float) -> Iterator[tuple[str, str]]:
     match event:
         case e.PlanMade(intent, steps):
             yield f"Plan ({intent})", "bold"
@@ -50,23 +72,38 @@ def _lines(event: e.Event, task: TaskView) -> Iterator[tuple[str, str]]:
         case e.ModelReplied(role=Role.EXECUTOR, flaw=None, late=False) if event.calls:
             if event.text:
                 yield wording.one_line(event.text), "italic"
-            yield from ((f"  {wording.tell_call(call)}", "cyan") for call in event.calls)
+            yield from ((f"  {tell_call(call)}", "cyan") for call in event.calls)
         case e.ActionFinished(call=call, result=result):
             failure = [] if result.outcome == "ok" else [f"{call.name}: {result.text}"]
             yield from ((wording.one_line(note, 300), "yellow") for note in (*failure, *result.blocked))
         case e.StepJudged(step, verdict, reason):
             style = "green" if verdict == "success" else "yellow"
             yield (
-                f"Step {step + 1}, {verdict}: {wording.one_line(reason)} (${task.usage.usd:.4f} so far)",
+                f"Step {step + 1}, {verdict}: {wording.one_line(reason)} (${usd:.4f} so far)",
                 style,
             )
         case e.SummaryMade():
             yield "The conversation was summarized.", "dim"
         case e.OutputsCollected(left_out=left_out):
             yield from ((wording.one_line(note), "yellow") for note in left_out)
-        case e.ModelCallFailed(retry_at=datetime()) | e.ModelReplied(flaw=e.Flaw()):
-            yield wording.tell(event).removeprefix("the "), "yellow"
-        case e.DesktopRestarted() | e.ComputerLost():
-            yield wording.tell(event), "yellow"
+        case e.MessageSent(text):
+            yield f"Message: {wording.one_line(text)}", "bold"
         case e.TaskCreated(run_at=datetime() as run_at):
-            yield f"It starts no earlier than {run_at.astimezone():%Y-%m-%d %H:%M:%S %Z}.", ""
+            yield f"It starts no earlier than {wording.moment(run_at)}.", ""
+        case _ if (tone := _style_if_told(event)) is not None:
+            told = tell(event)
+            yield told[:1].upper() + told[1:], tone
+
+
+def _style_if_told(event: e.Event) -> str | None:
+    match event:
+        case e.VerifyRan(result):
+            return "green" if result.exit_code == 0 else "yellow"
+        case e.ModelCallFailed(retry_at=datetime()) | e.ModelReplied(flaw=e.Flaw()):
+            return "yellow"
+        case e.AttemptEnded(stuck=stuck, result_problem=problem):
+            return "yellow" if stuck or problem else None
+        case e.NoticeTried(failures=failures):
+            return "yellow" if failures else "dim"
+        case _:
+            return "yellow" if isinstance(event, _SETBACKS) else "" if isinstance(event, _NEWS) else None

@@ -2,9 +2,9 @@
 
 import click
 
-from deskhand.cli import wording
 from deskhand.cli.session import connected, id_argument, json_option, print_json
 from deskhand.cli.tasks import print_task
+from deskhand.cli.telling import tell
 from deskhand.client import EventView
 from deskhand.events import NewerEvent
 
@@ -30,11 +30,11 @@ def replay(task_id: str, at: int | None, requests: bool, as_json: bool) -> None:
             events = list(client.events(task_id))
             for event in events:
                 elapsed_s = (event.at - events[0].at).total_seconds()
-                click.echo(f"{event.version:>4} {elapsed_s:>8.2f}s  {event.type:18} {_tell(event)}")
+                click.echo(f"{event.version:>4} {elapsed_s:>8.2f}s  {event.type:19} {_tell(event)}")
 
 
 def _tell(event: EventView) -> str:
     try:
-        return wording.tell(event.typed())
+        return tell(event.typed())
     except NewerEvent:
         return "(from a newer deskhand)"

@@ -1,16 +1,17 @@
 """`deskhand run`: one task, from words to results."""
 
-import sys
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
-from deskhand.cli import session, wording
+from deskhand.cli import session
+from deskhand.cli.ending import conclude
 from deskhand.cli.local.stack import start_in_background
 from deskhand.cli.progress import follow
 from deskhand.cli.results import out_option, save_results
+from deskhand.cli.schema_file import read_schema
 from deskhand.client import ApiError, Client, Priority, TaskView
 from deskhand.runtime.settings import load_settings
 
@@ -67,6 +68,15 @@ def _read_time(_: click.Context, __: click.Parameter, text: str | None) -> datet
 @click.option("--computer", metavar="NAME", help="Use this named computer, not a throw-away one.")
 @click.option("--label", "labels", multiple=True, help="One that the machine must have. Repeatable.")
 @click.option("--review", is_flag=True, help="Wait for a person to approve the result.")
+@click.option("--approve-plan", is_flag=True, help="Wait for a person to approve each plan.")
+@click.option("--verify", metavar="COMMAND", help="It must exit 0 in the sandbox before the task completes.")
+@click.option(
+    "--output-schema",
+    metavar="FILE|JSON",
+    callback=read_schema,
+    help="A JSON Schema that the result must fit.",
+)
+@session.model_options
 @session.budget_options
 @click.option("--detach", is_flag=True, help="Print the task's id and leave it running.")
 @click.option("--json", "as_json", is_flag=True, help="Print only the final task, as JSON.")
@@ -88,12 +98,13 @@ def run(
     if not text.strip():
         raise click.BadParameter("it is empty. Say what should be done.", param_hint="TEXT")
     fields["budget"] = session.budget_of(usd, turns, seconds)
+    fields["models"] = session.pop_models(fields)
     if detach:
         with session.client_of(start_in_background(load_settings())) as client:
             task = client.create_task(text, **fields)
         session.print_json(task) if as_json else click.echo(task.id)
         return
-    with session.connected(workers=True) as client:
+    with session.local_stack(workers=True) as stack, session.client_of(stack.settings) as client:
         task = client.create_task(text, **fields)
         if not as_json:
             click.echo(f"Task {task.id}", err=True)
@@ -101,7 +112,7 @@ def run(
             task = follow(client, task, quiet=as_json)
         except KeyboardInterrupt:
             task = _cancel(client, task)
-        conclude(task, save_results(client, task.id, out), as_json)
+        conclude(stack, client, task, save_results(client, task.id, out), as_json)
 
 
 def _cancel(client: Client, task: TaskView) -> TaskView:
@@ -112,15 +123,3 @@ def _cancel(client: Client, task: TaskView) -> TaskView:
         if error.status != 409:  # It has just ended by itself.
             raise
     return follow(client, task, quiet=True)
-
-
-def conclude(task: TaskView, saved: list[Path], as_json: bool) -> NoReturn:
-    """The report goes to standard output, so that it can be piped; the rest to standard error."""
-    if as_json:
-        session.print_json(task)
-    else:
-        click.echo("\n".join(["", *wording.checklist(task), wording.standing(task), ""]), err=True)
-        click.echo(wording.outcome(task))
-        for path in saved:
-            click.echo(f"Saved {wording.printable(str(path))}", err=True)
-    sys.exit(session.exit_code(task))

@@ -86,7 +86,17 @@ def _load(role: str) -> Service:
 
 def _without_secrets(settings: Settings) -> Settings:
     """desktopd works beside untrusted programs, so it keeps only its own narrow way onto the bus."""
-    return replace(settings, anthropic_api_key=None, token=None, database_url=None, database_owner_url=None)
+    return replace(
+        settings,
+        anthropic_api_key=None,
+        openai_api_key=None,
+        token=None,
+        database_url=None,
+        database_owner_url=None,
+        webhook_url=None,
+        webhook_secret=None,
+        alert_urls="",
+    )
 
 
 def _after_migrating(service: Service) -> Service:

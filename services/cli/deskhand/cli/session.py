@@ -9,6 +9,7 @@ import msgspec
 
 from deskhand.cli.wording import printable
 from deskhand.client import ApiError, Client, DeskhandError, Status, TaskView
+from deskhand.events.values import MODEL_ROLES
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.kept import owner_token
 from deskhand.runtime.settings import Settings, load_settings
@@ -33,6 +34,21 @@ def budget_options(command: F) -> F:
     ):
         command = option(command)
     return command
+
+
+def model_options(command: F) -> F:
+    for role in reversed(MODEL_ROLES):
+        option = click.option(f"--{role}-model", metavar="NAME", help=f"For the {role}; outranks --model.")
+        command = option(command)
+    return click.option("--model", metavar="NAME", help="For every role. Also openai/NAME or relay/NAME.")(
+        command
+    )
+
+
+def pop_models(options: dict[str, Any]) -> dict[str, str]:
+    """Takes the flags for single roles out of a command's `options`."""
+    chosen = {str(role): options.pop(f"{role}_model") for role in MODEL_ROLES}
+    return {role: name for role, name in chosen.items() if name is not None}
 
 
 def budget_of(usd: float | None, turns: int | None, seconds: float | None) -> dict[str, float]:

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import click
 
-from deskhand.cli import wording
+from deskhand.cli import outcome, wording
+from deskhand.cli.driving import drive_task
+from deskhand.cli.ending import conclude
+from deskhand.cli.local.stack import Stack
 from deskhand.cli.progress import follow
-from deskhand.cli.results import out_option, save_results
-from deskhand.cli.run import conclude
+from deskhand.cli.results import FOLDER, out_option, save_archive, save_results
 from deskhand.cli.session import (
     budget_of,
     budget_options,
@@ -18,9 +21,18 @@ from deskhand.cli.session import (
     id_argument,
     json_option,
     local_stack,
+    model_options,
+    pop_models,
     print_json,
 )
 from deskhand.client import Client, TaskView
+
+_version_option = click.option(
+    "--version",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="The task's version when you looked. Refused if it has asked something newer since.",
+)
 
 
 @click.group()
@@ -50,43 +62,50 @@ def list_(status: str | None, search: str | None, limit: int, as_json: bool) -> 
 @id_argument
 @json_option
 def show(task_id: str, as_json: bool) -> None:
-    """Show a task's plan, cost and report."""
-    with connected() as client:
-        print_task(client.task(task_id), as_json)
+    """Show a task's plan, cost and report, or what it waits for."""
+    with local_stack(workers=False) as stack, client_of(stack.settings) as client:
+        print_task(client.task(task_id), as_json, stack)
 
 
-def print_task(task: TaskView, as_json: bool) -> None:
+def print_task(task: TaskView, as_json: bool, stack: Stack | None = None) -> None:
     if as_json:
         print_json(task)
         return
-    heading = f"Task {task.id}, version {task.version}\n{wording.printable(task.description)}"
-    progress = "\n".join([*wording.checklist(task), wording.standing(task)])
-    click.echo(
-        "\n\n".join(
-            filter(
-                None, [heading, progress, wording.printable("\n".join(task.blocked)), wording.outcome(task)]
-            )
-        )
-    )
+    parts = [
+        f"Task {task.id}, version {task.version}\n{wording.printable(task.description)}",
+        outcome.overview(task),
+        wording.printable("\n".join(task.blocked)),
+        outcome.outcome(task),
+        outcome.keeping(task, stack),
+    ]
+    click.echo("\n\n".join(filter(None, parts)))
 
 
 @tasks.command()
 @id_argument
+@click.option("--out", type=FOLDER, metavar="DIR", help="Save its result files here.")
 @json_option
-def wait(task_id: str, as_json: bool) -> None:
+def wait(task_id: str, out: Path | None, as_json: bool) -> None:
     """Follow a task until it ends or needs a person. Exit codes are those of `run`."""
-    with connected(workers=True) as client:
-        conclude(follow(client, client.task(task_id), quiet=as_json), [], as_json)
+    with local_stack(workers=True) as stack, client_of(stack.settings) as client:
+        task = follow(client, client.task(task_id), quiet=as_json)
+        conclude(stack, client, task, save_results(client, task.id, out) if out else [], as_json)
 
 
 @tasks.command()
 @id_argument
 @out_option
+@click.option(
+    "--archive", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Save them as one zip."
+)
 @json_option
-def download(task_id: str, out: Path | None, as_json: bool) -> None:
+def download(task_id: str, out: Path | None, archive: Path | None, as_json: bool) -> None:
     """Save a task's result files."""
+    if out and archive:
+        raise click.UsageError("Give --out or --archive, not both.")
     with connected() as client:
-        saved = [str(path) for path in save_results(client, task_id, out)]
+        paths = save_archive(client, task_id, archive) if archive else save_results(client, task_id, out)
+    saved = [str(path) for path in paths]
     if as_json:
         print_json(saved)
     else:
@@ -98,7 +117,7 @@ def download(task_id: str, out: Path | None, as_json: bool) -> None:
 @click.argument("text")
 @json_option
 def say(task_id: str, text: str, as_json: bool) -> None:
-    """Steer a task, or answer its question."""
+    """Steer a task, answer its question, or follow up on one that has completed or failed."""
     _change(lambda client: client.say(task_id, text), as_json)
 
 
@@ -112,11 +131,26 @@ def pause(task_id: str, as_json: bool) -> None:
 
 @tasks.command()
 @id_argument
-@budget_options
 @json_option
-def resume(task_id: str, usd: float | None, turns: int | None, seconds: float | None, as_json: bool) -> None:
-    """Let a task go on, with a larger budget if it needs one."""
-    _change(lambda client: client.resume(task_id, budget=budget_of(usd, turns, seconds)), as_json)
+def takeover(task_id: str, as_json: bool) -> None:
+    """Stop the agent and take its computer, until you resume the task."""
+    task = _change(lambda client: client.take_over(task_id), as_json)
+    if not as_json:
+        click.echo(f"To work its screen: deskhand tasks drive {task.id}", err=True)
+        click.echo(f"To hand it back:    deskhand tasks resume {task.id}", err=True)
+
+
+@tasks.command()
+@id_argument
+@budget_options
+@model_options
+@json_option
+def resume(
+    task_id: str, usd: float | None, turns: int | None, seconds: float | None, as_json: bool, **options: Any
+) -> None:
+    """Let a task go on, with a larger budget or another model if it needs one. Hands its computer back."""
+    budget, models = budget_of(usd, turns, seconds), pop_models(options)
+    _change(lambda client: client.resume(task_id, budget=budget, models=models, **options), as_json)
 
 
 @tasks.command()
@@ -129,24 +163,34 @@ def cancel(task_id: str, as_json: bool) -> None:
 
 @tasks.command()
 @id_argument
+@_version_option
 @json_option
-def approve(task_id: str, as_json: bool) -> None:
-    """Accept a result that waits for review."""
-    _change(lambda client: client.approve(task_id), as_json)
+def approve(task_id: str, version: int | None, as_json: bool) -> None:
+    """Accept the plan, actions or result that waits. `tasks show` shows it."""
+    _change(lambda client: client.approve(task_id, version=version), as_json)
 
 
 @tasks.command()
 @id_argument
-@click.option("--note", default="", help="What should be mended.")
+@click.option("--note", default="", help="What should be changed.")
+@_version_option
 @json_option
-def reject(task_id: str, note: str, as_json: bool) -> None:
-    """Send a result back to be mended."""
-    _change(lambda client: client.reject(task_id, note), as_json)
+def reject(task_id: str, note: str, version: int | None, as_json: bool) -> None:
+    """Refuse the plan, actions or result that waits. The task tries again with your note."""
+    _change(lambda client: client.reject(task_id, note, version=version), as_json)
 
 
-def _change(request: Callable[[Client], TaskView], as_json: bool) -> None:
+def _change(request: Callable[[Client], TaskView], as_json: bool) -> TaskView:
     with local_stack(workers=False) as stack, client_of(stack.settings) as client:
         task = request(client)
     print_json(task) if as_json else click.echo(f"Task {task.id} is {task.status}.")
-    if not (stack.borrowed or task.status.ended or task.status.waits_for_person):
+    if stack.borrowed:
+        return task
+    if not (task.status.ended or task.status.waits_for_person):
         click.echo(f"No stack is up. To let it go on: deskhand tasks wait {task.id}", err=True)
+    elif task.unsent_notices:
+        click.echo("No stack is up. Its webhook and alerts are sent when one next runs.", err=True)
+    return task
+
+
+tasks.add_command(drive_task)

@@ -13,7 +13,15 @@ from deskhand.cli.local.roles import ROLES as ROLES
 from deskhand.runtime.settings import Settings, load_settings, variable
 
 _PINNED = ("data_dir", "host", "port")  # A later edit of `.env` must not move a restarted service.
-_NOT_FOR_DESKTOPD = ("ANTHROPIC_", "OPENAI_", "DESKHAND_TOKEN", "DESKHAND_DATABASE_", "PG")
+_NOT_FOR_DESKTOPD = (
+    "ANTHROPIC_",
+    "OPENAI_",
+    "DESKHAND_TOKEN",
+    "DESKHAND_DATABASE_",
+    "DESKHAND_WEBHOOK_",
+    "DESKHAND_ALERT_",
+    "PG",
+)
 
 
 def environment_for(settings: Settings) -> dict[str, str]:
