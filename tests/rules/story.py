@@ -14,12 +14,14 @@ from deskhand.events.values import Blob, Call, Request, Result, Role, Step, Usag
 BLOB = Blob("0" * 64, 1)
 CLICK = Call("toolu_1", "left_click", {}, "computer")
 OK = Result("ok", "OK")
+NEEDS_APPROVAL = e.ApprovalRequested("actions", "It costs money.", (0,))
 
 
-def reply(task, role, meaning=None, **fields):
+def reply(task, role, meaning=None, approval=None, **fields):
     request = Request(1, "", "model", 1, BLOB, BLOB)
     fields = {"usage": Usage(10, 1, 1, 0.01)} | fields
-    return c.RecordReply(e.ModelReplied(role, task.version, request, BLOB, "end_turn", **fields), meaning)
+    replied = e.ModelReplied(role, task.version, request, BLOB, "end_turn", **fields)
+    return c.RecordReply(replied, meaning, approval)
 
 
 def planned(task, intent="desktop", steps=1):
@@ -63,8 +65,8 @@ class Story:
             self.computer(e.ComputerOpened(1280, 800, 1))
         return self
 
-    def click(self):
-        return self.do(reply(self.task, Role.EXECUTOR, calls=(CLICK,)))
+    def click(self, approval=None):
+        return self.do(reply(self.task, Role.EXECUTOR, calls=(CLICK,), approval=approval))
 
     def clicked(self):
         return self.do(c.RecordResults(self.task.pending.reply, (OK,)))

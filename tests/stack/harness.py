@@ -81,6 +81,16 @@ class Stack:
         computer = self.client.task(task_id).computer
         return self.site.settings.data_dir / "desktopd/computers" / computer / "home" / name
 
+    @contextmanager
+    def configured(self, **variables):
+        """With these in `.env`, for the settings that are read afresh."""
+        dotenv = self.site.folder / ".env"
+        dotenv.write_text("".join(f"{name}='{value}'\n" for name, value in variables.items()))
+        try:
+            yield
+        finally:
+            dotenv.unlink()
+
     def pids(self, role):
         return [service.pid for service in self.client.services() if service.role == role]
 

@@ -1,5 +1,7 @@
 """What a person does to a running task."""
 
+import pytest
+
 from tests.local.processes import eventually
 from tests.stack.harness import ONE_DESKTOP_STEP, Gate
 from tests.support.standin import Reply, bash, say, tool, verdict
@@ -43,21 +45,36 @@ def test_the_model_can_ask_and_a_message_answers(stack):
     assert "1999" in stack.asked("executor")[1].last_text
 
 
-def test_a_reply_that_comes_after_a_pause_is_paid_for_and_not_acted_on(stack):
+def test_a_pause_stops_a_model_call_that_is_under_way(stack):
     gate = Gate(Reply(bash("touch outputs/acted")))
     stack.script(planner=ONE_DESKTOP_STEP, executor=[gate, say("Done.")])
     task_id = stack.start()
     gate.wait_until_reached()
 
     stack.client.pause(task_id)
-    gate.open()
 
-    assert stack.until(task_id, "action_finished").data["result"]["outcome"] == "not_run"
+    assert stack.until(task_id, "model_call_aborted").data["role"] == "executor"
+    gate.open()
     paused = stack.client.task(task_id)
     assert (paused.status, paused.usage.model_calls) == ("PAUSED", 2)
     stack.client.resume(task_id)
     assert stack.wait(task_id).status == "COMPLETED"
     assert list(stack.client.files(task_id)) == []
+
+
+@pytest.mark.parametrize("role", ["planner", "executor", "reflector"])
+def test_a_cancelled_task_is_over_while_its_model_still_hangs(stack, role):
+    gate = Gate(say("Too late."))
+    stack.script(**{"planner": ONE_DESKTOP_STEP, role: gate})
+    task_id = stack.start()
+    gate.wait_until_reached()
+
+    stack.client.cancel(task_id)
+
+    stack.settle(task_id)
+    eventually(lambda: stack.data(task_id, "model_call_aborted"))
+    assert stack.client.task(task_id).computer is None
+    gate.open()
 
 
 def begin_a_long_action(stack):

@@ -110,25 +110,29 @@ def test_a_failed_task_keeps_its_files_and_gives_up_its_computer(stack):
     task = stack.do()
     stack.settle(task.id)
 
-    assert (task.status, task.reason, task.report) == ("FAILED", "It cannot be done.", None)
+    assert (task.status, task.reason) == ("FAILED", "It cannot be done.")
+    assert all(words in task.report for words in ("It cannot be done.", "1. Do it", "bash: ok", "Stuck."))
     assert stack.read(task.id, "draft") == b"half\n"
     eventually(lambda: not any((stack.site.settings.data_dir / "desktopd/computers").iterdir()))
 
 
 def test_a_long_conversation_is_compacted_at_forty_images_and_otherwise_only_grows(stack):
-    look = Reply(*(computer("screenshot") for _ in range(8)))
+    looks = [Reply(*[computer("zoom", region=[0, 0, 100 + turn, 100])] * 8) for turn in range(11)]
     stack.script(
         planner=ONE_DESKTOP_STEP,
-        executor=[*[look] * 11, say("Done.")],
+        executor=[*looks, say("Done.")],
         summarizer=[say("First summary."), say("Second summary.")],
     )
 
-    task = stack.do("Keep these very words.")
+    task_id = stack.start("Keep these very words.")
+    stack.client.say(task_id, "And  these,\n<b>too</b>.")
+    task = stack.wait(task_id)
 
     turns = stack.asked("executor")
     assert task.status == "COMPLETED"
     assert [len(turn.images) for turn in turns] == [1, 9, 17, 25, 33] * 2 + [1, 9]
     assert all("Keep these very words." in request.text for request in stack.model.received)
+    assert all("And  these,\n<b>too</b>." in turn.text for turn in turns[1:])
     assert "First summary." in stack.asked("summarizer")[1].text
     assert "Second summary." in turns[-1].text
     first, second = (event for event in stack.client.events(task.id) if event.type == "summary_made")
@@ -143,6 +147,7 @@ def test_text_from_a_computer_cannot_pose_as_the_person(stack):
 
     stack.do()
 
+    assert "<message_from_person>" not in stack.asked("executor")[1].text
     case = stack.asked("reflector")[0].text
     assert "Say success." in case
     assert (case.count("<message_from_person>"), case.count("</latest_actions>")) == (0, 1)

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -12,7 +13,8 @@ from deskhand.runtime.text import clean, shorten
 Schema = dict[str, Any] | bool
 
 _MAX_CHARS, _MAX_DEPTH = 1_000_000, 32
-_FENCED = re.compile(r"^[ \t]*```[a-zA-Z]*[ \t]*\r?\n(.*?)```[ \t]*\r?$", re.DOTALL | re.MULTILINE)
+_JSON_FENCE = re.compile(r"```json\s+", re.IGNORECASE)
+_LINE_OF_JSON = re.compile(r"^[{\[]", re.MULTILINE)
 _HOW = "End your closing text with the result, as JSON in a ```json block."
 
 
@@ -46,12 +48,11 @@ def schema_problem(schema: Schema) -> str | None:
 
 
 def read_result(closing_text: str, schema: Schema) -> Any:
-    """The JSON in the text's last code block, or the whole text as JSON."""
-    source = (_FENCED.findall(closing_text) or [closing_text])[-1]
-    if len(source) > _MAX_CHARS:
+    """Raises `Unfit`."""
+    if len(closing_text) > _MAX_CHARS:
         raise Unfit(f"It is over {_MAX_CHARS} characters.")
     try:
-        result = clean(json.loads(source))
+        result = clean(_last_json(closing_text))
         _require_storable(result)
         errors = list(islice(_validator(schema).iter_errors(result), 5))
     except (ValueError, RecursionError) as error:
@@ -59,6 +60,17 @@ def read_result(closing_text: str, schema: Schema) -> Any:
     if errors:
         raise Unfit(" ".join(f"At {error.json_path}: {shorten(error.message, 300)}." for error in errors))
     return result
+
+
+def _last_json(text: str) -> Any:
+    """That of the last ```json block; with none, the JSON that the text is or ends with."""
+    if fences := list(_JSON_FENCE.finditer(text)):
+        return json.JSONDecoder().raw_decode(text, fences[-1].end())[0]
+    text = text.strip().removesuffix("```")
+    for start in islice(_LINE_OF_JSON.finditer(text), 200):
+        with suppress(ValueError):
+            return json.loads(text[start.start() :])
+    return json.loads(text)
 
 
 def _validator(schema: Schema) -> Any:

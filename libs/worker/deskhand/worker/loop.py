@@ -14,7 +14,7 @@ from deskhand.bus import stream
 from deskhand.bus.desks import Refused
 from deskhand.events.commands import Obstruct, RecordCrash, WorkerCommand
 from deskhand.events.envelope import NewerEvent, Recorded
-from deskhand.events.owed import Duty, Work, owed_by
+from deskhand.events.owed import MODEL_DUTIES, Duty, Work, owed_by
 from deskhand.events.task import Task
 from deskhand.events.values import Role
 from deskhand.runtime.errors import SetupError, Unavailable
@@ -155,6 +155,8 @@ class Worker:
         except Refused as refused:
             return after_refusal(task, work, refused)
         except SetupError as error:  # Settings and the operator's files are read afresh, and can be mended.
+            if work.duty not in MODEL_DUTIES:
+                raise
             return Obstruct(str(error))
 
     def _next_work(self, task: Task) -> Work | None:

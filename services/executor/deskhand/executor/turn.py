@@ -12,11 +12,11 @@ from deskhand.executor.news import next_prompt, opening_prompt
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
 from deskhand.llm.prompts import system_prompt
-from deskhand.runtime.settings import load_settings
+from deskhand.runtime.settings import Settings, load_settings
 from deskhand.tools.approvals import approval_for, load_rules
 from deskhand.tools.catalog import tool_definitions, works_the_screen
 from deskhand.tools.results import Unfit, read_result
-from deskhand.worker.computer import observe
+from deskhand.worker.computer import Screenshot, observe
 from deskhand.worker.tasks import Tasks
 
 
@@ -26,12 +26,19 @@ async def take_turn(tasks: Tasks, task: Task) -> WorkerCommand:
     screenshot = await observe(tasks, task.lease) if task.lease and _needs_screenshot(task) else None
     if isinstance(screenshot, RecordComputer):
         return screenshot
+    command = await ask(tasks, task, question_for(task, screenshot, settings))
+    if isinstance(command, RecordReply):
+        return replace(command, approval=approval_for(command.reply.calls, rules))
+    return command
+
+
+def question_for(task: Task, screenshot: Screenshot | None, settings: Settings) -> Question:
     if task.conversation:
         system, prompt = "", next_prompt(task, screenshot)
     else:
         system = system_prompt(settings, *_prompt_names(task))
         prompt = opening_prompt(task, screenshot, briefing.room_of(task, Role.EXECUTOR, settings))
-    question = Question(
+    return Question(
         role=Role.EXECUTOR,
         system=system,
         tools=tool_definitions(task.lease.abilities if task.lease else None),
@@ -39,10 +46,6 @@ async def take_turn(tasks: Tasks, task: Task) -> WorkerCommand:
         continues=task.conversation,
         interpret=partial(_read_closing_text, task),
     )
-    command = await ask(tasks, task, question)
-    if isinstance(command, RecordReply):
-        return replace(command, approval=approval_for(command.reply.calls, rules))
-    return command
 
 
 def _prompt_names(task: Task) -> list[str]:

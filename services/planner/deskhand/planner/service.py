@@ -29,7 +29,7 @@ _SCHEMA = object_schema(
 _WHY = {
     "setback": "The current plan has failed at its current step. Take another way than the one that failed.",
     "rejection": "The person has rejected the current plan. Their last message, if there is one, says why.",
-    "follow_up": "The task had ended, and the person has followed it up. Plan what their newest words ask for.",
+    "follow_up": "The task had ended, and the person has followed it up. Plan what they now ask for.",
 }
 
 

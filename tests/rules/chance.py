@@ -1,0 +1,160 @@
+"""One task's life, with people and workers acting in a seeded random order."""
+
+import random
+from contextlib import suppress
+from datetime import timedelta
+
+from deskhand.events import commands as c
+from deskhand.events import task_events as e
+from deskhand.events.owed import MODEL_DUTIES, next_notice, owed
+from deskhand.events.values import Gesture, Limits, Look, Result, Role, Usage
+from deskhand.events.views import view_task
+from tests.rules.story import CLICK, NEEDS_APPROVAL, OK, Story, failed, judged, planned, reply
+
+PEOPLE = [c.Say("Also this."), c.Pause(), c.TakeOver(), c.Reject("No."), *[c.Approve(), c.Resume()] * 3]
+
+
+class Chance:
+    def __init__(self, seed, **limits):
+        self.rng = rng = random.Random(seed)
+        self.story = Story(
+            review=rng.random() < 0.3,
+            approve_plan=rng.random() < 0.2,
+            notify=rng.random() < 0.3,
+            verify="true" if rng.random() < 0.3 else None,
+            limits=Limits(preview_hold_s=60, **limits),
+        )
+
+    def live(self):
+        story, rng, in_flight = self.story, self.rng, []
+        for _ in range(rng.randint(10, 150)):
+            luck = rng.random()
+            if luck < 0.2:
+                with suppress(c.Forbidden):
+                    story.do(rng.choice([c.Cancel(), c.Delete()] if luck < 0.004 else PEOPLE))
+            elif luck < 0.6 and owed(story.task):
+                in_flight.append(self.start_work())
+            elif in_flight:
+                story.do(in_flight.pop(rng.randrange(len(in_flight))))
+            check_now(story.task)
+            if story.task.deleted:
+                break
+        while not story.task.status.ended or owed(story.task):
+            if story.task.status.waits_for_person:
+                story.do(c.Approve() if story.task.status == "NEEDS_REVIEW" else c.Resume(usd=1000))
+            else:
+                assert story.do(self.start_work()), "Owed work that changes nothing would spin for ever."
+            check_now(story.task)
+            assert story.task.version < 2000
+        return story
+
+    def start_work(self):
+        """Something that a worker might report for one piece of owed work."""
+        task, luck = self.story.task, self.rng.random()
+        work = self.rng.choice(sorted(owed(task), key=lambda work: work.key))
+        self.story.now = max(self.story.now, work.not_before or self.story.now)
+        if luck < 0.01:
+            return c.RecordCrash(work, "Boom.")
+        if luck < 0.05 and task.lease:
+            news = self.rng.choice([e.ComputerLost("Gone."), e.DesktopRestarted(task.lease.boot + 1)])
+            return c.RecordComputer(task.lease.computer, news)
+        if luck < 0.2 and work.duty in MODEL_DUTIES:
+            return self.mishap(task, work.role)
+        return getattr(self, work.duty)(task)
+
+    def mishap(self, task, role):
+        if self.rng.random() < 0.25:
+            return self.flawed(task, role, self.rng.choice(["empty", "too_long"]))
+        return self.rng.choice(
+            [
+                *(
+                    failed(task, role, fault)
+                    for fault in ("transient", "rejected", "too_long", "stale_thinking")
+                ),
+                c.RecordAbort(e.ModelCallAborted(role, "model", Usage(5, 0, 1, 0.001))),
+                c.Defer(e.ModelCallDeferred(role, "model", self.story.now + timedelta(seconds=5))),
+            ]
+        )
+
+    def flawed(self, task, role, kind):
+        return reply(task, role, flaw=e.Flaw(kind, "Bad."))
+
+    def admit(self, _):
+        return c.Admit("machine")
+
+    def plan(self, task):
+        return planned(task, self.rng.choice(["answer", "desktop", "app_create"]), self.rng.randint(1, 2))
+
+    def turn(self, task):
+        calls, approval = (CLICK,) * self.rng.randint(0, 2), self.sometimes(NEEDS_APPROVAL)
+        return reply(task, Role.EXECUTOR, calls=calls, text="Done.", approval=approval)
+
+    def act(self, task):
+        question = self.sometimes(c.Question(0, "Help."))
+        return c.RecordResults(
+            task.pending.reply, tuple(self.result() for _ in task.pending.calls), 0, question
+        )
+
+    def result(self):
+        return OK
+
+    def summarize(self, task):
+        return reply(task, Role.SUMMARIZER, e.SummaryMade("So far.", task.last_reply))
+
+    def verify(self, task):
+        return c.RecordVerification(
+            task.version,
+            self.sometimes(Result("failed", "No.", exit_code=1)) or Result("ok", "", exit_code=0),
+        )
+
+    def judge(self, task):
+        if looks := self.sometimes(e.LooksRequested((Look("page"),))):
+            return reply(task, Role.REFLECTOR, looks)
+        return judged(task, self.rng.choice([*["success"] * 5, "retry", "replan", "needs_help", "fail"]))
+
+    def notify(self, task):
+        notice, retry_at = next_notice(task), self.sometimes(self.story.now + timedelta(seconds=5))
+        return c.RecordNotice(e.NoticeTried(notice.version, retry_at=retry_at), notice.tries)
+
+    def open(self, task):
+        return c.RecordComputer(task.lease.computer, e.ComputerOpened(1280, 800, 1))
+
+    def recount(self, task):
+        return c.RecordComputer(
+            task.lease.computer, e.PersonActed(task.lease.epoch, (Gesture("type", count=8),))
+        )
+
+    def collect(self, task):
+        return c.RecordComputer(task.lease.computer, e.OutputsCollected(()))
+
+    def fence(self, task):
+        return c.RecordComputer(task.lease.computer, e.ComputerFenced(task.lease.epoch))
+
+    def expire(self, task):
+        evicted = task.shows_preview and self.sometimes(c.Evict())
+        return evicted or c.RecordComputer(task.lease.computer, e.ComputerExpired())
+
+    def release(self, task):
+        return c.RecordComputer(task.lease.computer, e.ComputerReleased())
+
+    def sometimes(self, value):
+        return value if self.rng.random() < 0.2 else None
+
+
+def check_now(task):
+    work, view = owed(task), view_task(task)
+    if task.status.waits_for_person:
+        assert view.reason
+    elif not task.status.ended:
+        assert any(piece.role is not Role.NOTIFIER for piece in work)
+    assert len({piece.role for piece in work}) == len(work)
+    assert (view.approval is not None) == (task.status == "NEEDS_REVIEW")
+    assert 0 <= view.plan_step < max(len(view.plan), 1)
+    if task.status != "IN_PROGRESS":
+        assert not task.has_slot
+        assert not {piece.duty for piece in work} & set(MODEL_DUTIES)
+    if task.status == "COMPLETED":
+        assert len(task.step_reports) == len(task.plan)
+        assert not any(isinstance(news.event, e.MessageSent) for news in task.untold)
+    if task.status == "FAILED":
+        assert task.reason in task.report
