@@ -17,7 +17,7 @@ from tests.support.standin import StandIn, plan, say, verdict
 
 ONE_ANSWER = plan("answer", ("Answer", "It is answered"))
 ONE_DESKTOP_STEP = plan("desktop", ("Do it", "It is done"))
-PROJECTIONS = ("tasks", "task_texts", "owed_work", "blob_refs")
+PROJECTIONS = ("tasks", "task_texts", "owed_work", "blob_refs", "spending")
 
 
 class Stack:
@@ -104,7 +104,7 @@ class Stack:
             return cursor.fetchall() if cursor.description is not None else None
 
     def projections(self):
-        return {table: self.sql(f"SELECT * FROM {table} ORDER BY 1, 2") for table in PROJECTIONS}
+        return {table: self.sql(f"SELECT * FROM {table} AS t ORDER BY t::text") for table in PROJECTIONS}
 
     def finish_test(self):
         """End what the test left, and hold every test to two rules: no invalid request, and exact replay."""
@@ -116,6 +116,7 @@ class Stack:
             self.settle(task.id)
             assert set(self.client.requests(task.id)) <= received
             self.client.delete(task.id)
+        self.sql("DELETE FROM rate_limits")
         rejections = [*self.model.rejections]
         for seen in (self.model.received, self.model.answered, self.model.rejections, self.book.entries):
             seen.clear()

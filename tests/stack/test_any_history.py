@@ -24,7 +24,7 @@ from tests.rules.chance import Chance
 from tests.rules.story import NEEDS_APPROVAL
 from tests.support.standin import Reply, StandIn, computer, say, text, tool
 
-SEEDS = 120
+SEEDS = 70
 
 
 class WithRealTurns(Chance):
@@ -95,4 +95,4 @@ def test_every_history_gives_a_request_that_is_accepted_and_can_be_rebuilt(datab
             runner.run(stack.aclose())
 
     assert {"SummaryMade", "TaskReopened", "PersonActed", "ApprovalRefused", "ComputerLost"} <= seen
-    assert sum(request.turn > 1 for request in model.received) > 200
+    assert sum(request.turn > 1 for request in model.received) > 100

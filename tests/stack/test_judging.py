@@ -14,7 +14,7 @@ def look(*looks):
 
 
 def open_page(html):
-    return [bash(f"echo '{html}' > page.html"), tool("browser_open", url="file:///home/agent/page.html")]
+    return [bash(f"echo '{html}' > page.html"), tool("browser_open", url="file:///home/user/page.html")]
 
 
 def test_a_banner_that_claims_success_does_not_complete_the_task(stack):

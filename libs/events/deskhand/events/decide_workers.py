@@ -238,7 +238,7 @@ def _after_crash(task: Task, duty: Duty, error: str) -> list[e.Event]:
             return _unknown(task.pending, reason) + ending
         case Duty.COLLECT:
             return [*ending, e.OutputsCollected(task.outputs, left_out=(reason,))]
-        case Duty.FENCE | Duty.RELEASE:
+        case Duty.FENCE | Duty.EXPIRE | Duty.RELEASE:
             return [*_unknown(task.pending, reason), e.ComputerLost(reason), *ending]
         case _:
             return ending

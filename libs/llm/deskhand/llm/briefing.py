@@ -129,8 +129,10 @@ def the_persons_doings(task: Task) -> str:
 
 
 def _tell_gesture(gesture: Gesture) -> str:
-    if gesture.action in ("type", "paste"):
-        return f"{gesture.action} [{gesture.count} characters]"
+    if gesture.action == "paste":
+        return "paste [hidden text]"
+    if gesture.action == "type":
+        return f"type [{gesture.count} hidden keystrokes]"
     places = " to ".join(f"({x}, {y})" for x, y in filter(None, (gesture.coordinate, gesture.end)))
     times = f"x{gesture.count}" if gesture.count > 1 else ""
     return " ".join(filter(None, (gesture.action, gesture.key, places, times)))
