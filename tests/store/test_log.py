@@ -86,7 +86,8 @@ async def test_a_rebuild_gives_the_same_rows_at_any_point_of_any_history(tasks):
             await log.append(tasks.database, added, task)
 
     async def rows():
-        return [await tasks.database.query(f"SELECT * FROM {table} ORDER BY 1, 2") for table in PROJECTIONS]
+        tables = dict.fromkeys([*PROJECTIONS, "spending"])
+        return [await tasks.database.query(f"SELECT t::text FROM {table} t ORDER BY 1") for table in tables]
 
     before = await rows()
     assert all(before)

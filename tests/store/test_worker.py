@@ -2,7 +2,6 @@
 
 import asyncio
 import uuid
-from contextlib import asynccontextmanager
 
 import msgspec
 
@@ -19,42 +18,11 @@ from deskhand.scheduler.sweeper import Sweeper
 from deskhand.store import log
 from deskhand.worker.loop import Worker
 from tests.rules.story import Story, planned
+from tests.store.stories import owing_a_plan, running, stored, until
 
 
 async def plan(_, task):
     return planned(task, "answer")
-
-
-async def stored(tasks, story):
-    """Put in the log with no message, as if the process had died between commit and publish."""
-    await tasks.database.query("INSERT INTO blobs VALUES (repeat('0', 64), 1) ON CONFLICT DO NOTHING")
-    await log.append(tasks.database, story.log, story.task)
-    await tasks.database.query("UPDATE owed_work SET due_at = now() - interval '1 minute'")
-    return story.task.id
-
-
-def owing_a_plan():
-    story = Story(str(uuid.uuid4()))
-    story.now = story.now.replace(year=2020)
-    story.do(c.Admit())
-    return story
-
-
-@asynccontextmanager
-async def running(*loops):
-    async with asyncio.TaskGroup() as group:
-        started = [group.create_task(loop.run()) for loop in loops]
-        yield
-        for each in started:
-            each.cancel()
-
-
-async def until(tasks, task_id, holds):
-    async with asyncio.timeout(60), stream.watching(tasks.bus, task_id) as changed:
-        while not holds(task := await tasks.load(task_id)):
-            await changed.wait()
-            changed.clear()
-    return task
 
 
 async def test_an_event_is_published_typed_to_the_role_that_it_leaves_owing(tasks):

@@ -35,6 +35,7 @@ _UNHELD = """
         WHERE (claims.stream_id, claims.role) = (owed_work.stream_id, owed_work.role) AND expires_at > now()
     )
 """
+_OWES = "SELECT FROM owed_work WHERE role = %(role)s AND due_at <= now() LIMIT 1"
 _EPOCHS = """
     SELECT computer, epoch FROM tasks WHERE machine = %(id)s
     UNION ALL SELECT id, epoch FROM computers WHERE machine = %(id)s AND person_until IS NOT NULL
@@ -87,6 +88,10 @@ async def spare_desktops(database: Database) -> list[Spare]:
 async def unheld_work(database: Database, due_by: datetime) -> list[tuple[str, Role, str]]:
     rows = await database.query(_UNHELD, {"due_by": due_by})
     return [(task_id, Role(role), key) for task_id, role, key in rows]
+
+
+async def owes_now(database: Database, role: Role) -> bool:
+    return bool(await database.query(_OWES, {"role": role.value}))
 
 
 async def epochs_on(database: Database, machine: str) -> dict[str, int]:

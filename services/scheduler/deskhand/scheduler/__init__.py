@@ -1,1 +1,1 @@
-"""Admits tasks, leases and fences computers, and offers again the work that nobody holds."""
+"""Admits tasks, leases and fences computers, sends notices, and offers again the work that nobody holds."""

@@ -33,12 +33,15 @@ class Admission:
             self._woken.clear()
             now = datetime.now(UTC)
             with suppress(Unavailable):  # The sweeper wakes it again.
-                async with self._tasks.database.locked(fleet.LOCK) as database:
-                    await self._admit_in_order(database, now)
+                await self.admit_once(now)
             due = await backlog.next_due(self._tasks.database, now)
             with suppress(TimeoutError):
                 async with asyncio.timeout((due - datetime.now(UTC)).total_seconds() if due else None):
                     await self._woken.wait()
+
+    async def admit_once(self, now: datetime) -> None:
+        async with self._tasks.database.locked(fleet.LOCK) as database:
+            await self._admit_in_order(database, now)
 
     async def _admit_in_order(self, database: Database, now: datetime) -> None:
         slots = self._concurrency - await backlog.slots_in_use(database)

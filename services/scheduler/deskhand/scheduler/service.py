@@ -5,6 +5,7 @@ from deskhand.events.values import Role
 from deskhand.runtime.settings import Settings
 from deskhand.scheduler.admission import Admission
 from deskhand.scheduler.leases import HANDLERS, Machines
+from deskhand.scheduler.notices.notifier import Notifier
 from deskhand.scheduler.sweeper import Sweeper
 from deskhand.store.heartbeats import process_name
 from deskhand.worker.loop import Worker
@@ -12,7 +13,12 @@ from deskhand.worker.tasks import open_tasks
 
 
 async def serve(settings: Settings) -> None:
-    async with open_tasks(settings, process_name(Role.SCHEDULER)) as tasks, asyncio.TaskGroup() as group:
+    notifier = Notifier(settings)
+    async with (
+        open_tasks(settings, process_name(Role.SCHEDULER)) as tasks,
+        notifier.running(tasks),
+        asyncio.TaskGroup() as group,
+    ):
         admission = Admission(tasks, settings.concurrency)
         machines = Machines(tasks, on_change=admission.wake)
         await desks.answer_heartbeats(tasks.bus, machines.renew)

@@ -1,0 +1,73 @@
+"""What a notice says, to whichever target it goes."""
+
+from datetime import datetime
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from deskhand.events.task import Notice, Task
+from deskhand.events.values import Status
+
+
+class Message(Struct, frozen=True):
+    """The `data` of a webhook, so it is public: fields are added, never changed."""
+
+    id: str
+    version: int
+    at: datetime
+    title: str | None
+    description: str
+    status: Status
+    reason: str | None
+    report: str | None
+    result: Any
+    url: str
+    commands: list[str]
+    computer_until: datetime | None
+
+
+class Undelivered(Exception):
+    """Its text is stored and logged, so it holds no part of an address and nothing that a receiver said."""
+
+
+class Target(Protocol):
+    name: str
+
+    async def send(self, message: Message) -> None:
+        """Raises `Undelivered`."""
+
+
+def message_of(task: Task, notice: Notice, server_url: str) -> Message:
+    return Message(
+        id=task.id,
+        version=notice.version,
+        at=notice.at,
+        title=task.brief.title,
+        description=task.brief.description,
+        status=notice.status,
+        reason=notice.reason,
+        report=notice.report,
+        result=notice.result,
+        url=link_to(task.id, server_url),
+        commands=[f"deskhand tasks {each}" for each in _answers(task, notice.status)],
+        computer_until=notice.computer_until,
+    )
+
+
+def link_to(task_id: str, server_url: str) -> str:
+    return f"{server_url}/api/v1/tasks/{task_id}"
+
+
+def _answers(task: Task, status: Status) -> list[str]:
+    if status.ended:
+        return []
+    if status is Status.NEEDS_REVIEW:
+        return [f"approve {task.id}", f'reject {task.id} --note "NOTE"']
+    spent = {
+        "--budget-usd": task.usage.usd >= task.budget.usd,
+        "--budget-turns": task.turns >= task.budget.turns and task.phase == "working",
+        "--budget-seconds": task.worked_s >= task.budget.seconds,
+    }
+    if flags := " ".join(f"{flag} N" for flag, is_spent in spent.items() if is_spent):
+        return [f"resume {task.id} {flags}"]
+    return [f'say {task.id} "ANSWER"', f"resume {task.id}"]

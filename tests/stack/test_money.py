@@ -1,0 +1,54 @@
+"""The daily cap and a shared rate limit, as a user meets them."""
+
+import json
+from datetime import datetime
+
+import pytest
+
+from tests.stack.harness import ONE_ANSWER
+from tests.support.standin import HttpError
+
+
+@pytest.fixture
+def dotenv(stack):
+    path = stack.site.folder / ".env"
+    before = path.read_bytes() if path.exists() else b""
+    yield lambda line: path.write_bytes(before + f"\n{line}\n".encode())
+    path.write_bytes(before)
+
+
+def test_at_the_daily_cap_a_task_waits_and_goes_on_when_it_is_raised(stack, dotenv):
+    before = stack.client.usage().days[0].usage
+    paid = stack.do()
+    stack.client.delete(paid.id)
+    assert stack.client.usage().days[0].usage == before + paid.usage
+    dotenv(f"DESKHAND_DAILY_USD={paid.usage.usd:.8f}")
+
+    held, usage = stack.do(), stack.client.usage()
+
+    assert (held.status, held.usage.model_calls, usage.left_usd) == ("NEEDS_HELP", 0, 0)
+    assert "DESKHAND_DAILY_USD" in held.reason
+    assert usage.day_ends_at.isoformat() in held.reason
+    shown = stack.site.run("usage").stdout
+    assert "It is reached, so tasks wait" in shown
+    assert all(part.role in shown and part.model in shown for part in usage.days[0].spending)
+    assert json.loads(stack.site.run("usage", "--json").stdout) == stack.http.get("/usage").json()
+    assert stack.http.get("/usage", params={"days": 0}).is_client_error
+    dotenv("DESKHAND_DAILY_USD=1000")
+    stack.client.resume(held.id)
+    assert stack.wait(held.id).status == "COMPLETED"
+
+
+def test_a_rate_limit_that_one_task_met_makes_another_wait_without_a_call_or_a_slot(stack):
+    stack.script(
+        planner=[HttpError(429, "rate_limit_error", "Slow down", headers={"retry-after": "600"}), ONE_ANSWER]
+    )
+    met = stack.until(stack.start(), "model_call_failed")
+    other = stack.start()
+
+    deferred = stack.until(other, "model_call_deferred")
+
+    assert datetime.fromisoformat(deferred.data["until"]) > datetime.fromisoformat(met.data["retry_at"])
+    assert "rate limit" in stack.client.task(other).reason
+    assert (len(stack.model.received), stack.sql("SELECT id FROM tasks WHERE has_slot")) == (1, [])
+    stack.sql("DELETE FROM rate_limits")
