@@ -89,3 +89,23 @@ async def test_no_link_or_name_leads_to_the_hosts_files(machine, tmp_path):
 
     assert [path.name for path in (tmp_path / "desktopd").glob("*/*")] == []
     assert ((outside / "private").read_text(), outside.stat().st_mode) == ("the host's", mode)
+
+
+async def test_what_surrounds_a_project_cannot_crowd_out_its_source(seat):
+    await seat.bash(
+        "cd outputs; mkdir -p a/b/c/d node_modules env target a/__pycache__ .git small/.git/objects/ab;"
+        "touch {node_modules,env,target,a/__pycache__,.git}/{1..1001} env/pyvenv.cfg target/CACHEDIR.TAG;"
+        "touch a/b/c/d/{main.py,run} small/.git/{HEAD,objects/ab/cd}; chmod +x a/b/c/d/run; ln -s a link"
+    )
+
+    listing = await seat.send(ListOutputs(seat.name))
+
+    assert set(listing.sizes) == {
+        "a/b/c/d/main.py",
+        "a/b/c/d/run",
+        "small/.git/HEAD",
+        "small/.git/objects/ab/cd",
+    }
+    assert listing.executable == ("a/b/c/d/run",)
+    named = [sentence.split()[0].removeprefix("~/outputs/") for sentence in listing.left_out]
+    assert named == [".git", "env", "link", "node_modules", "target", "a/__pycache__"]

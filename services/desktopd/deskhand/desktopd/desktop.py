@@ -16,6 +16,10 @@ class Lost(Exception):
     """A part of the desktop has died, hangs or talks nonsense. Only a new boot helps."""
 
 
+def put_arguments(chunk: PutFile) -> dict[str, object]:
+    return {name: getattr(chunk, name) for name in ("folder", "name", "offset", "data", "executable")}
+
+
 class Desktop(Protocol):
     """A method may raise `Lost`, or `Failure` with words for the model."""
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from deskhand.desktopd import shell_actions
 from deskhand.desktopd.children import Child
 from deskhand.desktopd.clock import Clock
-from deskhand.desktopd.desktop import Lost
+from deskhand.desktopd.desktop import Lost, put_arguments
 from deskhand.desktopd.door import Door
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.line import Line
@@ -95,8 +95,7 @@ class SandboxedDesktop:
         return replace(result, text=shorten(result.text, TEXT_LIMIT), blocked=self._network.take_blocked())
 
     async def put_file(self, chunk: PutFile) -> None:
-        args = {"folder": chunk.folder, "name": chunk.name, "offset": chunk.offset, "data": chunk.data}
-        await self.guest.call("put_file", args, object)
+        await self.guest.call("put_file", put_arguments(chunk), object)
 
     async def list_outputs(self) -> Listing:
         return await self.guest.call("list_outputs", {}, Listing)

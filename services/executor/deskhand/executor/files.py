@@ -8,7 +8,7 @@ from deskhand.events import desk
 from deskhand.events.commands import RecordComputer
 from deskhand.events.task import Lease, Task
 from deskhand.events.task_events import ComputerOpened, OutputsCollected
-from deskhand.events.values import File
+from deskhand.events.values import Blob, File
 from deskhand.worker.computer import lease_of
 from deskhand.worker.tasks import Tasks
 
@@ -35,7 +35,7 @@ async def collect_outputs(tasks: Tasks, task: Task) -> RecordComputer:
     files, left_out = [], list(listing.left_out)
     for name, size in sorted(listing.sizes.items()):
         try:
-            files.append(await _get(tasks, lease, name, size))
+            files.append(File(name, await _get(tasks, lease, name, size), name in listing.executable))
         except desks.Refused as refused:
             if refused.gone:
                 raise
@@ -48,12 +48,14 @@ async def _put(tasks: Tasks, lease: Lease, folder: Literal["inputs", "outputs"],
     async for stored in tasks.blobs.stream(file.blob):
         for start in range(0, max(len(stored), 1), desk.CHUNK_BYTES):
             data = stored[start : start + desk.CHUNK_BYTES]
-            command = desk.PutFile(lease.computer, folder, file.name, offset, data, lease.epoch)
+            command = desk.PutFile(
+                lease.computer, folder, file.name, offset, data, lease.epoch, file.executable
+            )
             await desks.send(tasks.bus, lease.machine, command, desk.Done)
             offset += len(data)
 
 
-async def _get(tasks: Tasks, lease: Lease, name: str, size: int) -> File:
+async def _get(tasks: Tasks, lease: Lease, name: str, size: int) -> Blob:
     """Stops at the listed size, since a program left running may add to the file for ever."""
     with tempfile.SpooledTemporaryFile(max_size=4 * desk.CHUNK_BYTES) as spool:
         for offset in range(0, size, desk.CHUNK_BYTES):
@@ -62,4 +64,4 @@ async def _get(tasks: Tasks, lease: Lease, name: str, size: int) -> File:
             spool.write(chunk.data[: size - offset])
             if len(chunk.data) < desk.CHUNK_BYTES:
                 break
-        return File(name, await tasks.blobs.put_file(spool))
+        return await tasks.blobs.put_file(spool)

@@ -1,6 +1,7 @@
 """What a computer's commands print, as server-sent events."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 
@@ -14,7 +15,7 @@ from deskhand.bus.views import Printed, Printing
 from deskhand.runtime.errors import Unavailable
 from deskhand.worker.tasks import Tasks
 
-_KEEPALIVE_S = 3.0
+_ROUND_S = 1.0
 _STILL_HERE = b": still here\n\n"
 
 
@@ -22,27 +23,35 @@ async def printed_events(tasks: Tasks, watched: Watched, last_id: str) -> AsyncG
     """Waits for a desktop, and goes on with the next one, until the task is over."""
     # If the database goes, the stream ends, and the client comes back from its last id.
     with suppress(Unavailable, NotFoundException):
-        while (seat := await watched.seat(tasks)) or not await watched.is_over(tasks):
+        while True:
+            is_over, seat = await watched.is_over(tasks), await watched.seat(tasks)
             yield _STILL_HERE
             if seat:
-                async with aclosing(_pieces(tasks, seat, last_id)) as pieces:
+                async with aclosing(_pieces(tasks, watched, seat, last_id)) as pieces:
                     async for piece in pieces:
                         last_id = piece.id if piece else last_id
                         yield _event(piece) if piece else _STILL_HERE
+            if is_over:
+                break
             await asyncio.sleep(RECHECK_S)
         yield b"event: end\ndata: {}\n\n"
 
 
-async def _pieces(tasks: Tasks, seat: Seat, last_id: str) -> AsyncGenerator[Printed | None]:
+async def _pieces(tasks: Tasks, watched: Watched, seat: Seat, last_id: str) -> AsyncGenerator[Printed | None]:
+    """Ends with the desktop, or with the task, since a finished app keeps its desktop."""
     with suppress(Broken, Declined):
         async with open_tunnel(tasks.bus, seat.machine, Printing(seat.computer, last_id)) as tunnel:
             while True:
-                if not await tunnel.has_news(within_s=_KEEPALIVE_S):
-                    yield None
-                elif message := await tunnel.receive():
+                round_ends = time.monotonic() + _ROUND_S
+                while (left_s := round_ends - time.monotonic()) > 0 and await tunnel.has_news(
+                    within_s=left_s
+                ):
+                    if not (message := await tunnel.receive()):
+                        return
                     yield msgspec.msgpack.decode(message, type=Printed)
-                else:
+                if await watched.is_over(tasks):
                     return
+                yield None
 
 
 def _event(piece: Printed) -> bytes:

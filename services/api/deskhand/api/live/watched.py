@@ -10,9 +10,12 @@ from deskhand.api.lookup import existing
 from deskhand.api.seats import Seat, seat_of_computer, seat_of_task
 from deskhand.bus.tunnels import Broken, Declined, open_tunnel
 from deskhand.bus.views import Ports
+from deskhand.events.values import Status
 from deskhand.worker.tasks import Tasks
 
 RECHECK_S = 0.25
+_ENDED = "The task has ended, and its programs with it."
+_WAY_BACK = "Its result files are kept. To see this preview again, send the task a message that asks for it."
 
 
 class Watched(Struct, frozen=True, array_like=True):
@@ -30,7 +33,8 @@ class Watched(Struct, frozen=True, array_like=True):
         if seat := await self.seat(tasks):
             return seat
         if await self.is_over(tasks):
-            raise HTTPException("The task has ended, and its programs with it.", status_code=409)
+            is_final = (await existing(tasks, self.id)).status is Status.CANCELLED
+            raise HTTPException(_ENDED if is_final else f"{_ENDED} {_WAY_BACK}", status_code=409)
         raise HTTPException("No desktop is running for it. Try again once one has started.", status_code=409)
 
     async def ports(self, tasks: Tasks) -> list[int]:

@@ -12,7 +12,7 @@ from deskhand.desktopd import shell_actions
 from deskhand.desktopd.attached.part import run_part
 from deskhand.desktopd.attached.readiness import evident_problem, screen_problem, unreachable
 from deskhand.desktopd.clock import Clock
-from deskhand.desktopd.desktop import Lost
+from deskhand.desktopd.desktop import Lost, put_arguments
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.orders import Order
 from deskhand.desktopd.line import PATIENCE_S, Line
@@ -113,8 +113,7 @@ class AttachedDesktop:
         return replace(result, text=shorten(text, TEXT_LIMIT))
 
     async def put_file(self, chunk: PutFile) -> None:
-        args = {name: getattr(chunk, name) for name in ("folder", "name", "offset", "data")}
-        await self._host.call("put_file", args, object)
+        await self._host.call("put_file", put_arguments(chunk), object)
 
     async def list_outputs(self) -> Listing:
         return await self._host.call("list_outputs", {}, Listing) if self.abilities else Listing({})
