@@ -26,8 +26,10 @@ def test_the_model_learns_what_the_person_did_and_never_what_they_typed(stack):
     with screen_of(stack, task_id) as socket:
         until_terminal_shows(viewer := Viewer(socket))
         socket.send(pointer(300, 200, buttons=1) + pointer(300, 200))
-        socket.send(line_of_keys("head -1 >entered") + line_of_keys(PASSWORD))
-        eventually(lambda: (home / "entered").exists() and (home / "entered").read_text() == f"{PASSWORD}\n")
+        socket.send(line_of_keys("head -1 >entered"))
+        eventually((home / "entered").exists)
+        socket.send(line_of_keys(PASSWORD))
+        eventually(lambda: (home / "entered").read_text() == f"{PASSWORD}\n")
         viewer.picture()
     assert not {"finished", "agent"} & {path.name for path in home.iterdir()}
     stack.client.resume(task_id)
