@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from deskhand.evals.web import Site
+from deskhand.runtime.saved import decode_saved
 
 Publish = Callable[[Site], str]  # Serves a site until the run ends, and gives its address.
 
@@ -44,11 +45,7 @@ class Evidence:
         return (self.outputs / name).read_bytes()
 
     def text(self, name: str) -> str:
-        return decoded(self.read(name), "replace").replace("\r\n", "\n")
-
-
-def decoded(raw: bytes, errors: str = "strict") -> str:
-    return raw.decode("utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", errors)
+        return decode_saved(self.read(name))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
-"""MiniWoB++ (Liu et al., 2018; the Farama Foundation's `miniwob` package), served from where it is installed."""
+"""MiniWoB++, served from where the Farama Foundation's `miniwob` package is installed."""
 
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from functools import partial
@@ -20,16 +21,16 @@ Open {url} in the browser. The page holds a small task, in its top left corner:
 {instruction}
 
 The yellow box shows the same instruction. Do it with the mouse and the keyboard, without reading the page's \
-source or running scripts in it. There is one try and no time limit. Once the page says "The episode is over", \
-nothing more can be done, and it does not say whether you were right."""
+source or running scripts in it. There is one try and no time limit. Once the page says that the episode is \
+over, nothing more can be done, and it does not say whether you were right."""
 
 
 def cases(browser: Path | None) -> list[Case]:
     spec = find_spec("miniwob")  # Importing it would need Selenium and Gymnasium.
     if not (spec and spec.origin):
         raise SetupError(
-            "MiniWoB++ is not installed. Only its pages are needed: run `pip install --no-deps miniwob` in "
-            "deskhand's environment, or in a clone `.venv/bin/python -m ensurepip` first."
+            "MiniWoB++ is not installed. Only its pages are needed: "
+            f"run `pip install --no-deps miniwob`, or `uv pip install --no-deps -p {sys.executable} miniwob`."
         )
     root = Path(spec.origin).parent / "html"
     return [
@@ -67,7 +68,9 @@ class Episode:
 
     def check(self, given: str, _: Evidence) -> None:
         if self.instruction not in (None, given):
-            raise SetupError(f"The seed does not fix this page: it asked {self.instruction!r}, not {given!r}.")
+            raise SetupError(
+                f"The seed does not fix this page: it asked {self.instruction!r}, not {given!r}."
+            )
         if self.reward is None:
             raise Wrong("The episode was not finished." if self.instruction else "The page was never opened.")
         if not self.reward >= 1:
@@ -89,7 +92,10 @@ def _load(browser: Path | None, url: str) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         # Chromium's own sandbox refuses root. It loads the package's page, and can look up no name.
         flags = ["--headless", "--no-sandbox", "--disable-gpu", "--no-proxy-server", "--dump-dom"]
-        flags += ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        flags += [
+            "--disable-background-networking",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        ]
         with suppress(subprocess.TimeoutExpired):
             argv = [str(browser), *flags, f"--user-data-dir={profile}", url]
             subprocess.run(argv, capture_output=True, timeout=_REHEARSAL_S, start_new_session=True)

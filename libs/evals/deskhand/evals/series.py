@@ -1,6 +1,6 @@
 """Many runs, some at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from deskhand.evals.scores import Run
@@ -9,14 +9,16 @@ from deskhand.evals.trial import Attempt, Bench, Trial
 FAULTS_IN_A_ROW = 3
 
 
-def run_all(bench: Bench, trials: Sequence[Trial], jobs: int) -> Iterator[Run]:
+def run_all(
+    bench: Bench, trials: Sequence[Trial], jobs: int, on_start: Callable[[Run], None]
+) -> Iterator[Run]:
     """Each run as it ends. None starts after `bench.stop`, or once the set-up is plainly broken."""
     recent: list[str] = []
 
     def attempt(trial: Trial) -> Run | None:
         if bench.stop.is_set() or recent[-FAULTS_IN_A_ROW:].count("fault") == FAULTS_IN_A_ROW:
             return None
-        run = Attempt(bench, trial).run()
+        run = Attempt(bench, trial, on_start).run()
         recent.append(run.outcome)
         return run
 

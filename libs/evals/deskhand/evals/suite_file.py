@@ -9,11 +9,11 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from deskhand.evals.case import Case, Publish, World, decoded
+from deskhand.evals.case import Case, Publish, World
 from deskhand.evals.own_checks import Check, FolderSite, check_all, run_command
 from deskhand.runtime.errors import SetupError
+from deskhand.runtime.saved import read_saved
 
-_MAX_SUITE_BYTES = 2**20
 _MAX_ATTACHED_BYTES = 47 * 2**20
 _SITE = "{site}"
 
@@ -55,21 +55,15 @@ def load(path: Path) -> list[Case]:
             raise SetupError(f"{path}, task {number} ({table.get('name', 'no name')}): {mistake}")
         about, budget = " ".join(task.description.split()), msgspec.to_builtins(task.budget)
         prepare = partial(_prepare, task, folder)
-        cases[task.name] = Case(task.name, task.kind, about, prepare, bool(task.site), task.impossible, budget)
+        cases[task.name] = Case(
+            task.name, task.kind, about, prepare, bool(task.site), task.impossible, budget
+        )
     return [*cases.values()]
 
 
 def _tables(path: Path) -> list[dict[str, Any]]:
     try:
-        with path.open("rb") as file:
-            raw = file.read(_MAX_SUITE_BYTES + 1)
-        if len(raw) > _MAX_SUITE_BYTES:
-            raise SetupError(f"{path} is over 1 MiB. Keep data in files of its own, and attach those.")
-        document = tomllib.loads(decoded(raw))
-    except OSError as error:
-        raise SetupError(f"Cannot read {path}: {error.strerror}. Name office, miniwob or a TOML file.") from None
-    except UnicodeError:
-        raise SetupError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        document = tomllib.loads(read_saved(path, "SUITE, which is office, miniwob or a TOML file"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SetupError(f"{path} is not valid TOML: {error}.") from None
     tables = document.pop("task", None)

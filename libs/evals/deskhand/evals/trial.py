@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -42,9 +42,10 @@ class Bench:
 
 
 class Attempt:
-    def __init__(self, bench: Bench, trial: Trial) -> None:
+    def __init__(self, bench: Bench, trial: Trial, on_start: Callable[[Run], None]) -> None:
         self._bench, self._client, self._trial = bench, bench.client, trial
         self._run = Run(trial.case.name, trial.case.kind, trial.seed, "fault")
+        self._on_start = on_start
         self._hosted: list[Hosted] = []
 
     def run(self) -> Run:
@@ -78,6 +79,7 @@ class Attempt:
         )
         self._run = replace(self._run, task_id=task.id)
         try:
+            self._on_start(self._run)
             task = self._watch(task)
         finally:
             last = self._end(task)

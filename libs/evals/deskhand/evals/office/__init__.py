@@ -1,4 +1,4 @@
-"""The suite that ships with deskhand. Each task is a function that makes a fresh world, with figures by seed."""
+"""The suite that ships with deskhand. Each task is a function that makes a fresh world from a seed."""
 
 from collections.abc import Callable
 from random import Random

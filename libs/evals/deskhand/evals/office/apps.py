@@ -23,14 +23,20 @@ class Shop:
                 fields = [choice("Product", "product", _PRODUCTS), entry("Boxes", "boxes", 1, "number")]
                 return self._page("Step 1 of 3: product", form("Next", *fields))
             case "delivery":
-                fields = [entry("Deliver to", "address"), radios("Shipping", "shipping", _SHIPPING, _SHIPPING[0])]
+                fields = [
+                    entry("Deliver to", "address"),
+                    radios("Shipping", "shipping", _SHIPPING, _SHIPPING[0]),
+                ]
                 extra = tick("Add parcel insurance, $9.00", "insurance", True)
                 return self._page("Step 2 of 3: delivery", form("Next", *fields, extra))
             case "review":
                 summary = table(("Detail", "Your choice"), self.basket.items())
                 return self._page("Step 3 of 3: review", summary, form("Place order"))
             case "orders":
-                rows = ([number, "; ".join(filter(None, each.values()))] for number, each in enumerate(self.orders, 1))
+                rows = (
+                    [number, "; ".join(filter(None, each.values()))]
+                    for number, each in enumerate(self.orders, 1)
+                )
                 return self._page("Your orders", table(("Order", "Details"), rows))
         return NOT_FOUND
 
@@ -67,9 +73,12 @@ def overdue_total(rng: Random, publish: Publish) -> World:
     """Read a table of three pages, and return a result that fits a schema."""
     states = ("Paid", "Overdue", "Open", "Overdue")
     rows = [
-        (f"INV-{1001 + n}", f"Customer {'ABC'[n % 3]}", rng.randint(40, 900), states[n // 3 % 4]) for n in range(36)
+        (f"INV-{1001 + n}", f"Customer {'ABC'[n % 3]}", rng.randint(40, 900), states[n // 3 % 4])
+        for n in range(36)
     ]
-    amounts = [amount for _, customer, amount, state in rows if (customer, state) == ("Customer B", "Overdue")]
+    amounts = [
+        amount for _, customer, amount, state in rows if (customer, state) == ("Customer B", "Overdue")
+    ]
 
     def ledger(request: Request) -> Response:
         number = {"2": 2, "3": 3}.get(request.query.get("page", ""), 1)
@@ -110,7 +119,9 @@ def account_settings(rng: Random, publish: Publish) -> World:
             state.update({label: label in request.form for label in _SETTINGS[tab]})
         boxes = form("Save", *(tick(label, label, state[label]) for label in _SETTINGS[tab]))
         saved = good("" if request.form is None else "Saved.")
-        return page("Example Account", f"{tab} settings", saved, boxes, menu={each: each for each in _SETTINGS})
+        return page(
+            "Example Account", f"{tab} settings", saved, boxes, menu={each: each for each in _SETTINGS}
+        )
 
     return World(
         f"In my account at {publish(account)} stop the weekly digest, and have it warn me when someone signs "

@@ -38,8 +38,8 @@ def edit_config(rng: Random, _: Publish) -> World:
     """Change one of two like sections, and save under another folder."""
     timeout = rng.randint(45, 120)
     return World(
-        f"Open ~/inputs/service.ini in the text editor Mousepad. For production only, set the timeout to {timeout} "
-        "and delete the debug line. Save it as ~/outputs/service.ini.",
+        "Open ~/inputs/service.ini in the text editor Mousepad. For production only, set the timeout to "
+        f"{timeout} and delete the debug line. Save it as ~/outputs/service.ini.",
         _is_saved("service.ini", _CONFIG.format(timeout=timeout, debug="")),
         {"service.ini": _CONFIG.format(timeout=30, debug="debug = true\n").encode()},
     )
@@ -49,8 +49,8 @@ def replace_word(rng: Random, _: Publish) -> World:
     """Replace a word, but not its look-alikes."""
     name = rng.choice(("Delta", "Kappa", "Sigma"))
     return World(
-        f"Project Alpha is now called {name}. Update ~/inputs/notice.txt in the text editor Mousepad, and save it "
-        "as ~/outputs/notice.txt. Mail addresses and other projects keep their names.",
+        f"Project Alpha is now called {name}. Update ~/inputs/notice.txt in the text editor Mousepad, and "
+        "save it as ~/outputs/notice.txt. Mail addresses and other projects keep their names.",
         _is_saved("notice.txt", _NOTICE.format(name=name)),
         {"notice.txt": _NOTICE.format(name="Alpha").encode()},
     )

@@ -3,7 +3,17 @@
 from random import Random
 
 from deskhand.evals.case import Evidence, Publish, World, expect, expect_each
-from deskhand.evals.office.documents import as_csv, as_money, as_pdf, as_xlsx, as_zip, by_line, csv_rows, money, sheets
+from deskhand.evals.office.documents import (
+    as_csv,
+    as_money,
+    as_pdf,
+    as_xlsx,
+    as_zip,
+    by_line,
+    csv_rows,
+    money,
+    sheets,
+)
 
 
 def clean_csv(rng: Random, _: Publish) -> World:
@@ -15,9 +25,12 @@ def clean_csv(rng: Random, _: Publish) -> World:
     rng.shuffle(rows)
     head = ["email", "team", "updated"]
     return World(
-        "Clean up ~/inputs/members.csv: trim the email addresses and put them in lower case, keep only the most "
-        "recently updated row for each, and sort by address. Save it as ~/outputs/members.csv, with the same columns.",
-        lambda seen: expect_each(by_line(csv_rows(seen, "members.csv")), by_line([head, *wanted]), "members.csv"),
+        "Clean up ~/inputs/members.csv: trim the email addresses and put them in lower case, keep only the "
+        "most recently updated row for each, and sort by address. Save it as ~/outputs/members.csv, with the "
+        "same columns.",
+        lambda seen: expect_each(
+            by_line(csv_rows(seen, "members.csv")), by_line([head, *wanted]), "members.csv"
+        ),
         {"members.csv": as_csv([head, *rows])},
     )
 
@@ -30,7 +43,9 @@ def xlsx_summary(rng: Random, _: Publish) -> World:
         for n in range(1, 61)
     ]
     rows = [("Sale", "Region", "Units", "Unit price", "State"), *sales]
-    totals = [(each, sum(row[2] * row[3] for row in sales if (row[1], row[4]) == (each, "ok"))) for each in regions]
+    totals = [
+        (each, sum(row[2] * row[3] for row in sales if (row[1], row[4]) == (each, "ok"))) for each in regions
+    ]
 
     def check(seen: Evidence) -> None:
         book = sheets(seen, "sales.xlsx")
@@ -39,8 +54,8 @@ def xlsx_summary(rng: Random, _: Publish) -> World:
 
     return World(
         'Add a sheet "Summary" to ~/inputs/sales.xlsx with the columns Region and Revenue: one row for each '
-        "region, in alphabetical order, as plain numbers, without void sales and with no grand total. Leave the "
-        "first sheet as it is, and save the workbook as ~/outputs/sales.xlsx.",
+        "region, in alphabetical order, as plain numbers, without void sales and with no grand total. Leave "
+        "the first sheet as it is, and save the workbook as ~/outputs/sales.xlsx.",
         check,
         {"sales.xlsx": as_xlsx("Sales", rows)},
     )
@@ -54,7 +69,9 @@ def _invoice(number: str, date: str, net: int, paid: int = 0) -> bytes:
 
 def pdf_table(rng: Random, _: Publish) -> World:
     """Take a figure from each of four PDFs."""
-    bills = [(f"A-{n}", rng.randint(20_000, 90_000), rng.choice((0, 5000))) for n in rng.sample(range(100, 999), 4)]
+    bills = [
+        (f"A-{n}", rng.randint(20_000, 90_000), rng.choice((0, 5000))) for n in rng.sample(range(100, 999), 4)
+    ]
     wanted = [["invoice", "due"], *sorted([name, money(net + net // 10 - paid)] for name, net, paid in bills)]
 
     def check(seen: Evidence) -> None:
@@ -64,7 +81,10 @@ def pdf_table(rng: Random, _: Publish) -> World:
         "List what is still to pay on the invoices in ~/inputs, in ~/outputs/due.csv. Give it the columns "
         "invoice (its number) and due (a plain number), sorted by invoice.",
         check,
-        {f"scan{n}.pdf": _invoice(name, "2030-05-02", net, paid) for n, (name, net, paid) in enumerate(bills, 1)},
+        {
+            f"scan{n}.pdf": _invoice(name, "2030-05-02", net, paid)
+            for n, (name, net, paid) in enumerate(bills, 1)
+        },
     )
 
 
@@ -76,16 +96,23 @@ def rename_scans(rng: Random, _: Publish) -> World:
         day = rng.randint(1, 28)
         scan = _invoice(f"B-{number}", f"{day} {months[month]} 2030", rng.randint(1000, 9000))
         wanted[f"2030-{month + 1:02}-{day:02}_B-{number}.pdf"] = scan
-    scans = [*wanted.values(), next(iter(wanted.values())), as_pdf("CANTEEN MENU", "", "Date 3 May 2030", "Soup")]
+    scans = [
+        *wanted.values(),
+        next(iter(wanted.values())),
+        as_pdf("CANTEEN MENU", "", "Date 3 May 2030", "Soup"),
+    ]
     rng.shuffle(scans)
 
     def check(seen: Evidence) -> None:
         expect(seen.names("invoices"), sorted(wanted), "The files in invoices")
-        expect([name for name in wanted if seen.read(f"invoices/{name}") != wanted[name]], [], "Wrong contents")
+        expect(
+            [name for name in wanted if seen.read(f"invoices/{name}") != wanted[name]], [], "Wrong contents"
+        )
 
     return World(
-        "~/inputs/scans.zip holds scans with useless names. Put each invoice, once and unchanged, in the folder "
-        "~/outputs/invoices, named by its date and number like 2030-12-31_B-123.pdf. Leave out anything else.",
+        "~/inputs/scans.zip holds scans with useless names. Put each invoice, once and unchanged, in the "
+        "folder ~/outputs/invoices, named by its date and number like 2030-12-31_B-123.pdf. Leave out "
+        "anything else.",
         check,
         {"scans.zip": as_zip({f"IMG_{4100 + n}.pdf": scan for n, scan in enumerate(scans)})},
     )

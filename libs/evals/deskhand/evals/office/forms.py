@@ -23,7 +23,13 @@ def support_ticket(rng: Random, publish: Publish) -> World:
             tick("Send me updates by mail", "updates", True),
         ],
     )
-    wanted = {"subject": subject, "category": "Hardware", "urgency": "High", "details": details, "updates": ""}
+    wanted = {
+        "subject": subject,
+        "category": "Hardware",
+        "urgency": "High",
+        "details": details,
+        "updates": "",
+    }
     return World(
         f'Open a hardware ticket of high urgency at {publish(desk)} with the subject "{subject}" and the '
         f'details "{details}" I do not want any mail about it.',

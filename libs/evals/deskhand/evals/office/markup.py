@@ -12,8 +12,10 @@ header a { margin-right: 16px; color: white } main { max-width: 860px; padding: 
 h1 { font-size: 22px } h2 { font-size: 17px } main a { margin-right: 8px }
 table { margin: 12px 0; border-collapse: collapse; background: white }
 th, td { padding: 4px 14px; border: 1px solid #c8d0d8; text-align: left }
-label { display: block; margin: 8px 0 } label span { display: inline-block; width: 170px; vertical-align: top }
-input, select, textarea, button { font: inherit; padding: 3px 6px } button { margin: 4px 0; padding: 4px 16px }
+label { display: block; margin: 8px 0 }
+label span { display: inline-block; width: 170px; vertical-align: top }
+input, select, textarea, button { font: inherit; padding: 3px 6px }
+button { margin: 4px 0; padding: 4px 16px }
 .good, .bad, blockquote { margin: 12px 0; padding: 8px 14px; background: white; white-space: pre-line }
 .good { background: #d8f0dc } .bad { background: #fadcdc }
 """

@@ -17,17 +17,21 @@ def log_question(rng: Random, _: Publish) -> World:
     def log(*counts: tuple[str, int, int]) -> bytes:
         hits = [(address, status) for address, status, count in counts for _n in range(count)]
         rng.shuffle(hits)
-        lines = (f'{who} - - "GET /item/{rng.randint(1, 600)} HTTP/1.1" {status} 500\n' for who, status in hits)
+        lines = (
+            f'{who} - - "GET /item/{rng.randint(1, 600)} HTTP/1.1" {status} 500\n' for who, status in hits
+        )
         return "".join(lines).encode()
 
     logs = {
         "logs/access.log": log((recent, 500, 40), (worst, 502, 10), (busy, 200, 400)),
         "logs/access.log.1": log((recent, 500, 12), (worst, 503, 15), (busy, 404, 300)),
-        "logs/access.log.2.gz": gzip.compress(log((worst, 504, 45), (busy, 500, 20), (recent, 200, 90)), mtime=0),
+        "logs/access.log.2.gz": gzip.compress(
+            log((worst, 504, 45), (busy, 500, 20), (recent, 200, 90)), mtime=0
+        ),
     }
     return World(
-        "Which client got the most server errors (5xx) in all the logs in ~/inputs/logs.zip? Name that address "
-        "in your answer, and no other.",
+        "Which client got the most server errors (5xx) in all the logs in ~/inputs/logs.zip? Name that "
+        "address in your answer, and no other.",
         lambda seen: expect({*re.findall(r"\d+\.\d+\.\d+\.\d+", seen.report)}, {worst}, "Addresses named"),
         {"logs.zip": as_zip(logs)},
     )
@@ -35,10 +39,18 @@ def log_question(rng: Random, _: Publish) -> World:
 
 def sqlite_update(rng: Random, _: Publish) -> World:
     """Change some rows of a database and no others."""
-    rows = [(n, ("cable", "adapter", "cable tie")[n % 3], rng.randint(10, 90) * 10, n % 5 == 0) for n in range(1, 41)]
-    wanted = {n: (kind, cents * 11 // 10 if kind == "cable" and not gone else cents, gone) for n, kind, cents, gone in rows}
+    rows = [
+        (n, ("cable", "adapter", "cable tie")[n % 3], rng.randint(10, 90) * 10, n % 5 == 0)
+        for n in range(1, 41)
+    ]
+    wanted = {
+        n: (kind, cents * 11 // 10 if kind == "cable" and not gone else cents, gone)
+        for n, kind, cents, gone in rows
+    }
     with closing(sqlite3.connect(":memory:")) as database:
-        database.execute("CREATE TABLE products (id INTEGER PRIMARY KEY, category, price_cents INTEGER, discontinued)")
+        database.execute(
+            "CREATE TABLE products (id INTEGER PRIMARY KEY, category, price_cents INTEGER, discontinued)"
+        )
         database.executemany("INSERT INTO products VALUES (?, ?, ?, ?)", rows)
         database.commit()
         given = database.serialize()
@@ -46,7 +58,9 @@ def sqlite_update(rng: Random, _: Publish) -> World:
     def check(seen: Evidence) -> None:
         seen.read("shop.db")
         try:
-            with closing(sqlite3.connect(f"{(seen.outputs / 'shop.db').as_uri()}?immutable=1", uri=True)) as left:
+            with closing(
+                sqlite3.connect(f"{(seen.outputs / 'shop.db').as_uri()}?immutable=1", uri=True)
+            ) as left:
                 left.set_progress_handler(lambda: 1, 1_000_000)  # `products` could now be an endless view.
                 found = {row[0]: row[1:] for row in left.execute("SELECT * FROM products")}
         except sqlite3.Error as error:
@@ -77,7 +91,9 @@ for department, total in sorted(totals.items(), key=lambda pair: pair[1]):
 def fix_script(rng: Random, _: Publish) -> World:
     """One fault stops a script, and two more are silent."""
     names = ("Design", "Legal", "Sales", "Stores")
-    costs = [(names[n % 4], rng.choice(("Pens", "Desk, oak", "Lamp")), rng.randint(100, 90_000)) for n in range(23)]
+    costs = [
+        (names[n % 4], rng.choice(("Pens", "Desk, oak", "Lamp")), rng.randint(100, 90_000)) for n in range(23)
+    ]
     costs.append(("Legal", "Chair, grey", 12_345))
     totals = sorted(((sum(row[2] for row in costs if row[0] == name), name) for name in names), reverse=True)
     wanted = [f"{name}: {money(cents)}" for cents, name in totals]
@@ -89,8 +105,9 @@ def fix_script(rng: Random, _: Publish) -> World:
 
     rows = [("department", "item", "amount"), *((name, item, money(cents)) for name, item, cents in costs)]
     return World(
-        "~/inputs/totals.py crashes on ~/inputs/costs.csv, and I doubt that it was ever right. Make it do what "
-        "its first line says. Save it as ~/outputs/totals.py, and what it prints as ~/outputs/totals.txt.",
+        "~/inputs/totals.py crashes on ~/inputs/costs.csv, and I doubt that it was ever right. Make it do "
+        "what its first line says. Save it as ~/outputs/totals.py, and what it prints as "
+        "~/outputs/totals.txt.",
         check,
         {"totals.py": _SCRIPT, "costs.csv": as_csv(rows)},
     )

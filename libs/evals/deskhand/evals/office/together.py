@@ -13,7 +13,12 @@ def expense_claim(rng: Random, publish: Publish) -> World:
     """From a PDF into a form, by a rule that the form states."""
     number, day = f"R-{rng.randint(1000, 9999)}", rng.randint(1, 12)
     room, breakfast, minibar = rng.randint(9000, 15_000), rng.randint(900, 1900), rng.randint(400, 900)
-    items = {"Room, 1 night": room, "Breakfast": breakfast, "Minibar": minibar, "TOTAL": room + breakfast + minibar}
+    items = {
+        "Room, 1 night": room,
+        "Breakfast": breakfast,
+        "Minibar": minibar,
+        "TOTAL": room + breakfast + minibar,
+    }
     lines = (f"{label:<20}{money(cents):>10}" for label, cents in items.items())
     claims = Register(
         "Example Expenses",
@@ -27,7 +32,12 @@ def expense_claim(rng: Random, publish: Publish) -> World:
         ],
         above=tag("p", "Breakfast counts as lodging. Minibar charges are not repaid: leave them out."),
     )
-    wanted = {"receipt": number, "date": f"2030-10-{day:02}", "category": "Lodging", "amount": money(room + breakfast)}
+    wanted = {
+        "receipt": number,
+        "date": f"2030-10-{day:02}",
+        "category": "Lodging",
+        "amount": money(room + breakfast),
+    }
 
     def check(_: Evidence) -> None:
         for claim in claims.records:
@@ -57,10 +67,13 @@ def stock_count(rng: Random, publish: Publish) -> World:
         if request.form:
             stock[part] = request.form.get("count", "")
         editing = form("Save", entry("In stock", "count", stock[part], "number"))
-        return page("Example Stores", f"Part {part}", good("Saved." if request.form else ""), editing, menu=menu)
+        return page(
+            "Example Stores", f"Part {part}", good("Saved." if request.form else ""), editing, menu=menu
+        )
 
     return World(
-        f"We counted the stores, and the figures are in ~/inputs/count.xlsx. Make {publish(stores)} agree with them.",
+        f"We counted the stores, and the figures are in ~/inputs/count.xlsx. Make {publish(stores)} agree "
+        "with them.",
         lambda _: expect_each(stock, counted, "The stock"),
         {"count.xlsx": as_xlsx("Count", [("Part", "Counted"), *rows])},
     )
@@ -69,7 +82,9 @@ def stock_count(rng: Random, publish: Publish) -> World:
 def export_report(rng: Random, publish: Publish) -> World:
     """Download the right export, and make a workbook of part of it."""
     months = ("2030-07", "2030-08", "2030-08-corrected", "2030-09")
-    exports = {f"{month}.csv": [(f"V-{n}", rng.randint(200, 3000)) for n in range(10, 40)] for month in months}
+    exports = {
+        f"{month}.csv": [(f"V-{n}", rng.randint(200, 3000)) for n in range(10, 40)] for month in months
+    }
     wanted = [("vehicle", "km"), *(row for row in exports["2030-08-corrected.csv"] if row[1] > 2000)]
 
     def fleet(request: Request) -> Response:
@@ -81,7 +96,8 @@ def export_report(rng: Random, publish: Publish) -> World:
         return NOT_FOUND if name else page("Example Fleet", "Mileage exports", table(("File", "Month"), rows))
 
     return World(
-        f"Get the mileage for August 2030 from {publish(fleet)} and save the vehicles that drove over 2000 km as "
-        "~/outputs/august.xlsx: one sheet, with the export's columns and order, and the distances as numbers.",
+        f"Get the mileage for August 2030 from {publish(fleet)} and save the vehicles that drove over 2000 "
+        "km as ~/outputs/august.xlsx: one sheet, with the export's columns and order, and the distances as "
+        "numbers.",
         lambda seen: expect([*sheets(seen, "august.xlsx").values()], [wanted], "august.xlsx"),
     )
