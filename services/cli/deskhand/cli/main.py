@@ -20,6 +20,7 @@ _MODULES = {
     "serve": "serve",
     "rebuild": "rebuild",
     "doctor": "doctor",
+    "eval": "evaluate",
 }
 
 
