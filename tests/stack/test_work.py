@@ -117,7 +117,7 @@ def test_a_failed_task_keeps_its_files_and_gives_up_its_computer(stack):
 
 
 def test_a_long_conversation_is_compacted_at_forty_images_and_otherwise_only_grows(stack):
-    looks = [Reply(*[computer("zoom", region=[0, 0, 100 + turn, 100])] * 8) for turn in range(11)]
+    looks = [Reply(bash(f": {turn}"), *[computer("screenshot")] * 8) for turn in range(11)]
     stack.script(
         planner=ONE_DESKTOP_STEP,
         executor=[*looks, say("Done.")],
