@@ -5,7 +5,7 @@ import json
 import httpx2
 import pytest
 
-from deskhand.client import ApiError
+from deskhand.client import ApiError, Usage
 from deskhand.events import TaskCompleted
 from tests.stack.harness import Gate
 from tests.support.standin import Reply, say, tool
@@ -66,6 +66,14 @@ def test_another_host_or_origin_is_refused(stack, header):
         ({"files": [{"name": "../x", "base64": ""}]}, "files[0].name"),
         ({"files": [{"name": "x", "base64": "not base64!"}]}, "files[0].base64"),
         ({"files": [{"name": "x", "base64": ""}] * 2}, "files[1].name"),
+        ({"verify": " "}, "verify"),
+        ({"verify": "東" * 50_000}, "verify"),
+        ({"output_schema": {"type": "thing"}}, "output_schema"),
+        ({"output_schema": {"title": "x" * 50_000}}, "output_schema"),
+        ({"output_schema": False}, "output_schema"),
+        ({"model": "openai/"}, "model"),
+        ({"models": {"executor": "a\n"}}, "models.executor"),
+        ({"models": {"critic": "a"}}, "critic"),
         ({"descripton": "typo"}, "descripton"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -103,9 +111,10 @@ def test_a_wrong_query_is_named(stack, query):
 
 
 @pytest.mark.parametrize("task_id", [NO_TASK, "nope", "%00", "*"])
-@pytest.mark.parametrize("rest", ["", "/events", "/stream", "/messages", "/files", "/files/x", "/requests"])
-def test_an_unknown_task_is_not_found(stack, task_id, rest):
-    assert "no task" in problem(stack.http.get(f"/tasks/{task_id}{rest}"), 404)
+def test_an_unknown_task_is_not_found(stack, task_id):
+    lists = ["/events", "/stream", "/messages", "/summaries", "/calls", "/requests"]
+    for rest in ["", *lists, "/files", "/files/x", "/archive"]:
+        assert "no task" in problem(stack.http.get(f"/tasks/{task_id}{rest}"), 404)
 
 
 @pytest.mark.parametrize("verb", ["cancel", "pause", "resume", "takeover", "approve", "reject"])
@@ -179,6 +188,75 @@ def test_messages_are_the_conversation_in_content_blocks(stack):
     ]
     first = stack.http.get(f"/tasks/{task.id}/messages", params={"limit": 3}).json()
     rest = stack.http.get(f"/tasks/{task.id}/messages", params={"cursor": first["next"]}).json()
+    assert (len(first["items"]), len(rest["items"]), rest["next"]) == (3, 1, None)
+
+
+def test_models_are_chosen_by_role_and_changed_on_resuming(stack):
+    local = "openai/hf.co/some-one/Model_2.5:Q4@a"
+    fields = {"run_at": FAR, "model": local, "models": {"planner": "relay/me"}}
+    task = stack.http.post("/tasks", json={"description": "x", **fields}).json()
+    stack.client.pause(task["id"])
+
+    resumed = stack.client.resume(task["id"], models={"executor": "other"})
+
+    assert task["models"] == {
+        "planner": "relay/me",
+        "executor": local,
+        "reflector": local,
+        "summarizer": local,
+    }
+    assert resumed.models == task["models"] | {"executor": "other"}
+
+
+def test_an_answer_counts_only_for_what_was_seen(stack):
+    first = stack.do(approve_plan=True, review=True)
+    stack.client.reject(first.id, "Shorter.", version=first.version)
+    second = stack.wait(first.id)
+    stack.client.approve(first.id, version=second.version)
+    third = stack.wait(first.id)
+
+    for verb in ("approve", "reject"):
+        late = stack.http.post(f"/tasks/{first.id}/{verb}", json={"version": second.version})
+        assert "Look at the task again" in problem(late, 409)
+    assert [task.approval.subject for task in (first, second, third)] == ["plan", "plan", "result"]
+    assert stack.client.approve(first.id, version=third.version).status == "COMPLETED"
+    assert list(stack.client.messages(first.id))[1].content == [{"type": "text", "text": "Shorter."}]
+
+
+def test_a_summary_covers_its_last_replys_results_but_not_what_was_said_meanwhile(stack):
+    filling = Gate(Reply(tool("teleport"), usage={"input_tokens": 160_000}))
+    stack.script(executor=[filling, say("Done.")])
+    task_id = stack.start()
+    filling.wait_until_reached()
+    stack.client.say(task_id, "Meanwhile.")
+    filling.open()
+    stack.wait(task_id)
+
+    (summary,) = stack.client.summaries(task_id)
+    messages = list(stack.client.messages(task_id))
+    assert [(message.content[-1]["type"], message.summary_id) for message in messages] == [
+        ("text", summary.id),
+        ("text", None),
+        ("tool_use", summary.id),
+        ("tool_result", summary.id),
+        ("text", None),
+    ]
+    assert (summary.text, summary.through, summary.parents) == ("A summary.", messages[2].version, [])
+
+
+def test_the_calls_add_up_to_the_tasks_usage(stack):
+    stack.script(executor=[Reply(), say("Done.")])
+
+    task = stack.do()
+
+    calls = list(stack.client.calls(task.id))
+    assert [(call.role, call.model) for call in calls] == [
+        (request.role, request.body["model"]) for request in stack.model.received
+    ]
+    assert [call.outcome for call in calls] == ["replied", "unusable", "replied", "replied"]
+    assert sum((call.usage for call in calls), Usage()) == task.usage
+    first = stack.http.get(f"/tasks/{task.id}/calls", params={"limit": 3}).json()
+    rest = stack.http.get(f"/tasks/{task.id}/calls", params={"cursor": first["next"]}).json()
     assert (len(first["items"]), len(rest["items"]), rest["next"]) == (3, 1, None)
 
 

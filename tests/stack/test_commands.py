@@ -2,7 +2,9 @@
 
 import json
 import signal
+import socket
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +12,7 @@ from deskhand.cli.local.services import DESKHAND
 from tests.local.site import Site
 from tests.stack.harness import ONE_DESKTOP_STEP, Gate
 from tests.support.standin import Reply, StandIn, bash, say, tool, verdict
+from tests.support.viewer import Viewer, pointer
 
 
 def test_run_shows_progress_prints_the_report_and_saves_files_beside_the_persons_own(stack, tmp_path):
@@ -28,6 +31,7 @@ def test_run_shows_progress_prints_the_report_and_saves_files_beside_the_persons
         "Step 1, success",
         "✓ 1. Do it",
         "4 model calls",
+        "executor    2 model calls",
         "$0.0",
     ):
         assert shown in done.stderr
@@ -40,6 +44,8 @@ def test_run_shows_progress_prints_the_report_and_saves_files_beside_the_persons
 def test_every_flag_of_run_reaches_the_task_and_json_prints_only_it(stack):
     flags = (
         "--title T --param a=b=c --priority High --run-at 2001-02-03T04:05Z --budget-usd 2 --review --json"
+        ' --approve-plan --verify true --output-schema {"type":"array"}'
+        " --model claude-sonnet-5-6 --reflector-model openai/x"
     )
 
     done = stack.site.run("run", "Go.", *flags.split())
@@ -48,6 +54,9 @@ def test_every_flag_of_run_reaches_the_task_and_json_prints_only_it(stack):
     assert (done.returncode, done.stderr, task["status"]) == (3, "", "NEEDS_REVIEW")
     assert (task["title"], task["params"], task["priority"]) == ("T", {"a": "b=c"}, "HIGH")
     assert (task["run_at"], task["budget"]["usd"]) == ("2001-02-03T04:05:00Z", 2)
+    assert (task["review"], task["approve_plan"], task["verify"]) == (True, True, "true")
+    assert task["output_schema"] == {"type": "array"}
+    assert (task["models"]["executor"], task["models"]["reflector"]) == ("claude-sonnet-5-6", "openai/x")
 
 
 def test_a_failed_task_exits_1_and_its_text_cannot_drive_the_terminal(stack):
@@ -55,7 +64,8 @@ def test_a_failed_task_exits_1_and_its_text_cannot_drive_the_terminal(stack):
 
     done = stack.site.run("run", "Go.")
 
-    assert (done.returncode, done.stdout) == (1, "No\ufffd]0;title\ufffd [bold]way\n")
+    assert (done.returncode, done.stdout.count("No\ufffd]0;title\ufffd [bold]way\n")) == (1, 1)
+    assert "Not finished:\n1. Answer" in done.stdout
     assert "[bold]way" in done.stderr
     assert "\x1b" not in done.stderr
 
@@ -68,6 +78,7 @@ def test_a_failed_task_exits_1_and_its_text_cannot_drive_the_terminal(stack):
         (["run", "Go.", "--param", "novalue"], "NAME=VALUE"),
         (["run", "Go.", "--run-at", "soon"], "--run-at"),
         (["run", b"Caf\xe9"], "description"),
+        (["run", "Go.", "--output-schema", "missing.json"], "missing.json"),
         (["tasks", "show", "nope"], "no task"),
         (["tasks", "list", "--status", "lost"], "status"),
     ],
@@ -97,6 +108,29 @@ def test_a_detached_task_is_steered_by_the_tasks_commands(stack):
     assert "Final." in run("tasks", "show", task_id).stdout
     timeline = run("replay", task_id).stdout.splitlines()
     assert [line.split()[2] for line in timeline] == [event.type for event in stack.client.events(task_id)]
+
+
+def test_a_person_drives_a_tasks_screen_and_the_task_goes_on_with_their_work(stack):
+    asking = Reply(tool("ask_user_to_take_over", reason="Type."))
+    stack.script(planner=ONE_DESKTOP_STEP, executor=[asking, say("Thanks.")])
+    task = stack.do()
+    where = {"env": stack.site.env, "cwd": stack.site.folder}
+    with (
+        subprocess.Popen(
+            [*DESKHAND, "tasks", "drive", task.id], stdout=subprocess.PIPE, text=True, **where
+        ) as drive,
+        socket.socket(socket.AF_UNIX) as vnc,
+    ):
+        try:
+            vnc.connect(next(line for line in drive.stdout if "vncviewer" in line).split()[-1])
+            viewer = Viewer(SimpleNamespace(send=vnc.sendall, recv=lambda _: vnc.recv(65536)))
+            vnc.sendall(pointer(30, 40, 1) + pointer(30, 40))
+            viewer.picture()
+        finally:
+            drive.terminate()
+
+    assert stack.wait(task.id).report == "Thanks."
+    assert [gesture["action"] for gesture in stack.data(task.id, "person_acted")[0]["gestures"]] == ["click"]
 
 
 def test_ctrl_c_cancels_the_task(stack):

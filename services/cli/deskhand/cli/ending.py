@@ -1,6 +1,7 @@
 """How a command that has followed a task ends."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -26,7 +27,8 @@ def conclude(stack: Stack, client: Client, task: TaskView, saved: list[Path], as
         if kept := outcome.keeping(task, stack):
             click.echo(f"\n{kept}", err=True)
     if task.unsent_notices and not stack.borrowed:
-        _let_notices_leave(client, task.id, quiet=as_json)
+        with suppress(KeyboardInterrupt):  # The task's exit code stands.
+            _let_notices_leave(client, task.id, quiet=as_json)
     sys.exit(session.exit_code(task))
 
 

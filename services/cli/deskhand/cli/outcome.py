@@ -60,9 +60,11 @@ def _account(task: TaskView) -> str:
 
 def _choices(task: TaskView) -> str:
     seen = f"{task.id} --version {task.version}"
+    more = _larger_budget(task)
+    answer = [] if more else [f'say {task.id} "your answer"']  # Words do not raise a budget.
     commands = {
-        Status.PAUSED: [f"resume {task.id}"],
-        Status.NEEDS_HELP: [f"resume {task.id}{_larger_budget(task)}", f'say {task.id} "your answer"'],
+        Status.PAUSED: [f"resume {task.id}{more}"],
+        Status.NEEDS_HELP: [f"resume {task.id}{more}", *answer],
         Status.NEEDS_REVIEW: [f"approve {seen}", f'reject {seen} --note "what to change"'],
     }
     return "\n".join(f"  deskhand tasks {command}" for command in commands.get(task.status, []))

@@ -35,11 +35,16 @@ _NEWS = (
 
 
 def follow(client: Client, task: TaskView, *, quiet: bool) -> TaskView:
-    """Until the task waits for a person, or has ended and its files are stored."""
+    """Until the task waits for a person, or has ended and its files are stored.
+
+    What came before its latest follow-up is not told again.
+    """
     console, spinner = Console(stderr=True, quiet=quiet, highlight=False, soft_wrap=True), Spinner("dots")
-    began, usd = task.created_at, 0.0
+    reopenings = [event for event in client.events(task.id) if event.type == "task_reopened"]
+    began, after = (reopenings[-1].at, reopenings[-1].version - 1) if reopenings else (task.created_at, 0)
+    usd = client.task(task.id, at=after).usage.usd if after else 0.0
     with Live(console=console, get_renderable=lambda: _panel(task, began, spinner), transient=True):
-        for event in client.follow(task.id):
+        for event in client.follow(task.id, after=after):
             if event.version > task.version:
                 task = client.task(task.id)
             with suppress(NewerEvent):

@@ -10,7 +10,7 @@ _PLAIN = {
     e.TaskAdmitted: "running",
     e.TaskPaused: "paused",
     e.TaskTakenOver: "taken over by a person",
-    e.TaskReopened: "it goes on, for a follow-up",
+    e.TaskReopened: "reopened for a follow-up",
     e.ApprovalGiven: "approved",
     e.ReviewRequested: "the result waits for review",
     e.ResultApproved: "the result is approved",
@@ -80,10 +80,8 @@ def _course(event: e.Event) -> str:
             )
             changes = "; ".join([*more, *(f"{model} as {role}" for role, model in models.items())])
             return f"resumed, with {changes}" if changes else "resumed"
-        case e.ApprovalRequested("plan"):
-            return "the plan waits for approval"
         case e.ApprovalRequested(reason=reason):
-            return f"the actions wait for approval. {reason}"
+            return reason
         case e.ApprovalRefused(note) | e.ResultRejected(note):
             return f"rejected: {note}" if note else "rejected"
         case e.PersonActed(gestures=gestures, whole=whole):
