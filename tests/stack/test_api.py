@@ -32,11 +32,11 @@ def test_every_route_but_health_needs_the_token(stack):
     routes = [(method, path) for path, item in document["paths"].items() for method in item]
     assert {("post", "/api/v1/tasks"), ("get", "/api/v1/tasks/{id}/stream")} <= set(routes)
 
-    for method, path in [*routes, ("get", "/schema/openapi.json")]:
-        for headers in ({}, {"Authorization": "Bearer wrong"}):
-            with httpx2.Client(trust_env=False) as anonymous:
+    with httpx2.Client(trust_env=False) as anonymous:
+        for method, path in [*routes, ("get", "/schema/openapi.json")]:
+            for headers in ({}, {"Authorization": "Bearer wrong"}):
                 response = anonymous.request(method, base + path, headers=headers)
-            assert response.status_code == (200 if path in ("/healthz", "/readyz") else 401), path
+                assert response.status_code == (200 if path in ("/healthz", "/readyz") else 401), path
 
 
 @pytest.mark.parametrize("header", [{"Host": "elsewhere.example"}, {"Origin": "http://127.0.0.1:1"}])
