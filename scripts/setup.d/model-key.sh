@@ -9,6 +9,7 @@ ensure_model_key() {
     echo
     if [[ -z $key ]]; then
       echo "Skipped. Put ANTHROPIC_API_KEY in .env when you have one; \`make demo\` needs none."
+      echo "For Ollama, OpenAI and other servers, see docs/models.md."
       return
     fi
     [[ ! $key =~ ^[A-Za-z0-9._=+/:-]+$ ]] || break

@@ -13,6 +13,7 @@ from deskhand.cli.local import programs
 from deskhand.cli.local.postgres import account_for, cluster_dir, major_of
 from deskhand.desktopd import office
 from deskhand.desktopd.requirements import DEBIAN_PACKAGES, find_browser, missing_programs
+from deskhand.llm.keys import NO_KEY, key_problem
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings, load_settings
 
@@ -74,7 +75,7 @@ def main() -> None:
         case ["--download", url, target]:
             download(url, Path(target))
         case ["--model-key"]:
-            print("" if load_settings().anthropic_api_key else "@model-key")
+            print("@model-key" if NO_KEY in (key_problem(load_settings()) or "") else "")
         case _:
             print(*needs(load_settings()), sep="\n")
 

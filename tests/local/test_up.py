@@ -12,7 +12,7 @@ from deskhand.cli.local.reachable import bus_problem, database_problem
 from deskhand.cli.local.record import Urls
 from deskhand.cli.local.services import ROLES, service_environment
 from deskhand.cli.local.stack import with_local_servers
-from deskhand.llm.models import NO_KEY
+from deskhand.llm.keys import NO_KEY
 from deskhand.runtime.settings import Settings
 from tests.local.processes import eventually, program
 from tests.local.site import Site

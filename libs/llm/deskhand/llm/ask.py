@@ -17,19 +17,23 @@ from deskhand.events.task_events import Flaw, ModelCallAborted, ModelCallFailed,
 from deskhand.events.values import Request, Role
 from deskhand.llm import provider, transcript
 from deskhand.llm.calling import call
+from deskhand.llm.dialect import ADDED, dialect_of, setup_for
 from deskhand.llm.faults import ModelError
-from deskhand.llm.models import model_of, priced
+from deskhand.llm.functions import has_screen
+from deskhand.llm.models import Model, model_of
+from deskhand.llm.outgoing import Outgoing
+from deskhand.llm.prices import priced
 from deskhand.llm.replies import Malformed, calls_in, flaw_of, text_of
 from deskhand.llm.streamed import Streamed
 from deskhand.llm.transcript import Block, text_block
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import load_settings
 from deskhand.runtime.text import clean
-from deskhand.store.blobs import Blobs
+from deskhand.store.blobs import Blobs, blob_of
 from deskhand.worker.interruption import Interrupted
 from deskhand.worker.tasks import Tasks
 
-_FIRST_MAX_TOKENS, _MOST_MAX_TOKENS = 16_000, 64_000
+_FIRST_MAX_TOKENS = 16_000
 _LONGEST_BACKOFF_S, _LONGEST_ADVISED_S = 60.0, 86_400.0
 
 log = structlog.get_logger()
@@ -46,50 +50,69 @@ class Question(Struct, frozen=True, kw_only=True):
 
 
 async def ask(tasks: Tasks, task: Task, question: Question) -> WorkerCommand:
+    role = question.role
     try:
         settings = load_settings()  # Afresh, so that a key put in .env works without a restart.
+        model = model_of(task, role, settings)
     except SetupError as error:
         return Obstruct(str(error))
-    blobs, chosen = tasks.blobs, model_of(task, question.role, settings)
-    model = chosen.name
-    request, body = await _prepare(blobs, task, question, model)
+    request, outgoing = await _prepare(tasks.blobs, task, question, model)
     streamed, started = Streamed(), time.monotonic()
     try:
-        send = partial(provider.send, settings, question.role, model, body, streamed)
-        if instead := await call(tasks, task, question.role, settings, chosen, send):
+        send = partial(provider.send, settings, outgoing, streamed)
+        if instead := await call(tasks, task, role, settings, model, send):
             return instead
     except Interrupted:
-        return RecordAbort(
-            ModelCallAborted(question.role, model, priced(model, streamed.tokens, model_calls=1))
-        )
+        usage = priced(model.price, streamed.tokens, model_calls=1)
+        return RecordAbort(ModelCallAborted(role, model.name, usage))
     except ModelError as error:
-        log.warning("model_call_failed", model=model, fault=error.fault, error=str(error))
-        usage = priced(model, streamed.tokens, model_calls=0)
-        failure = ModelCallFailed(question.role, task.version, model, error.fault, str(error), usage)
+        log.warning("model_call_failed", model=model.name, fault=error.fault, error=str(error))
+        usage = priced(model.price, streamed.tokens, model_calls=0)
+        failure = ModelCallFailed(role, task.version, model.name, error.fault, str(error), usage)
         return RecordFailure(failure, _delay_s(task, error))
-    log.info("model_replied", model=model, duration_ms=round((time.monotonic() - started) * 1000))
-    return await _record(blobs, task, question, request, streamed)
+    log.info("model_replied", model=model.name, duration_ms=round((time.monotonic() - started) * 1000))
+    return await _record(tasks.blobs, task, question, model, request, streamed)
 
 
-async def _prepare(blobs: Blobs, task: Task, question: Question, model: str) -> tuple[Request, bytes]:
-    conversation = question.continues or Conversation(await blobs.put(_encode(_setup(question))))
-    earlier, flaws = conversation.exchanges, task.trouble_of(question.role).flaws
+async def _prepare(blobs: Blobs, task: Task, question: Question, model: Model) -> tuple[Request, Outgoing]:
+    conversation, flaws = question.continues, task.trouble_of(question.role).flaws
+    earlier, last = (conversation.exchanges, conversation.last_request) if conversation else ((), None)
+    setup = msgspec.json.decode(await blobs.get(conversation.setup)) if conversation else _setup(question)
+    dialect = dialect_of(
+        model, task.lease.screen if task.lease and has_screen(setup.get("tools", [])) else None
+    )
+    setup = setup_for(model, dialect, setup)
+    encoded = _encode(setup)
     prompt = question.prompt
     if flaws and flaws[-1].kind != "too_long":
         prompt = [*prompt, text_block(f"Your last reply could not be used. {flaws[-1].message} Reply again.")]
+    first_max_tokens = min(_FIRST_MAX_TOKENS, model.output_tokens)
     request = Request(
-        builder=transcript.BUILDER,
+        builder=transcript.BUILDER if dialect.stored() or ADDED in setup else 1,
         sha256="",
-        model=model,
-        max_tokens=min(_FIRST_MAX_TOKENS << sum(flaw.kind == "cut_off" for flaw in flaws), _MOST_MAX_TOKENS),
-        setup=conversation.setup,
+        model=model.name,
+        max_tokens=min(first_max_tokens << sum(f.kind == "cut_off" for f in flaws), model.output_tokens),
+        setup=last.setup if last and last.setup == blob_of(encoded) else await blobs.put(encoded),
         prompt=await blobs.put(_encode(prompt or [text_block("Go on.")])),
         images=tuple(transcript.images_in(prompt)),
         previous=earlier[-1].version if earlier else None,
-        thinking_after=conversation.thinking_after,
+        thinking_after=conversation.thinking_after if conversation else 0,
+        dialect=dialect.stored(),
+        # Room for a reply, and for the results that answer it.
+        context_tokens=model.context_tokens - first_max_tokens - model.context_tokens // 8,
+        context_images=model.entry.images if dialect.newest_images is None else None,
     )
+    # Thinking is bound to the model, and at Anthropic to all that came before it, pictures included.
+    is_pruned = dialect.protocol == "messages" and dialect.newest_images is not None
+    if last and (is_pruned or _addressed(last) != _addressed(request)):
+        request = replace(request, thinking_after=earlier[-1].version)
     body = await transcript.build(blobs, request, earlier)
-    return replace(request, sha256=transcript.digest(body)), body
+    outgoing = Outgoing(model, dialect, setup, body, request.max_tokens, question.role, task.id, task.version)
+    return replace(request, sha256=transcript.digest(body)), outgoing
+
+
+def _addressed(request: Request) -> object:
+    return request.model, request.dialect, request.setup
 
 
 def _setup(question: Question) -> dict[str, Any]:
@@ -102,7 +125,7 @@ def _setup(question: Question) -> dict[str, Any]:
 
 
 async def _record(
-    blobs: Blobs, task: Task, question: Question, request: Request, streamed: Streamed
+    blobs: Blobs, task: Task, question: Question, model: Model, request: Request, streamed: Streamed
 ) -> RecordReply:
     blocks = clean(streamed.blocks)
     reply = ModelReplied(
@@ -111,7 +134,7 @@ async def _record(
         request=request,
         blocks=await blobs.put(_encode(blocks)),
         stop_reason=streamed.stop_reason,
-        usage=priced(request.model, streamed.tokens, model_calls=1),
+        usage=priced(model.price, streamed.tokens, model_calls=1),
         flaw=flaw_of(streamed, has_tools=bool(question.tools)),
         cleaned=blocks != streamed.blocks,
     )

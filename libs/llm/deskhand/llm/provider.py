@@ -1,75 +1,85 @@
-"""Anthropic's Messages API, through its SDK."""
+"""One attempt at a request, whoever serves the model. The reply comes back in the stored form."""
 
 import asyncio
-from functools import lru_cache
-from typing import Any
-
-import anthropic
-import httpx2
-import msgspec
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from importlib import import_module
+from threading import Thread
 
 from deskhand.events.values import Role
-from deskhand.llm.faults import ModelError, classify
-from deskhand.llm.models import NO_KEY, model_for, setting_for
+from deskhand.llm import relay
+from deskhand.llm.faults import ModelError
+from deskhand.llm.functions import TOOLSET
+from deskhand.llm.keys import key_of
+from deskhand.llm.models import Provider, configured
+from deskhand.llm.older_tools import from_single_tool
+from deskhand.llm.outgoing import Outgoing
+from deskhand.llm.places import to_pixels
 from deskhand.llm.streamed import Streamed
-from deskhand.runtime.settings import Settings
+from deskhand.runtime.errors import SetupError
+from deskhand.runtime.settings import Settings, variable
 
-_ANTHROPIC = "https://api.anthropic.com"  # Named here, since the SDK would take an empty variable for a URL.
-_SILENCE_S = 120.0
-_LONGEST_CALL_S = 840.0
+Post = Callable[[Outgoing, str | None, Streamed], Awaitable[None]]
+
+_SHORTEST_SECRET = 8  # Local servers are given keys like "x", which would blot out ordinary words.
+_posts: dict[Provider, Post] = {}
 
 
-async def send(settings: Settings, role: Role, model: str, body: bytes, reply: Streamed) -> None:
-    """One attempt. `reply` is filled as it comes, so that what a failed call cost is known too."""
-    if not settings.anthropic_api_key:
-        raise ModelError("rejected", NO_KEY)
-    client = _client(settings.anthropic_api_key, settings.anthropic_base_url or _ANTHROPIC)
+async def send(settings: Settings, outgoing: Outgoing, reply: Streamed) -> None:
+    """`reply` is filled as it comes, so that what a failed call cost is known too."""
+    model, dialect = outgoing.model, outgoing.dialect
     try:
-        async with asyncio.timeout(_LONGEST_CALL_S):
-            await _stream(client, body, reply)
-    except anthropic.APIStatusError as error:
-        raise classify(error, model, setting_for(role)) from error
-    except (anthropic.APIConnectionError, httpx2.HTTPError, TimeoutError) as error:
-        cause = repr(error.__cause__ or error)
-        raise ModelError("transient", f"The connection to {client.base_url.host} failed: {cause}.") from error
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise ModelError("transient", f"{model} sent a stream that cannot be read: {error!r}.") from error
+        attempt = await _attempt(settings, outgoing, reply)
+        async with asyncio.timeout(model.timeout_s):
+            await attempt
+    except SetupError as error:
+        raise ModelError("rejected", str(error)) from None
+    except TimeoutError:
+        setting = f"`timeout_s` under {model.place}"
+        if not model.entry.timeout_s and model.provider != "relay":
+            setting = variable("model_timeout_s")
+        message = f"{model.name} timed out after {model.timeout_s:g} s. If it is only slow, raise {setting}."
+        raise ModelError("transient", message) from None
     if not reply.whole:
-        raise ModelError("transient", f"The reply of {model} ended early.")
+        raise ModelError("transient", f"The reply of {model.name} ended early.")
+    for call in (block for block in reply.blocks if block["type"] == "tool_use"):
+        if dialect.computer_tool != TOOLSET:
+            from_single_tool(call)
+        if dialect.thousandths and dialect.screen:
+            to_pixels(call, dialect.screen)
 
 
-async def _stream(client: anthropic.AsyncAnthropic, body: bytes, reply: Streamed) -> None:
-    # Posted as bytes, so that what is sent is exactly what was hashed and what replay rebuilds.
-    events = await client.post(
-        "/v1/messages", content=body, cast_to=object, stream=True, stream_cls=anthropic.AsyncStream[Any]
-    )
-    async with events:
-        async for event in events:
-            reply.add(event)
+def warm_up(role: Role, settings: Settings) -> None:
+    """Load the role's SDK in the background, so that neither its start nor its first call waits for it."""
+    with suppress(SetupError):
+        if (provider := configured(role, settings).provider) != "relay":
+            Thread(target=_load, args=(provider,), daemon=True).start()
 
 
-@lru_cache(maxsize=2)
-def _client(key: str, base_url: str) -> anthropic.AsyncAnthropic:
-    # Retries are durable waits in the log; the SDK's own would be unseen.
-    timeout = httpx2.Timeout(_SILENCE_S, connect=10)
-    return anthropic.AsyncAnthropic(api_key=key, base_url=base_url, max_retries=0, timeout=timeout)
+async def _attempt(settings: Settings, outgoing: Outgoing, reply: Streamed) -> Awaitable[None]:
+    provider = outgoing.model.provider
+    if provider == "relay":
+        return relay.exchange(settings, outgoing, reply)
+    key = key_of(outgoing.model, settings)
+    # An SDK takes seconds to import, in which the task's claim has to be renewed.
+    post = _posts.get(provider) or await asyncio.to_thread(_load, provider)
+    return _with_plain_errors(post(outgoing, key, reply), outgoing, key)
 
 
-async def check_key(settings: Settings) -> str | None:
-    """None if the executor's model answers a tiny request, else the cause and the fix."""
-    model = model_for(Role.EXECUTOR, settings)
-    request = {
-        "model": model,
-        "max_tokens": 16,
-        "stream": True,
-        "messages": [{"role": "user", "content": "Hi"}],
-    }
+def _load(provider: Provider) -> Post:
+    _posts[provider] = import_module(f"deskhand.llm.{provider}_api").post
+    return _posts[provider]
+
+
+async def _with_plain_errors(posting: Awaitable[None], outgoing: Outgoing, key: str | None) -> None:
     try:
-        await send(settings, Role.EXECUTOR, model, msgspec.json.encode(request), Streamed())
+        await posting
     except ModelError as error:
-        return (
-            f"{error} Check the network and ANTHROPIC_BASE_URL." if error.fault == "transient" else str(error)
-        )
-    finally:
-        _client.cache_clear()  # Its connections belong to the caller's short-lived event loop.
-    return None
+        if key and len(key) >= _SHORTEST_SECRET:  # Some servers quote it.
+            error.args = (str(error).replace(key, "[the key]"),)
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        cause = f"{type(error).__name__}: {str(error)[:200]}"
+        raise ModelError(
+            "transient", f"{outgoing.model.name} sent a reply that cannot be read ({cause})."
+        ) from error

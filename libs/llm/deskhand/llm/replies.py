@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
 
 from deskhand.events.task_events import Flaw
 from deskhand.events.values import Call
+from deskhand.llm.blocks import Block
 from deskhand.llm.streamed import Streamed
-from deskhand.llm.transcript import Block
 from deskhand.runtime.text import clean
 
 T = TypeVar("T")
@@ -74,9 +75,24 @@ def object_schema(**properties: dict[str, Any]) -> dict[str, Any]:
 def parse_structured(text: str, kind: type[T], enum_field: str) -> T:
     """Enforcement varies, so validate here; `enum_field` is read in any letter case."""
     try:
-        value: Any = clean(json.loads(text))
+        value: Any = clean(json_in(text))
         if isinstance(value, dict) and isinstance(value.get(enum_field), str):
             value[enum_field] = value[enum_field].strip().lower()
         return msgspec.convert(value, kind)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise Malformed(f"The reply is not the JSON that was asked for: {error}.") from None
+
+
+def json_in(text: str) -> Any:
+    """The whole text as JSON, or else the one object that stands in a fence or among words."""
+    with suppress(ValueError):
+        return json.loads(text)
+    found, position = [], text.find("{")
+    while position >= 0:
+        value, end = json.JSONDecoder().raw_decode(text, position)
+        found.append(value)
+        position = text.find("{", end)
+    # Of two that differ, one may be quoted from a page.
+    if not found or any(value != found[0] for value in found):
+        raise ValueError("it must hold exactly one JSON object")
+    return found[0]

@@ -5,10 +5,11 @@ emoji. Here an input is parsed whole or not at all, and its text is cleaned late
 """
 
 import json
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
-_MAX_DIGITS = 1000
+_MAX_DIGITS, _MAX_DEPTH = 1000, 64
 _TEXT_OF_DELTA = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
 
 
@@ -16,6 +17,7 @@ _TEXT_OF_DELTA = {"text_delta": "text", "thinking_delta": "thinking", "signature
 class Streamed:
     blocks: list[dict[str, Any]] = field(default_factory=list)
     tokens: dict[str, Any] = field(default_factory=dict)
+    estimated: bool = False  # The server gave no count of the prompt.
     stop_reason: str = ""
     stop_details: dict[str, Any] = field(default_factory=dict)
     whole: bool = False
@@ -49,12 +51,29 @@ class Streamed:
     def _finish(self) -> None:
         for index, source in self._inputs.items():
             try:
-                self.blocks[index]["input"] = json.loads(source or "{}", parse_int=_short_integer)
-            except (ValueError, RecursionError):
+                self.blocks[index]["input"] = parse_input(source or "{}")
+            except ValueError:
                 self.broken_input = True
         # The API refuses blank text when it is sent back.
         self.blocks = [block for block in self.blocks if block["type"] != "text" or block["text"].strip()]
         self.whole = True
+
+
+def parse_input(source: str) -> Any:
+    """Raises `ValueError` unless it is JSON that can be stored and sent back."""
+    try:
+        value = json.loads(source, parse_int=_short_integer, strict=False)
+    except RecursionError:
+        raise ValueError("It is nested too deeply.") from None
+    _require_storable(value, _MAX_DEPTH)
+    return value
+
+
+def _require_storable(value: object, depth: int) -> None:
+    if depth < 0 or (isinstance(value, float) and not math.isfinite(value)):
+        raise ValueError("It is nested too deeply, or holds a number that is not finite.")
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _require_storable(item, depth - 1)
 
 
 def _short_integer(digits: str) -> int:

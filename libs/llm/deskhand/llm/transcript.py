@@ -7,7 +7,6 @@ that made them: a change to the joining needs a new number, and has to keep the 
 import base64
 import hashlib
 from collections.abc import AsyncIterator, Sequence
-from typing import Any
 
 import msgspec
 
@@ -15,33 +14,30 @@ from deskhand.events.envelope import NewerEvent, Recorded
 from deskhand.events.task import Exchange
 from deskhand.events.task_events import ModelReplied
 from deskhand.events.values import Blob, Request
+from deskhand.llm.blocks import THINKING, blocks_in, image_blocks
+from deskhand.llm.blocks import Block as Block
+from deskhand.llm.blocks import image_block as image_block
+from deskhand.llm.blocks import text_block as text_block
+from deskhand.llm.chat_request import chat_request
+from deskhand.llm.dialect import ADDED, Dialect
+from deskhand.llm.functions import TOOLSET
+from deskhand.llm.older_tools import to_single_tool
+from deskhand.llm.places import to_thousandths
 from deskhand.store.blobs import Blobs
 
-BUILDER = 1
-Block = dict[str, Any]
-
-_THINKING = ("thinking", "redacted_thinking")
+BUILDER = 2  # It adds dialects. A request that needs none is built, and numbered, as by builder 1.
 
 
 class AlteredRequest(Exception):
     pass
 
 
-def text_block(text: str) -> Block:
-    return {"type": "text", "text": text}
-
-
-def image_block(png: Blob) -> Block:
-    """Stands for the picture in a stored prompt, so that its bytes are kept only once."""
-    return {"type": "image", "source": {"type": "blob", "sha256": png.sha256, "size": png.size}}
-
-
 def images_in(blocks: Sequence[Block]) -> list[Blob]:
-    return [_blob_of(image) for image in _image_blocks(blocks)]
+    return [_blob_of(image) for image in image_blocks(blocks)]
 
 
 async def inline_images(blobs: Blobs, blocks: list[Block]) -> list[Block]:
-    for image in _image_blocks(blocks):
+    for image in image_blocks(blocks):
         data = base64.b64encode(await blobs.get(_blob_of(image))).decode()
         image["source"] = {"type": "base64", "media_type": "image/png", "data": data}
     return blocks
@@ -52,22 +48,47 @@ async def load_blocks(blobs: Blobs, blob: Blob) -> list[Block]:
 
 
 async def build(blobs: Blobs, request: Request, earlier: Sequence[Exchange]) -> bytes:
-    if request.builder != BUILDER:
+    if request.builder > BUILDER:
         raise NewerEvent("This request was built by a newer deskhand. Upgrade this one.")
+    dialect = msgspec.convert(request.dialect, Dialect)
     messages: list[Block] = []
     for exchange in (*earlier, Exchange(0, request.prompt, None)):
-        prompt = await inline_images(blobs, await load_blocks(blobs, exchange.prompt))
-        messages.append({"role": "user", "content": prompt})
+        messages.append({"role": "user", "content": await load_blocks(blobs, exchange.prompt)})
         if exchange.blocks:
             blocks = await load_blocks(blobs, exchange.blocks)
             if exchange.version <= request.thinking_after:
-                blocks = [block for block in blocks if block["type"] not in _THINKING]
+                blocks = [block for block in blocks if block["type"] not in THINKING]
             messages.append({"role": "assistant", "content": blocks})
+    everything = list(blocks_in(messages))
+    if dialect.newest_images is not None:
+        for image in image_blocks(everything)[: -dialect.newest_images or None]:
+            image.clear()
+            image |= text_block("[Picture left out.]")
+    await inline_images(blobs, everything)
     setup = msgspec.json.decode(await blobs.get(request.setup))
+    return encode(dialect, request.model, request.max_tokens, setup, messages)
+
+
+def encode(dialect: Dialect, model: str, max_tokens: int, setup: Block, messages: list[Block]) -> bytes:
+    """It changes `setup` and `messages` as it goes."""
+    head = {"model": dialect.served_as or model, "max_tokens": max_tokens, "stream": True}
+    if dialect.thousandths and dialect.screen:
+        to_thousandths(messages, dialect.screen)
+    if dialect.protocol == "chat":
+        return msgspec.json.encode(chat_request(dialect, head, setup, messages))
+    added = setup.pop(ADDED, {})
+    setup["system"] += map(text_block, added.get("notes", []))
+    if dialect.computer_tool != TOOLSET:
+        setup["tools"] = to_single_tool(dialect, setup["tools"], messages)
+    if not dialect.thinking:
+        setup.pop("thinking", None)
+    if not dialect.json_schema:
+        setup.pop("output_config", None)
+    for name, value in added.get("extra_body", {}).items():  # An effort must not displace the schema.
+        setup[name] = setup.get(name, {}) | value if name == "output_config" else value
     prompts = [message["content"] for message in messages if message["role"] == "user"]
     for content in (setup["system"], *prompts[-2:]):
         content[-1]["cache_control"] = {"type": "ephemeral"}
-    head = {"model": request.model, "max_tokens": request.max_tokens, "stream": True}
     return msgspec.json.encode(head | setup | {"messages": messages})
 
 
@@ -88,11 +109,6 @@ async def rebuild_requests(blobs: Blobs, history: Sequence[Recorded]) -> AsyncIt
         exchange = Exchange(recorded.version, reply.request.prompt, None if reply.flaw else reply.blocks)
         conversations[recorded.version] = (*earlier, exchange)
         yield body
-
-
-def _image_blocks(blocks: Sequence[Block]) -> list[Block]:
-    inner = (block["content"] if block["type"] == "tool_result" else [block] for block in blocks)
-    return [block for content in inner for block in content if block["type"] == "image"]
 
 
 def _blob_of(image: Block) -> Blob:

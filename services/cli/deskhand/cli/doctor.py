@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable
+from functools import partial
 
 import click
 
@@ -18,17 +19,20 @@ from deskhand.desktopd.addresses import parse_allow
 from deskhand.desktopd.lxc.requirements import container_problem, rootfs
 from deskhand.desktopd.lxc.trial import try_container
 from deskhand.desktopd.requirements import browser_problem, find_browser, missing_programs, sandbox_problem
-from deskhand.llm.models import NO_KEY
-from deskhand.llm.provider import check_key
+from deskhand.events.values import MODEL_ROLES, Role
+from deskhand.llm import prompts
+from deskhand.llm.models import Model, configured_models
+from deskhand.llm.trial import try_model
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings, load_settings
+from deskhand.tools.approvals import load_rules
 
 _NO_DESKTOPS = "not needed, since DESKHAND_DESKTOPS is 0"
 
 
 @click.command()
 def doctor() -> None:
-    """Check programs, sandbox, database, bus and model key, and name each fix."""
+    """Check programs, sandbox, database, bus and models, and name each fix."""
     settings = with_local_servers(load_settings())
     # Each check says what it found, or raises SetupError.
     checks = {
@@ -41,9 +45,12 @@ def doctor() -> None:
         "database": _database,
         "bus": _bus,
         "server": _server,
-        "model key": _model_key,
+        "prompts": _prompts,
+        "rules": _rules,
     }
     passed = [_report(name, check, settings) for name, check in checks.items()]
+    with asyncio.Runner() as runner:  # One loop for all, since the SDKs' connections belong to it.
+        passed += [_report("model", check, settings) for check in _model_checks(runner, settings)]
     if not all(passed):
         raise click.exceptions.Exit(2)
 
@@ -147,6 +154,36 @@ def _server(settings: Settings) -> str:
     return f"ready at {settings.server_url}"
 
 
-def _model_key(settings: Settings) -> str:
-    _fail_on(asyncio.run(check_key(settings)) if settings.anthropic_api_key else NO_KEY)
-    return "a request to the model worked"
+def _prompts(settings: Settings) -> str:
+    replaced, known = prompts.overrides(settings), prompts.built_in()
+    if unknown := [path.name for name, path in replaced.items() if name not in known]:
+        raise SetupError(f"No prompt is named as {', '.join(unknown)} is. Use one of: {', '.join(known)}.")
+    for role in MODEL_ROLES:
+        prompts.system_prompt(settings, role, *replaced)
+    return f"your own for {', '.join(replaced)}" if replaced else "the built-in ones"
+
+
+def _rules(settings: Settings) -> str:
+    count = len(load_rules(settings.rules_file))
+    return f"{count} in {settings.rules_file}" if settings.rules_file else "none"
+
+
+def _model_checks(runner: asyncio.Runner, settings: Settings) -> list[Callable[[Settings], str]]:
+    """One for each distinct model, or one that says why the models cannot be told."""
+    try:
+        models = configured_models(settings)
+    except SetupError:
+        return [lambda settings: str(configured_models(settings))]
+    roles: dict[str, list[Role]] = {}
+    for role, model in models.items():
+        roles.setdefault(model.name, []).append(role)
+    chosen = [(models[Role.EXECUTOR if Role.EXECUTOR in its else its[0]], its) for its in roles.values()]
+    return [partial(_model, runner, model, its) for model, its in chosen]
+
+
+def _model(runner: asyncio.Runner, model: Model, roles: list[Role], settings: Settings) -> str:
+    heading = f"{model.name} ({', '.join(roles)})"
+    try:
+        return f"{heading}: {runner.run(try_model(settings, model, roles))}"
+    except SetupError as error:
+        raise SetupError(f"{heading}: {error}") from None

@@ -40,10 +40,10 @@ def up(detached: Mode | None, **flags: object) -> None:
 
 def _greet(settings: Settings) -> None:
     from deskhand.desktopd.requirements import browser_problem, sandbox_problem
-    from deskhand.llm.models import NO_KEY
+    from deskhand.llm.keys import key_problem
 
-    if not settings.anthropic_api_key:
-        notice(NO_KEY)
+    if problem := key_problem(settings):
+        notice(problem)
     if settings.desktops and (problem := sandbox_problem(settings) or browser_problem(settings)):
         notice(problem)
     token = "the value of DESKHAND_TOKEN" if settings.token else settings.data_dir / "token"

@@ -10,6 +10,7 @@ from deskhand.cli.local.child import Child, Command
 from deskhand.cli.local.record import Urls
 from deskhand.cli.local.roles import DESKHAND as DESKHAND
 from deskhand.cli.local.roles import ROLES as ROLES
+from deskhand.llm.keys import key_variables
 from deskhand.runtime.settings import Settings, load_settings, variable
 
 _PINNED = ("data_dir", "host", "port")  # A later edit of `.env` must not move a restarted service.
@@ -37,6 +38,8 @@ def environment_for(settings: Settings) -> dict[str, str]:
 def service_environment(role: str, base: Mapping[str, str], urls: Urls) -> dict[str, str]:
     if role == "desktopd":
         harmless = {name: value for name, value in base.items() if not name.startswith(_NOT_FOR_DESKTOPD)}
+        for name in key_variables(load_settings()):
+            harmless.pop(name, None)
         return harmless | {variable("nats_url"): urls.desktopd_nats}
     unprivileged = {name: value for name, value in base.items() if name != variable("database_owner_url")}
     return unprivileged | {variable("database_url"): urls.database, variable("nats_url"): urls.nats}
