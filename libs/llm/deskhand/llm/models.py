@@ -45,7 +45,7 @@ class Model(Struct, frozen=True):
     @property
     def how_to_change(self) -> str:
         if self.setting is None:
-            return "Resume the task with another model in `models`"
+            return "Resume the task with another model (`deskhand tasks resume ID --model NAME`)"
         return f"Change {self.setting}"
 
     @property

@@ -1,6 +1,7 @@
 """One attempt at a request, whoever serves the model. The reply comes back in the stored form."""
 
 import asyncio
+import gc
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from importlib import import_module
@@ -67,7 +68,12 @@ async def _attempt(settings: Settings, outgoing: Outgoing, reply: Streamed) -> A
 
 
 def _load(provider: Provider) -> Post:
-    _posts[provider] = import_module(f"deskhand.llm.{provider}_api").post
+    gc.disable()  # As at a service's start: an import makes much that lasts, and little garbage.
+    try:
+        _posts[provider] = import_module(f"deskhand.llm.{provider}_api").post
+        gc.freeze()
+    finally:
+        gc.enable()
     return _posts[provider]
 
 

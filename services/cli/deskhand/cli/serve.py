@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from deskhand.cli.local.output import notice
 from deskhand.cli.local.roles import ROLES
+from deskhand.events.values import MODEL_ROLES, Role
 from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.process import Service, run_service
 from deskhand.runtime.settings import Settings, load_settings
@@ -36,6 +37,10 @@ def serve(role: str) -> None:
     if role == "api":
         require_free(settings.host, settings.port)
     settings = replace(with_local_servers(settings), host=settings.host, port=settings.port)
+    if role in MODEL_ROLES:
+        from deskhand.llm.provider import warm_up
+
+        warm_up(Role(role), settings)
     run_service(role, _after_migrating(service), settings)
 
 
