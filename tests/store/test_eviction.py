@@ -7,7 +7,7 @@ import pytest
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.desk import Heartbeat
-from deskhand.events.values import Limits, Priority
+from deskhand.events.values import Limits, Priority, Role
 from deskhand.scheduler.admission import Admission
 from deskhand.store import fleet, heartbeats
 from tests.rules.story import planned
@@ -88,11 +88,17 @@ async def test_only_a_preview_whose_going_helps_is_evicted(site, tasks):
     assert await site.evicted() == ["d", "e"]
 
 
-async def test_a_preview_stays_while_there_is_room_elsewhere_or_nothing_is_due(site, tasks):
+async def test_a_preview_stays_while_there_is_room_elsewhere_or_the_task_is_not_due(site, tasks):
     await site.machine("full", 1, "a")
     await site.machine("free", 1)
     now = await site.queue()
-    await stored(tasks, begun(run_at=datetime.now(UTC) + timedelta(days=1)))
+    later = owing_a_plan()
+    later.do(planned(later.task))
+    later.do(c.Admit("gone"))
+    later.do(c.Defer(e.ModelCallDeferred(Role.EXECUTOR, "model", datetime.now(UTC) + timedelta(days=1))))
+    later.computer(e.ComputerLost("Its machine is silent."))
+    assert later.task.lacks_computer
+    await stored(tasks, later)
 
     assert await site.evicted() == []
     assert (await tasks.load(now)).lease.machine == "free"

@@ -90,17 +90,16 @@ async def test_the_command_fits_the_wait_and_an_ending_carries_the_report_and_re
 
 async def test_text_from_a_model_stays_text_in_mail_and_chat():
     with mail_receiver() as mail, http_receiver() as chat:
-        mailto = f"mailto://{mail.address}?from=desk@b.example&to=owner@b.example"
+        mailto = f"mailto://{mail.address}?from=desk@b.example&to=owner@b.example&format=html"
         tried = await one_round(waiting(HOSTILE, title=HOSTILE), alert_urls=f"{mailto} json://{chat.address}")
 
     [letter], [post] = mail.got, chat.got
     assert tried.delivered == ("alert 1", "alert 2")
     assert letter["bcc"] is None
     assert letter["subject"].startswith("A task needs help: <b>Pay</b>")
-    assert all(
-        "<b>" not in part.get_content() for part in letter.walk() if part.get_content_type() == "text/html"
-    )
-    assert "deskhand tasks resume t" in letter.get_body(["plain"]).get_content()
+    html = letter.get_body(["html"]).get_content()
+    assert ("&lt;b&gt;Pay" in html, "<b>" in html) == (True, False)
+    assert "deskhand tasks resume t" in post.json["message"]
     for text in (letter["subject"], post.json["title"], post.json["message"]):
         assert [each for each in ("@everyone", "<!channel", "<@", "\x1b", "\nBcc") if each in text] == []
         assert "a@b.example" in text

@@ -34,7 +34,7 @@ class Notifier:
 
     @asynccontextmanager
     async def running(self, tasks: Tasks) -> AsyncIterator[None]:
-        """Notices that are due when it stops get a moment more: `deskhand run` stops as its task ends."""
+        """Notices that are due when it stops get a moment more, so that a restart seldom repeats one."""
         async with asyncio.TaskGroup() as group:
             worker = group.create_task(
                 Worker(Role.NOTIFIER, tasks, {Duty.NOTIFY: self.notify}, beats=False).run()
