@@ -17,8 +17,8 @@ from deskhand.store import listing, log
 from deskhand.store.blobs import MissingBlob
 from deskhand.store.migrations import migrate
 from deskhand.store.rebuild import rebuild
+from tests.rules.chance import Chance
 from tests.rules.story import Story
-from tests.rules.test_interleavings import live
 from tests.stack.harness import PROJECTIONS
 
 
@@ -79,15 +79,16 @@ async def test_a_process_reads_only_events_newer_than_the_state_it_holds(tasks, 
 async def test_a_rebuild_gives_the_same_rows_at_any_point_of_any_history(tasks):
     await tasks.database.query("INSERT INTO blobs VALUES (repeat('0', 64), 1)")
     for seed in range(40):
-        task, history = Task(f"t{seed}"), live(seed).log
+        task, history = Task(f"t{seed}"), Chance(seed).live().log
         for recorded in history[: 1 + seed * 7 % (len(history) + 10)]:
             added = [replace(recorded, stream_id=task.id)]
             task = fold(task, added)
             await log.append(tasks.database, added, task)
 
     async def rows():
-        tables = dict.fromkeys([*PROJECTIONS, "spending"])
-        return [await tasks.database.query(f"SELECT t::text FROM {table} t ORDER BY 1") for table in tables]
+        return [
+            await tasks.database.query(f"SELECT * FROM {table} t ORDER BY t::text") for table in PROJECTIONS
+        ]
 
     before = await rows()
     assert all(before)
