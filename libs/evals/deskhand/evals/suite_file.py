@@ -46,7 +46,7 @@ def load(path: Path) -> list[Case]:
     for number, table in enumerate(_tables(path), 1):
         try:
             task = msgspec.convert(table, _Task)
-            mistake = "Another task has that name." if task.name in cases else _mistake(task, folder)
+            mistake = "Another task has that name." if task.name in cases else _mistake(task, path.absolute())
         except msgspec.ValidationError as error:
             mistake = f"{str(error).replace('$.', '')}. docs/eval.md lists the fields."
         except (OSError, ValueError) as error:
@@ -74,12 +74,15 @@ def _tables(path: Path) -> list[dict[str, Any]]:
     return tables
 
 
-def _mistake(task: _Task, folder: Path) -> str | None:
+def _mistake(task: _Task, suite: Path) -> str | None:
+    folder = suite.parent
     check, paths = task.check, [folder / name for name in task.files]
     if check == Check() and not task.impossible:
         return "Nothing checks it. Add [task.check], with command, files, result, answer or submitted."
     if missing := [path for path in paths if not path.is_file()]:
         return f"There is no file {missing[0]}. Paths start from the suite's folder."
+    if any(path.samefile(suite) for path in paths):
+        return "It attaches the suite, answers and all. Leave that file out."
     if len({path.name for path in paths}) < len(paths):
         return "Two of its files have one name. Rename one."
     if sum(path.stat().st_size for path in paths) > _MAX_ATTACHED_BYTES:

@@ -1,0 +1,68 @@
+"""`deskhand eval` on a stack that is up: what is scored, what is not, and that nothing is left running."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+
+from deskhand.cli.local.services import DESKHAND
+from tests.stack.harness import Gate
+from tests.support.standin import HttpError, say, verdict
+
+
+@pytest.fixture
+def suite(tmp_path):
+    path = tmp_path / "suite.toml"
+    path.write_text('[[task]]\nname = "sum"\ndescription = "What is 40 + 2?"\ncheck.answer = "42"\n')
+    return str(path)
+
+
+def ends(stack):
+    return [task.status for task in stack.client.tasks()]
+
+
+def test_a_bad_key_is_a_fault_that_is_not_scored_and_stops_the_eval(stack, suite):
+    stack.script(planner=HttpError(401, "authentication_error", "invalid x-api-key"))
+
+    done = stack.site.run("eval", suite, "--repeat", "5")
+
+    assert done.returncode == 2
+    assert "ANTHROPIC_API_KEY" in done.stdout
+    assert "No run was scored.\nNot scored: 3 with a fault of the set-up, 2 not started." in done.stdout
+    assert ends(stack) == ["CANCELLED"] * 3
+
+
+def test_a_spent_budget_and_a_call_for_help_are_the_agents_failures(stack, suite):
+    stack.script(reflector=[verdict("retry"), verdict("needs_help", "I need a calculator.")])
+
+    done = stack.site.run("eval", suite, "--repeat", "2", "--budget-turns", "1", "--json")
+
+    runs = json.loads(done.stdout)["runs"]
+    assert [(run["outcome"], run["status"]) for run in runs] == [("failure", "NEEDS_HELP")] * 2
+    assert "budget" in runs[0]["why"]
+    assert "calculator" in runs[1]["why"]
+    assert (done.returncode, ends(stack)) == (1, ["CANCELLED"] * 2)
+
+
+def test_ctrl_c_cancels_what_runs_and_reports_what_it_has(stack, suite):
+    gate = Gate(say("Too late."))
+    stack.script(executor=[say("It is 42."), gate])
+    argv = [*DESKHAND, "eval", suite, "--repeat", "3", "--json"]
+    with subprocess.Popen(argv, cwd=stack.site.folder, env=stack.site.env, stdout=subprocess.PIPE) as command:
+        gate.wait_until_reached()
+        command.send_signal(signal.SIGINT)
+        report = json.loads(command.communicate()[0])
+    gate.open()
+
+    assert [run["outcome"] for run in report["runs"]] == ["success", "interrupted"]
+    assert (report["totals"]["planned"], report["totals"]["scored"], command.returncode) == (3, 1, 1)
+    assert ends(stack) == ["CANCELLED", "COMPLETED"]
+
+
+def test_sites_that_sandboxes_cannot_reach_are_refused_before_anything_is_spent(stack):
+    done = stack.site.run("eval", "--only", "support-ticket")
+
+    assert done.returncode == 2
+    assert "add 127.0.0.1:9992 to DESKHAND_SANDBOX_ALLOW" in done.stderr
+    assert ends(stack) == []
