@@ -6,7 +6,7 @@ import re
 from deskhand.llm.model_table import load_table
 from deskhand.llm.models import HOSTED, Model, configured_models
 from deskhand.runtime.errors import SetupError
-from deskhand.runtime.settings import Settings, _read_dotenv, variable
+from deskhand.runtime.settings import Settings, read_dotenv, variable
 
 NO_KEY = "No model key is set. Put ANTHROPIC_API_KEY=<your key> in .env, or in the environment."
 
@@ -46,7 +46,7 @@ def key_variables(settings: Settings) -> set[str]:
 
 
 def _value_of(name: str) -> str | None:
-    value = os.environ.get(name, "").strip() or (_read_dotenv().get(name) or "").strip()
+    value = os.environ.get(name, "").strip() or (read_dotenv().get(name) or "").strip()
     if not re.fullmatch(r"[!-~]*", value):
         raise SetupError(f"{name} is not valid: it has spaces or odd signs in it. Paste the key alone.")
     return value or None

@@ -114,7 +114,7 @@ def load_settings(flags: Mapping[str, object] | None = None) -> Settings:
     named_flags = {variable(name): str(value) for name, value in (flags or {}).items() if value is not None}
     values = {
         name: value.strip()
-        for source in (_read_dotenv(), os.environ, named_flags)
+        for source in (read_dotenv(), os.environ, named_flags)
         for name in Settings.__struct_encode_fields__
         if (value := source.get(name)) and value.strip()
     }
@@ -132,7 +132,7 @@ def _to_path(_: type, value: Any) -> Path:
     return Path(value)
 
 
-def _read_dotenv() -> Mapping[str, str | None]:
+def read_dotenv() -> Mapping[str, str | None]:
     if not DOTENV.is_file():
         return {}
     try:
