@@ -16,8 +16,8 @@ UNDER_WAY_S = 0.3
 
 
 def cases(site):
-    """For each, the call that prepares it and those that are stopped."""
-    nothing, browser = bash("true"), tool("browser_open", url=f"http://{site.address}/")
+    """For each, the calls that prepare it and those that are stopped."""
+    nothing, browser = [bash("true")], [tool("browser_open", url=f"http://{site.address}/")]
     hangs = site.page("<body style='height:100vh' onclick='for (;;);'>")
     never = site.page("", delay_s=None)
     link = site.page(f"<a href={never} style='display:block;height:100vh'>Go</a>")
@@ -33,20 +33,20 @@ def cases(site):
         "bash with children": (nothing, [bash("sleep 900 | (trap '' TERM; sleep 900)")]),
         "run_python": (nothing, [tool("run_python", code="while True: pass")]),
         "browser_open, no answer": (browser, [tool("browser_open", url=never)]),
-        "click on a link, no answer": (tool("browser_open", url=link), [click]),
-        "clicks on a page that hangs": (tool("browser_open", url=hangs), [click] * 20),
+        "a link, no answer": ([tool("browser_open", url=link)], [click]),
+        "clicks on a hung page": ([tool("browser_open", url=hangs), click], [click] * 20),
     }
 
 
 def stop_action(stack, way, prepare, calls):
     """The fence is recorded once desktopd has ended the action and let go of every key."""
     work = Gate(Reply(*calls))
-    stack.script(planner=ONE_DESKTOP_STEP, executor=[Reply(prepare), work, say("Done.")])
+    stack.script(planner=ONE_DESKTOP_STEP, executor=[Reply(*prepare), work, say("Done.")])
     task_id = stack.start()
     journal = stack.home_file(task_id, "").parent / "journal"
     work.wait_until_reached()
     work.open()
-    eventually(lambda: len(list(journal.iterdir())) > 1)
+    eventually(lambda: len(list(journal.iterdir())) > len(prepare))
     time.sleep(UNDER_WAY_S)
     asked_at = datetime.now(UTC)
     stack.http.post(f"/tasks/{task_id}/{way}").raise_for_status()

@@ -2,7 +2,8 @@
 
 from deskhand.desktopd.devtools import tools
 from deskhand.events import actions as a
-from tests.desktopd.seat import Seat, eventually, machine_on
+from deskhand.events.desk import Look
+from tests.desktopd.seat import Seat, eventually, machine_on, seat_on
 from tests.desktopd.site import serving
 from tests.desktopd.test_browser_tools import says, text
 
@@ -50,3 +51,16 @@ async def test_a_hung_or_crashed_browser_gives_a_plain_error_and_can_be_opened_a
     await eventually(lambda: says(seat, "not running"))
     await seat.do(a.BrowserOpen("~/page.html"))
     assert await says(seat, "Hello")
+
+
+async def test_a_dialog_that_was_open_before_the_first_look_is_not_taken_for_a_page_that_loads(tmp_path):
+    with serving() as site:
+        asking = site.page(
+            '<script>navigator.sendBeacon(\'/report\', \'{"text":"","events":[]}\'); alert(1)</script>'
+        )
+        async with seat_on(tmp_path, sandbox_allow=site.address) as seat:
+            await seat.bash(f"xdg-open {asking}")
+            await eventually(lambda: site.text, "")
+
+            looks = ((await seat.send(Look(seat.name))).settled for _ in range(3))
+            assert any([settled async for settled in looks])  # The window may still be opening at first.

@@ -1,6 +1,5 @@
 """The browser tools, settling and the click guard, on pages in the real browser."""
 
-import asyncio
 import hashlib
 import re
 
@@ -9,7 +8,7 @@ import pytest_asyncio
 
 from deskhand.desktopd import screen_actions
 from deskhand.events import actions as a
-from deskhand.events.desk import Fence, Look
+from deskhand.events.desk import Look
 from tests.desktopd.seat import eventually, seat_on
 from tests.desktopd.site import serving
 
@@ -184,17 +183,6 @@ async def test_downloads_land_in_outputs_unasked(seat, site, show):
     assert "~/outputs" in opened.text
     names = ["a.csv", "b.zip", "c.xlsx"]
     await eventually(lambda: [seat.read(f"outputs/{name}") for name in names], names)
-
-
-async def test_a_fence_ends_the_wait_for_a_page(seat, site):
-    url = site.page("", delay_s=None)
-    opening = asyncio.create_task(seat.act(a.BrowserOpen(url)))
-    await eventually(lambda: any(url.endswith(path) for path, _ in site.requests if path != "/"))
-
-    seat.epoch += 1
-    await seat.send(Fence(seat.name, seat.epoch))
-
-    assert "interrupted" in (await opening).text
 
 
 async def test_a_click_on_a_wide_button_waits_for_the_next_page(seat, site, show):

@@ -72,6 +72,7 @@ def traces(stack):
 def test_fifty_tasks_that_end_in_every_way_leave_no_process_display_mount_or_folder(tmp_path):
     """The first ten are in containers, where this machine can run them."""
     variables = {"DESKHAND_DESKTOPS": "3", "DESKHAND_WARM_DESKTOPS": "0", "DESKHAND_LXC_ROOTFS": str(ROOTFS)}
+    variables["DESKHAND_PREVIEW_HOLD_S"] = "1"
     with running_stack(tmp_path, **variables) as stack:
         stack.model.script = script
         before, endings = traces(stack), list(ENDINGS) * 5
@@ -87,5 +88,6 @@ def test_fifty_tasks_that_end_in_every_way_leave_no_process_display_mount_or_fol
         assert after.pop("open files") <= before.pop("open files") + 3
         assert after == before
         completed = [task.id for task in stack.client.tasks(q="As root", status="completed")]
+        assert all(stack.data(each, "computer_expired") for each in completed)
         rooted = ["root" in stack.data(each, "computer_opened")[0]["abilities"] for each in completed]
         assert rooted == [next(stack.client.computers.machines()).has_root] * 2

@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Coroutine
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -20,6 +22,8 @@ from deskhand.desktopd.results import INTERRUPTED, Picture, Result
 from deskhand.events import actions
 from deskhand.events.values import Control
 from deskhand.runtime.settings import Settings
+
+T = TypeVar("T")
 
 _LOADING_S = 10.0
 
@@ -41,7 +45,7 @@ class ScreenActions:
 
     async def perform(self, on: Performance, action: actions.ScreenAction | actions.BrowserAction) -> Result:
         if isinstance(action, actions.BrowserAction):
-            return await self._use_browser(action, on.stop)
+            return Result("ok", await _unless(on.stop, self._tools.perform(action)))
         if isinstance(action, actions.Wait):
             await self._clock.wait(action.duration, on.stop)
             return Result("failed", INTERRUPTED) if on.stop.is_set() else Result("ok", "OK")
@@ -60,18 +64,10 @@ class ScreenActions:
         """The desktop is stopping."""
         self._chromium.disconnect()
 
-    async def _use_browser(self, action: actions.BrowserAction, stop: asyncio.Event) -> Result:
-        using, stopped = asyncio.create_task(self._tools.perform(action)), asyncio.create_task(stop.wait())
-        try:
-            await asyncio.wait([using, stopped], return_when=asyncio.FIRST_COMPLETED)
-            return Result("ok", using.result()) if using.done() else Result("failed", INTERRUPTED)
-        finally:
-            using.cancel()
-            stopped.cancel()
-
     async def _input(self, order: Order, stop: asyncio.Event) -> Result:
-        async with self._watch.during_input():
-            control = await self._control_under(order.action)
+        await _unless(stop, self._watch.connect())
+        with self._watch.during_input():
+            control = await _unless(stop, self._control_under(order.action))
             performed = await self._order(replace(order, pressed=control.box if control else None), stop)
         if performed.reaction is None:
             return performed.result
@@ -101,10 +97,23 @@ class ScreenActions:
     async def _follow_page(self, reaction: Reaction, stop: asyncio.Event) -> Reaction:
         """A still screen proves nothing while the browser loads, and one load can lead to the next."""
         deadline = time.monotonic() + _LOADING_S
-        while not stop.is_set() and await self._watch.is_loading():
+        while await _unless(stop, self._watch.is_loading()):
             if (left_s := deadline - time.monotonic()) <= 0:
                 return replace(reaction, settled=False)
-            await self._watch.until_loaded(left_s, stop)
+            await _unless(stop, self._watch.until_loaded(left_s))
             later = await self._hands.call("settle", {}, Reaction, stop=stop)
             reaction = Reaction(reaction.changed or later.changed, later.settled)
         return replace(reaction, settled=False) if self._watch.is_navigating else reaction
+
+
+async def _unless(stop: asyncio.Event, asking: Coroutine[Any, Any, T]) -> T:
+    """A browser that hangs must not hold up a fence."""
+    asked, stopped = asyncio.create_task(asking), asyncio.create_task(stop.wait())
+    try:
+        await asyncio.wait([asked, stopped], return_when=asyncio.FIRST_COMPLETED)
+        if not asked.done():
+            raise Failure(INTERRUPTED)
+        return asked.result()
+    finally:
+        asked.cancel()
+        stopped.cancel()

@@ -17,6 +17,7 @@ _HUNG = (
     "The page does not answer: it hangs, is still loading, or waits behind a dialog. "
     "Take a screenshot; ctrl+w closes its tab."
 )
+_SILENCE_S = 2.0
 _KEEP_NO_BODIES: dict[str, object] = {
     "maxTotalBufferSize": 0,
     "maxResourceBufferSize": 0,
@@ -55,15 +56,22 @@ class Tab:
         self.was_hidden = False
         self.frame_channels: dict[str, str] = {}  # For frames from other sites, which have their own process.
         self._is_blocked = asyncio.Event()
+        self._silent_since: float | None = time.monotonic()
         self._follow()
 
     @property
     def is_busy(self) -> bool:
-        return not self._is_blocked.is_set() and self.loading.is_busy(time.monotonic())
+        return self._can_load and self.loading.is_busy(time.monotonic())
 
     @property
     def is_navigating(self) -> bool:
-        return not self._is_blocked.is_set() and self.loading.navigating_since is not None
+        return self._can_load and self.loading.navigating_since is not None
+
+    @property
+    def _can_load(self) -> bool:
+        """A dialog that was open before the tab was found is never announced: the tab just says nothing."""
+        is_mute = self._silent_since is not None and time.monotonic() - self._silent_since > _SILENCE_S
+        return not (is_mute or self._is_blocked.is_set())
 
     async def call(
         self, channel: str | None, method: str, params: dict[str, object], expect: type[T], limit_s: float
@@ -90,6 +98,7 @@ class Tab:
         if message.method.startswith("Network."):
             self._hear_network(message.method, event, now)
         else:
+            self._silent_since = None
             self._hear_page(message.method, event, now)
             self._note_block()
 
@@ -145,6 +154,10 @@ class Tab:
             if self.loading.navigating_since == found_at and said.get("value") != "loading":
                 self.loading.end_navigation(time.monotonic())
 
+        def on_sign_of_life(_: Message) -> None:
+            self._silent_since = None
+
+        self.link.post(self.channel, "Page.getFrameTree", {}, on_sign_of_life)
         self.link.post(self.channel, "Inspector.enable")
         self.link.post(self.channel, "Page.enable")
         self.link.post(self.channel, "Network.enable", _KEEP_NO_BODIES)

@@ -83,7 +83,7 @@ class Tools:
 
     async def _page(self) -> tuple[Frame, View]:
         if await self._watch.is_loading():
-            await self._watch.until_loaded(_LOAD_S, asyncio.Event())
+            await self._watch.until_loaded(_LOAD_S)
         frame = await Frame.of(await self._visible_tab(), ANSWER_S)
         return frame, await frame.run("view", View)
 
@@ -113,6 +113,9 @@ async def _navigate(tab: Tab, url: str) -> _Navigated:
         return await tab.call(tab.channel, "Page.navigate", {"url": url}, _Navigated, _RESPONSE_S)
     except Rejected:
         raise Failure(f"Cannot open {url[:200]!r}: it is not a valid address.") from None
+    except asyncio.CancelledError:  # A fence: the page must not arrive later, under a person's hands.
+        tab.link.post(tab.channel, "Page.stopLoading")
+        raise
     except Unanswered:
         tab.link.post(tab.channel, "Page.stopLoading")
         raise Failure(

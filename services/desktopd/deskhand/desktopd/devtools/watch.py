@@ -1,9 +1,8 @@
 """What the browser adds to the hands' work: the control under a click, and whether a page is loading."""
 
-import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from deskhand.desktopd.devtools.chromium import GLANCE_S, Chromium
 from deskhand.desktopd.devtools.controls import PageControl, Placement, control_at
@@ -28,11 +27,13 @@ class Watch:
         """Of the tab that was visible at the last `is_loading`."""
         return any(tab.is_navigating for tab in self._chromium.tabs if tab is self._front)
 
-    @asynccontextmanager
-    async def during_input(self) -> AsyncIterator[None]:
-        """What a page requests meanwhile, or soon after, is taken as its answer to the input."""
+    async def connect(self) -> None:
         if not self._chromium.link:
             await self._chromium.find()
+
+    @contextmanager
+    def during_input(self) -> Iterator[None]:
+        """What a page requests meanwhile, or soon after, is taken as its answer to the input."""
         tabs = self._chromium.tabs
         for tab in tabs:
             tab.loading.begin_input()
@@ -59,12 +60,10 @@ class Watch:
                     await Frame.of(tab, GLANCE_S)
         return self._is_busy()
 
-    async def until_loaded(self, limit_s: float, stop: asyncio.Event) -> None:
+    async def until_loaded(self, limit_s: float) -> None:
         async for _ in self._chromium.polls(limit_s):
             if self._chromium.is_launching:
                 await self._chromium.find()
-            if stop.is_set():
-                return
             if not self._is_busy():
                 break
         with suppress(Failure):

@@ -46,7 +46,7 @@ class Keys:
             self._held.add(keysym)
             return None
         held = {_MODIFIERS.get(each) for each in self._held}
-        modifiers = [name for name in ("ctrl", "alt", "super", "shift") if name in held]
+        modifiers: list[str] = [name for name in ("ctrl", "alt", "super", "shift") if name in held]
         if not (name := _NAMES.get(keysym) or self._name_in_chord(keysym, modifiers)):
             return Gesture("type")
         chord = "BackSpace" if [*modifiers, name] == ["shift", "BackSpace"] else "+".join([*modifiers, name])
