@@ -1,6 +1,7 @@
 """`deskhand run`, `tasks` and `replay`, as a person at a shell."""
 
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -11,7 +12,8 @@ import pytest
 from deskhand.cli.local.services import DESKHAND
 from tests.local.site import Site
 from tests.stack.harness import ONE_DESKTOP_STEP, Gate
-from tests.support.standin import Reply, StandIn, bash, say, tool, verdict
+from tests.support.receivers import http_receiver
+from tests.support.standin import Reply, StandIn, bash, plan, say, tool, verdict
 from tests.support.viewer import Viewer, pointer
 
 
@@ -147,18 +149,22 @@ def test_ctrl_c_cancels_the_task(stack):
 
 
 def test_with_no_stack_up_run_and_replay_each_start_one_and_leave_none(tmp_path):
-    replies = {"planner": ONE_DESKTOP_STEP, "executor": say("Done."), "reflector": verdict("success")}
-    with StandIn(lambda request: replies[request.role]) as model:
+    app = plan("app_create", ("Build", "It is built"))
+    replies = {"planner": app, "executor": say("Done."), "reflector": verdict("success")}
+    with StandIn(lambda request: replies[request.role]) as model, http_receiver() as webhook:
         variables = {
             "ANTHROPIC_API_KEY": model.key,
             "ANTHROPIC_BASE_URL": model.url,
             "DESKHAND_DESKTOPS": "1",
+            "DESKHAND_WEBHOOK_URL": f"http://{webhook.address}/",
         }
         with Site(tmp_path, **variables) as site:
-            task = json.loads(site.run("run", "Go.", "--json").stdout)
-            assert (task["status"], site.record) == ("COMPLETED", None)
+            done = site.run("run", "Go.")
+            assert (done.returncode, site.record, len(webhook.got)) == (0, None, 1)
+            assert "A preview of its app needs `deskhand up`" in done.stderr
+            task_id = re.search(r"Task (\S+)", done.stderr)[1]
 
-            replayed = site.run("replay", task["id"], "--requests").stdout.splitlines()
+            replayed = site.run("replay", task_id, "--requests").stdout.splitlines()
 
             assert [json.loads(line) for line in replayed] == [request.body for request in model.received]
             assert site.record is None

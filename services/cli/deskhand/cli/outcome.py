@@ -26,7 +26,8 @@ def overview(task: TaskView) -> str:
         if role in task.usage_by_role
     ]
     total = f"{task.status} · {wording.clock(took)} · {wording.spending(task.usage)}"
-    return "\n".join([*wording.checklist(task), total, *by_role])
+    is_shown_whole = task.approval is not None and task.approval.subject == "plan"
+    return "\n".join([*([] if is_shown_whole else wording.checklist(task)), total, *by_role])
 
 
 def outcome(task: TaskView) -> str:

@@ -17,7 +17,7 @@ _PLAIN = {
     e.TaskCompleted: "completed",
     e.TaskDeleted: "deleted",
     e.DesktopRestarted: "the desktop restarted",
-    e.ComputerExpired: "the computer was kept for as long as it may be",
+    e.ComputerExpired: "the computer can be kept no longer",
     e.ComputerReleased: "the computer is released",
 }
 
