@@ -1,12 +1,13 @@
-"""The daily cap and a shared rate limit, as a user meets them."""
+"""The daily cap, a shared rate limit and a cap on calls at once, as a user meets them."""
 
 import json
 from datetime import datetime
 
 import pytest
 
-from tests.stack.harness import ONE_ANSWER
-from tests.support.standin import HttpError
+from tests.local.processes import eventually
+from tests.stack.harness import ONE_ANSWER, Gate
+from tests.support.standin import HttpError, say
 
 
 @pytest.fixture
@@ -51,4 +52,24 @@ def test_a_rate_limit_that_one_task_met_makes_another_wait_without_a_call_or_a_s
     assert datetime.fromisoformat(deferred.data["until"]) > datetime.fromisoformat(met.data["retry_at"])
     assert "rate limit" in stack.client.task(other).reason
     assert (len(stack.model.received), stack.sql("SELECT id FROM tasks WHERE has_slot")) == (1, [])
-    stack.sql("DELETE FROM rate_limits")
+
+
+def test_a_models_cap_on_calls_holds_across_processes_and_the_wait_is_not_timed(stack, dotenv, tmp_path):
+    models = tmp_path / "models.toml"
+    dotenv(f"DESKHAND_MODEL=claude-sonnet-5-6\nDESKHAND_MODELS_FILE={models}")
+    models.write_text('[models."claude-sonnet-5-6"]\ncalls_at_once = 1\n')
+    gate = Gate(say("Done."))
+    stack.script(executor=[gate, say("Done.")])
+    first = stack.start()
+    gate.wait_until_reached()  # The executor's process has the place, and the planner's will want it.
+    models.write_text(f"{models.read_text()}timeout_s = 2\n")
+    second = stack.start()
+    eventually(lambda: len(stack.sql("SELECT FROM places")) == 2)
+    [(past_timeout,)] = stack.sql("SELECT max(expires_at) + interval '2.5 s' FROM places")
+    eventually(lambda: len(stack.sql("SELECT FROM places WHERE expires_at > %s", past_timeout)) == 2)
+    assert len(stack.asked("planner")) == 1
+
+    gate.open()
+
+    assert [stack.wait(each).status for each in (first, second)] == ["COMPLETED", "COMPLETED"]
+    assert stack.data(second, "model_call_failed") == []
