@@ -108,7 +108,7 @@ async def test_a_rate_limit_holds_that_model_at_that_server_and_calls_come_back_
     assert await tasks.database.query("SELECT last_return - until FROM rate_limits") == [
         (timedelta(seconds=0.75),)
     ]
-    assert await calling(rival, name="another") is None
+    assert await calling(rival, served_as="another") is None
     assert await calling(rival, base_url="http://127.0.0.1:1") is None
     await tasks.database.query("UPDATE rate_limits SET until = now()")
     assert await calling(rival) is None

@@ -33,7 +33,7 @@ async def call(
 
     Raises `Interrupted` if a person stopped the task during `send`, and whatever `send` raises.
     """
-    database, endpoint, sent = tasks.database, _endpoint(model, settings), False
+    database, endpoint, sent = tasks.database, _endpoint(model), False
 
     async def in_its_turn() -> WorkerCommand | None:
         nonlocal sent
@@ -58,11 +58,9 @@ async def call(
         return RecordAbort(ModelCallAborted(role, model.name))
 
 
-def _endpoint(model: Model, settings: Settings) -> str:
+def _endpoint(model: Model) -> str:
     """Names a model at a server. It is a hash, since an address may hold a password."""
-    default = settings.openai_base_url if model.name.startswith("openai/") else settings.anthropic_base_url
-    server = (model.base_url or default or "").rstrip("/")
-    return hashlib.sha256(f"{server} {model.name}".encode()).hexdigest()
+    return hashlib.sha256(f"{model.base_url} {model.served_as}".encode()).hexdigest()
 
 
 async def _obstacle(
