@@ -5,6 +5,7 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from deskhand.runtime.stopping import stop
 from deskhand.store.claims import CLAIM_S
 from deskhand.store.database import Database
 
@@ -40,8 +41,7 @@ async def place(database: Database, endpoint: str, at_once: int) -> AsyncIterato
         yield
     finally:
         if renewing:
-            renewing.cancel()
-            await asyncio.gather(renewing, return_exceptions=True)
+            await stop(renewing)
         with suppress(TimeoutError):  # An outage must not delay a pause. The place lapses anyway.
             await asyncio.wait_for(database.query(_LEAVE, params), _RENEW_S)
 

@@ -13,6 +13,7 @@ from deskhand.events.task import Notice, Task
 from deskhand.events.task_events import NoticeTried
 from deskhand.events.values import Role
 from deskhand.runtime.settings import Settings
+from deskhand.runtime.stopping import stop
 from deskhand.scheduler.notices.message import Message, Target, Undelivered, message_of
 from deskhand.store import backlog
 from deskhand.worker.loop import Worker
@@ -46,7 +47,7 @@ class Notifier:
                     async with asyncio.timeout(_LAST_ROUND_S):
                         while self._targets and await backlog.owes_now(tasks.database, Role.NOTIFIER):  # noqa: ASYNC110
                             await asyncio.sleep(0.05)
-                worker.cancel()
+                await stop(worker)
 
     async def notify(self, _: Tasks, task: Task) -> RecordNotice:
         notice = next_notice(task)
