@@ -125,7 +125,7 @@ def test_doctor_passes_a_running_stack_and_a_working_key(running):
 
     assert doctor.returncode == 0, doctor.stdout
     assert f"ready at {running.settings.server_url}" in doctor.stdout
-    assert len(model.received) == 1
+    assert len({request.model for request in model.received}) == len(model.received) == 3
 
 
 def test_children_that_die_come_back_at_the_same_addresses(running):

@@ -1,5 +1,6 @@
 """Whatever the provider does, a task goes on, waits with a reason, or ends with one."""
 
+import json
 from datetime import datetime, timedelta
 
 import pytest
@@ -9,6 +10,7 @@ from tests.support.standin import (
     BrokenToolJson,
     CutStream,
     EmptyBody,
+    EndlessPings,
     HttpError,
     Reply,
     StreamError,
@@ -98,6 +100,14 @@ def test_what_retrying_cannot_mend_waits_for_a_person(stack, fault, named):
         ("executor", BrokenToolJson(Reply(ASK)), say("Done.")),
         ("executor", Reply(ASK, stop_reason="end_turn"), say("Done.")),
         ("executor", Reply(ASK, stop_reason="max_tokens"), say("Done.")),
+        ("executor", Reply(thinking="Only this.", stop_reason="max_tokens"), say("Done.")),
+        (
+            "executor",
+            Reply(text("I call."), stop_reason="tool_use"),
+            Reply(text("Done."), stop_reason="stop_sequence"),
+        ),
+        ("executor", Reply(tool("a", id_="same"), tool("b", id_="same")), say("Done.")),
+        ("executor", Reply(tool("teleport", way=json.loads("[" * 100 + "]" * 100))), say("Done.")),
         ("reflector", verdict("splendid"), verdict("SUCCESS")),
     ],
 )
@@ -111,6 +121,31 @@ def test_an_unusable_reply_is_asked_for_again_three_times_at_most(stack, role, b
     failed = stack.do()
     assert (failed.status, len(stack.asked(role))) == ("FAILED", 6)
     assert "3 unusable replies" in failed.reason
+
+
+def test_a_provider_that_never_finishes_is_timed_out_and_asked_again(stack):
+    stack.script(executor=[EndlessPings(), say("Done.")])
+    table = stack.site.folder / "models.toml"
+    table.write_text('[models."claude-sonnet-5-5"]\ntimeout_s = 0.5')
+
+    with stack.configured(DESKHAND_MODELS_FILE=table):
+        task = stack.do(models={"executor": "claude-sonnet-5-5"})
+
+    assert task.status == "COMPLETED"
+    assert "timed out after 0.5 s" in stack.data(task.id, "model_call_failed")[0]["message"]
+
+
+def test_a_task_that_names_a_bad_model_is_told_to_resume_with_another(stack):
+    stack.script(executor=[HttpError(404, "not_found_error", "No such model"), say("Done.")])
+
+    task = stack.do(models={"executor": "claude-opus-5-5"})
+
+    assert ("resume ID --model" in task.reason, "DESKHAND_" in task.reason) == (True, False)
+    stack.client.resume(task.id, model="claude-haiku-5-5")
+    assert (stack.wait(task.id).status, stack.asked("executor")[-1].model) == (
+        "COMPLETED",
+        "claude-haiku-5-5",
+    )
 
 
 def test_a_reply_that_is_cut_off_gets_more_room(stack):
@@ -129,6 +164,8 @@ def test_a_reply_that_is_cut_off_gets_more_room(stack):
             "Not this.",
         ),
         (Reply(text("Hold on"), stop_reason="pause_turn"), "pause_turn"),
+        (Reply(ASK, stop_reason="refusal"), "no reason given"),
+        (Reply(ASK, stop_reason="a_new_reason"), "a_new_reason"),
     ],
 )
 def test_a_refusal_or_an_unknown_stop_ends_the_task_and_says_so(stack, reply, named):
@@ -136,7 +173,7 @@ def test_a_refusal_or_an_unknown_stop_ends_the_task_and_says_so(stack, reply, na
 
     task = stack.do()
 
-    assert (task.status, len(stack.asked("executor"))) == ("FAILED", 1)
+    assert (task.status, len(stack.asked("executor")), stack.results(task.id)) == ("FAILED", 1, [])
     assert named in task.reason
 
 
@@ -217,6 +254,7 @@ def test_tokens_are_priced_for_each_model_with_the_cache_counted(stack):
 
     opus, sonnet = 0.004 + 0.010 + 0.002 + 0.002, 0.002 + 0.005 + 0.001 + 0.001
     assert (usage.input_tokens, usage.output_tokens, usage.model_calls) == (39_000, 300, 3)
+    assert (usage.cache_read_tokens, usage.cache_write_tokens) == (30_000, 6000)
     assert usage.usd == pytest.approx(opus + 2 * sonnet)
 
 

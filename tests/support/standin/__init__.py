@@ -3,7 +3,16 @@
 It shares no code with the product, so that a mistake there cannot excuse itself here.
 """
 
-from .faults import BrokenToolJson, CutStream, EmptyBody, Fault, HttpError, StreamError, TornStream
+from .faults import (
+    BrokenToolJson,
+    CutStream,
+    EmptyBody,
+    EndlessPings,
+    Fault,
+    HttpError,
+    StreamError,
+    TornStream,
+)
 from .received import Received
 from .replies import Reply, bash, computer, editor, plan, say, text, tool, verdict
 from .server import Script, StandIn
@@ -12,6 +21,7 @@ __all__ = [
     "BrokenToolJson",
     "CutStream",
     "EmptyBody",
+    "EndlessPings",
     "Fault",
     "HttpError",
     "Received",

@@ -44,6 +44,11 @@ class EmptyBody:
 
 
 @dataclass(frozen=True)
+class EndlessPings:
+    """The stream begins, and then sends only pings until the client hangs up."""
+
+
+@dataclass(frozen=True)
 class BrokenToolJson:
     """The stream runs to its end, but the last tool call's input is not JSON."""
 
@@ -54,4 +59,4 @@ class BrokenToolJson:
             raise ValueError("BrokenToolJson needs a reply with a tool call to break.")
 
 
-Fault = HttpError | StreamError | CutStream | TornStream | EmptyBody | BrokenToolJson
+Fault = HttpError | StreamError | CutStream | TornStream | EmptyBody | EndlessPings | BrokenToolJson

@@ -18,13 +18,19 @@ class Model:
     image_edge_px: int = 2576
     image_tokens: int = 4784
     can_disable_thinking: bool = False
+    thinks_adaptively: bool = True
     takes_forced_tool_choice: bool = True
     takes_nonstandard_keywords: bool = True
 
 
 def generation_4_5(computer_tool: str) -> Model:
     return Model(
-        (computer_tool,), context_tokens=200_000, max_images=100, image_edge_px=1568, image_tokens=1568
+        (computer_tool,),
+        context_tokens=200_000,
+        max_images=100,
+        image_edge_px=1568,
+        image_tokens=1568,
+        thinks_adaptively=False,
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from . import stream
 from .content import Json
-from .faults import BrokenToolJson, CutStream, Fault, HttpError, StreamError, TornStream
+from .faults import BrokenToolJson, CutStream, EndlessPings, Fault, HttpError, StreamError, TornStream
 from .rejection import STATUS_OF_ERROR, error_body, new_id
 from .replies import Reply
 
@@ -20,6 +20,7 @@ class Response:
     content_type: str = "application/json"
     headers: Mapping[str, str] = field(default_factory=lambda: {"request-id": new_id("req")})
     torn: bool = False
+    endless: bool = False  # The last chunk is repeated.
 
 
 def render(outcome: Reply | Fault, compose: Compose, *, streamed: bool) -> Response:
@@ -32,7 +33,7 @@ def render(outcome: Reply | Fault, compose: Compose, *, streamed: bool) -> Respo
         response = Response(chunks, content_type="text/event-stream")
     else:
         response = unstreamed(outcome, compose)
-    return replace(response, torn=isinstance(outcome, TornStream))
+    return replace(response, torn=isinstance(outcome, TornStream), endless=isinstance(outcome, EndlessPings))
 
 
 def error_response(error: HttpError) -> Response:
@@ -49,6 +50,8 @@ def events_for(outcome: Reply | Fault, compose: Compose) -> list[Json]:
             return stream.events_cut_short(compose(reply))
         case BrokenToolJson(reply):
             return stream.events_with_broken_input(compose(reply))
+        case EndlessPings():
+            return stream.opening(compose(Reply()))
         case StreamError(type, message):
             return [*stream.opening(compose(Reply())), error_body(type, message)]
         case _:

@@ -1,6 +1,7 @@
 """One HTTP exchange on one connection."""
 
 import socket
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
@@ -8,6 +9,7 @@ from socketserver import ThreadingTCPServer
 
 from .responses import Response
 
+REPEAT_S = 0.02
 LAST_CHUNK = b"0\r\n\r\n"
 TORN_CHUNK = b"400\r\nevent: content_blo"  # Promises 1,024 bytes.
 
@@ -47,6 +49,9 @@ class Exchange(BaseHTTPRequestHandler):
         chunks = [b"%x\r\n%b\r\n" % (len(chunk), chunk) for chunk in response.chunks]
         for chunk in chunks[:-1]:
             self.wfile.write(chunk)
+        while response.endless:
+            self.wfile.write(chunks[-1])
+            time.sleep(REPEAT_S)
         self._require_listener()
         before_last_write()
         self.wfile.write(b"".join(chunks[-1:]) + (TORN_CHUNK if response.torn else LAST_CHUNK))

@@ -1,5 +1,6 @@
 """Sorts the provider's errors by what can be done about them."""
 
+import math
 import re
 import time
 from collections.abc import Mapping
@@ -90,7 +91,9 @@ def classify(refusal: Refusal, model: Model) -> ModelError:
         if status in (400, 422, 500) and re.search(words, said, re.IGNORECASE):
             return ModelError("rejected", f"{message} {cure.format(model.place)}. Or: {change}.")
     if _is_worth_retrying(status, refusal.headers):
-        return ModelError("transient", message, _retry_after_s(refusal.headers), rate_limited=status == 429)
+        wait_s = _retry_after_s(refusal.headers)
+        is_advised = wait_s is not None and math.isfinite(wait_s)
+        return ModelError("transient", message, wait_s if is_advised else None, rate_limited=status == 429)
     return ModelError("rejected", f"{message} {_fix(status, model)}.")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin
 from urllib.parse import urlsplit
 
 import msgspec
@@ -54,6 +54,13 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     long_output_factor: _Rate | None = None
 
 
+_CHOICES = {
+    field.name: get_args(kind)
+    for field in structs.fields(Entry)
+    if get_origin(kind := get_args(field.type)[0]) is Literal
+}
+
+
 class _File(Struct, forbid_unknown_fields=True):
     models: dict[str, Any] = {}
 
@@ -96,6 +103,9 @@ def _entry(name: str, fields: object) -> Entry:
     if unknown := next((field for field in fields if field not in Entry.__struct_fields__), None):
         known = ", ".join(Entry.__struct_fields__)
         raise ValueError(f"there is no setting {unknown!r}. {_HOW} Its settings are {known}")
+    for field, choices in _CHOICES.items():
+        if field in fields and fields[field] not in choices:
+            raise ValueError(f"{field} must be one of {', '.join(map(repr, choices))}")
     own = msgspec.convert(fields, Entry, strict=False)
     known_as = entry_for(name if name in _built_in() else own.name or name, _built_in())
     entry = structs.replace(known_as, **{field: getattr(own, field) for field in fields})

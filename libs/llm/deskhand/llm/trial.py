@@ -24,9 +24,9 @@ from deskhand.tools.catalog import tool_definitions
 
 _SCREEN, _TARGET_PX = (1280, 800), 160
 _MOST_PROBE_USD = 0.05
-_LEAST_SHARE_READ = 0.8
+_LEAST_SHARE_READ = 0.95
 # Common words are one token each in any vocabulary, so their number is a floor for the server's count.
-_FILLER = ("the", "and", "of", "to", "in", "is", "it", "on", "at", "we", "for", "was")
+_FILLER = ("the", "and", "for", "was", "not", "but", "you", "all", "can", "one", "had", "out")
 
 
 async def try_model(settings: Settings, model: Model, roles: Collection[Role]) -> str:
@@ -71,6 +71,9 @@ class _Trial:
             reply = await self._ask([ask, _picture(target)], tools)
             self.findings.append("takes an image")
         calls = [block for block in reply.blocks if block["type"] == "tool_use"]
+        if not calls and model.provider == "anthropic":  # That API refuses tools that it cannot serve.
+            self.findings.append("takes the tools, but called none")
+            return
         if not calls:
             said = shorten(text_of(reply.blocks), 120)
             fix = "Turn on tool calls in its server (--jinja, --enable-auto-tool-choice)"
@@ -91,17 +94,28 @@ class _Trial:
         filler = " ".join(random.choices(_FILLER, k=words))
         text = f"The first code is {first}.\n{filler}\nThe last code is {last}. Reply with both codes."
         reply = await self._ask([text_block(text)], max_tokens=min(512, model.context_tokens // 8))
-        read = priced(model.price, reply.tokens, 1).input_tokens
-        said = text_of(reply.blocks)
-        if (first in said and last in said) or (not reply.estimated and read >= words * _LEAST_SHARE_READ):
-            self.findings.append(f"reads a prompt of {words:,} tokens whole")
+        read, said = self._counted(reply), text_of(reply.blocks)
+        if (first in said and last in said) or read >= words * _LEAST_SHARE_READ:
+            self.findings.append(
+                f"reads {words:,} tokens whole, of the {model.context_tokens:,} in its context"
+            )
             return
-        sign = "forgot its start" if reply.estimated else f"read only {read:,}"
+        # Some proxies give no count, or always the same.
+        is_counted = read and read != self._counted(await self._ask([text_block("Say OK.")], max_tokens=16))
+        if not is_counted and last not in said:
+            self.findings.append(
+                "but it neither counts tokens nor recalls text, so truncation would go unseen"
+            )
+            return
+        sign = f"read only {read:,}" if is_counted else "forgot its start"
         self.faults.append(
             f"Its server silently truncates prompts: given {words:,} tokens, it {sign}. Raise the server's "
             f"context to {model.context_tokens:,} (OLLAMA_CONTEXT_LENGTH, llama-server -c), or state its "
             f"real size as `context_tokens` under {model.place}."
         )
+
+    def _counted(self, reply: Streamed) -> int:
+        return 0 if reply.estimated else priced(self._model.price, reply.tokens, 1).input_tokens
 
     def _judge_aim(self, click: tuple[int, int], target: tuple[int, int]) -> None:
         def hits(x: float, y: float) -> bool:

@@ -30,7 +30,11 @@ def check_parameters(body: Json, model: Model) -> None:
 
 def check_thinking_mode(body: Json, model: Model) -> None:
     mode = body.get("thinking", {}).get("type", "adaptive")
-    if mode == "disabled" and model.can_disable_thinking:
+    if not model.thinks_adaptively:
+        require(
+            "thinking" not in body or mode != "adaptive", "adaptive thinking is not supported on this model"
+        )
+    elif mode == "disabled" and model.can_disable_thinking:
         effort = body.get("output_config", {}).get("effort")
         require(effort not in ("xhigh", "max"), f'thinking cannot be disabled at effort "{effort}".')
     else:
