@@ -86,7 +86,26 @@ async def test_what_cannot_be_opened_is_said_plainly(seat, site):
     assert missing.text.endswith("HTTP status 404.")
 
 
-async def test_controls_have_their_role_name_and_state_but_no_password(seat, show):
+async def test_rows_and_neighbouring_links_read_as_they_look(seat, show):
+    rows = "".join(f"<tr><td>{n}<td>Open<td><form><button>Cancel</button></form>" for n in (7, 8))
+    await show(
+        "<b>Shop</b><a href=/a>One</a><a href=/b>Two</a><br>Next line"
+        f"<table><tr><th>Order<th>State{rows}</table>"
+        "<pre><a href=/a>a</a><a href=/b>b</a>\n  kept</pre>"
+        "<p style=visibility:hidden>Unseen<a></a><a></a></p>"
+        "<details><summary>Shut</summary>Unseen<p>Unseen<a></a><a></a></details>"
+    )
+
+    read, listed = await text(seat), (await seat.do(a.BrowserControls())).text
+
+    assert all(
+        part in read for part in ("Shop One  Two \nNext line", "7\tOpen\tCancel\n8\tOpen\tCancel", "\n  kept")
+    )
+    assert ("Shut" in read, "Unseen" in read) == (True, False)
+    assert re.findall(r'button "Cancel" near="(.*?)"', listed) == ["7 Open", "8 Open"]
+
+
+async def test_controls_have_their_role_name_and_state_but_no_password(seat, site, show):
     await show(
         "<label>Name <input value=Ada required></label><label>Key <input type=password value=hunter2></label>"
         "<label><input type=checkbox checked>Agree</label><select aria-label=Size><option>S<option selected>M"
@@ -101,9 +120,9 @@ async def test_controls_have_their_role_name_and_state_but_no_password(seat, sho
         'textbox "Name" value="Ada" required',
         'password "Key"',
         'checkbox "Agree" checked',
-        'combobox "Size" value="M" collapsed',
+        'combobox "Size" value="M" collapsed options=["S", "M"]',
         'button "Send" disabled',
-        'link "Home"',
+        f'link "Home" url="http://{site.address}/"',
         "1 more out of view: scroll, then list them again.",
     ]
     assert "hunter2" not in listed + await text(seat)

@@ -56,7 +56,7 @@ def test_the_reflector_looks_without_changing_anything_and_then_has_to_judge(sta
     task = stack.do()
 
     _, second, third, fourth = stack.asked("reflector")
-    assert ("42nd" in second.text, "/nowhere\n-> failed" in second.text) == (True, True)
+    assert ("42nd" in second.text, "/nowhere\n  -> failed" in second.text) == (True, True)
     assert ("42nd" in third.text, "dn24" in third.text) == (True, True)
     assert "look" not in third.body["output_config"]["format"]["schema"]["properties"]
     assert "cannot be taken" in fourth.text

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from deskhand.events import task_events as e
 from deskhand.events.changes import with_lease
 from deskhand.events.ruts import Rut
-from deskhand.events.task import Conversation, Evidence, Exchange, Pending, Summary, Task, Trouble
+from deskhand.events.task import DEEDS_KEPT, Conversation, Evidence, Exchange, Pending, Summary, Task, Trouble
 from deskhand.events.values import Role, Status, Usage
 
-_DEEDS_KEPT, _PICTURES_KEPT, _BLOCKED_KEPT = 40, 8, 20
+_PICTURES_KEPT, _BLOCKED_KEPT = 8, 20
 _NO_ATTEMPT = e.AttemptEnded("")
 
 
@@ -126,7 +126,7 @@ def _acted(task: Task, action: e.ActionFinished) -> Task:
         task = replace(task, pending=None, held=None)
     task = replace(
         task,
-        deeds=(*task.deeds, action)[-_DEEDS_KEPT:],
+        deeds=(*task.deeds, action)[-DEEDS_KEPT:],
         rut=task.rut.after(action, screen, task.updated_at),
         blocked=tuple(dict.fromkeys(task.blocked + action.result.blocked))[:_BLOCKED_KEPT],
     )

@@ -36,6 +36,7 @@ from deskhand.events.values import (
 # Where the work stands. Waiting changes the status and leaves the phase alone.
 Phase = Literal["planning", "working", "judging", "finishing"]
 
+DEEDS_KEPT = 40
 _NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 

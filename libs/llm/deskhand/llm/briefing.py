@@ -164,7 +164,10 @@ def untold_actions(task: Task) -> list[ActionFinished]:
 
 
 def the_actions(actions: Iterable[ActionFinished], limit: int) -> str:
-    lines = (f"{tell_call(each.call, limit)}\n  -> {_tell_result(each.result, limit)}" for each in actions)
+    lines = (
+        f"{tell_call(each.call, limit)}{_tell_target(each.result)}\n{tell_result(each.result, limit)}"
+        for each in actions
+    )
     return section("latest_actions", quoted("\n".join(lines)))
 
 
@@ -188,8 +191,16 @@ def result_block(action: ActionFinished, with_image: bool = True) -> Block:
     return block if result.outcome == "ok" else block | {"is_error": True}
 
 
-def _tell_result(result: Result, limit: int) -> str:
-    return " ".join([f"{result.outcome}:", shorten(result.text, limit) or "[a picture]", *result.blocked])
+def _tell_target(result: Result) -> str:
+    """Coordinates mean nothing to a reader who has not seen that screen."""
+    control = f" on the {result.control.role} {_json(result.control.name)}" if result.control else ""
+    return control + (f" in {_json(result.window.title[:80])}" if result.window else "")
+
+
+def tell_result(result: Result, limit: int) -> str:
+    """Indented, so that no line of it can pass for another action."""
+    told = " ".join([f"{result.outcome}:", shorten(result.text, limit) or "[a picture]", *result.blocked])
+    return "  -> " + "\n     ".join(told.splitlines())
 
 
 def _json(value: object) -> str:

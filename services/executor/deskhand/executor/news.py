@@ -31,6 +31,7 @@ def opening_prompt(task: Task, screenshot: Screenshot | None, room: int) -> list
         _REJECTED if any(isinstance(news.event, e.ResultRejected) for news in task.untold) else "",
         briefing.the_setbacks(task),
         briefing.the_step(task),
+        f"The budget allows you {task.budget.turns - task.turns} more replies.",
     )
     return [text_block(opening), *briefing.the_screen(screenshot)]
 

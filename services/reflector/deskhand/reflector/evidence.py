@@ -39,7 +39,7 @@ async def the_looks(tasks: Tasks, task: Task, room: int) -> list[Block]:
     blocks, limit = [], briefing.share(room, len(task.evidence.looks), most=_LOOK_CHARS)
     for number, look in enumerate(task.evidence.looks):
         acted = await _look(tasks, task, number, look)
-        told = f"{look.kind} {look.target}".strip() + f"\n-> {acted.outcome}: {shorten(acted.text, limit)}"
+        told = f"{look.kind} {look.target}\n{briefing.tell_result(Result(acted.outcome, acted.text), limit)}"
         blocks.append(text_block(briefing.section("your_look", briefing.quoted(told))))
         if acted.png:
             blocks.append(image_block(await tasks.blobs.put(acted.png)))

@@ -3,7 +3,7 @@ from functools import partial
 from deskhand.events.commands import RecordComputer, WorkerCommand
 from deskhand.events.owed import Duty
 from deskhand.events.reports import unmet_condition
-from deskhand.events.task import Task
+from deskhand.events.task import DEEDS_KEPT, Task
 from deskhand.events.values import Role
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
@@ -50,6 +50,7 @@ def _the_case(task: Task, room: int) -> str:
         briefing.the_step(task),
         briefing.the_setbacks(task),
         _the_tries(task),
+        "Earlier actions of this step may be left out." if len(task.deeds) >= DEEDS_KEPT else "",
         briefing.the_actions(task.deeds, briefing.share(room // 2, len(task.deeds), most=3000)),
         briefing.the_closing_text(task),
         briefing.the_persons_doings(task),

@@ -31,6 +31,7 @@ async def summarize(tasks: Tasks, task: Task) -> WorkerCommand:
         briefing.the_request(task),
         briefing.the_plan(task),
         briefing.the_summary(task),
+        briefing.the_setbacks(task),
         briefing.section("the_conversation", briefing.quoted(told)),
         briefing.the_actions(actions, briefing.share(room // 8, len(actions), most=_BLOCK_CHARS)),
     )
@@ -47,8 +48,9 @@ async def summarize(tasks: Tasks, task: Task) -> WorkerCommand:
 async def _retell(blobs: Blobs, conversation: Conversation) -> list[str]:
     """As plain text: thinking is bound to the executor's own conversation, and pictures are the bulk."""
     lines = []
-    for exchange in conversation.exchanges:
-        for speaker, blob in (("To the agent", exchange.prompt), ("The agent", exchange.blocks)):
+    for number, exchange in enumerate(conversation.exchanges):
+        prompt = exchange.prompt if number else None  # The first holds the task and the last summary.
+        for speaker, blob in (("To the agent", prompt), ("The agent", exchange.blocks)):
             blocks = await load_blocks(blobs, blob) if blob else []
             lines += [f"{speaker}: {told}" for block in blocks if (told := _tell(block))]
     return lines

@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from msgspec import Struct, field
@@ -15,7 +16,7 @@ from deskhand.events.actions import Point
 
 MOST_CONTROLS = 300
 _DEEPEST_FRAME = 4
-_NAME_LENGTH = 100
+_NAME_LENGTH, _URL_LENGTH, _MOST_OPTIONS = 100, 200, 30
 _STATES = {
     ("checked", "true"): "checked",
     ("checked", "false"): "unchecked",
@@ -53,6 +54,7 @@ class PageControl:
     name: str
     states: tuple[str, ...]
     box: Box  # In the screen's pixels.
+    near: str
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,19 @@ async def controls_in(frame: Frame, at: Placement, depth: int = _DEEPEST_FRAME) 
 
     found = (await frame.run("pickControls", list[Picked]))[: MOST_CONTROLS + 1]
     shown = [(index, each) for index, each in enumerate(found) if min(at.place(each.box)[2:]) > 0]
-    return [control for part in await asyncio.gather(*(expand(*each) for each in shown)) for control in part]
+    controls = [each for part in await asyncio.gather(*(expand(*each) for each in shown)) for each in part]
+    return _told_apart(controls) if depth == _DEEPEST_FRAME else controls
+
+
+def _told_apart(controls: list[PageControl]) -> list[PageControl]:
+    """A column of like buttons is no use without their rows, nor a field with no name without its label."""
+    counts = Counter((each.role, each.name) for each in controls)
+    return [
+        replace(each, states=(*each.states, f"near={_json(each.near)}"))
+        if each.near and (counts[each.role, each.name] > 1 or not each.name)
+        else each
+        for each in controls
+    ]
 
 
 async def control_at(frame: Frame, at: Placement, point: Point) -> PageControl | None:
@@ -114,6 +128,18 @@ async def _control(frame: Frame, index: int, picked: Picked, at: Placement) -> P
     role = "password" if picked.is_password else str(node.role.value).lower()
     name = " ".join(str(node.name.value or picked.text).split())[:_NAME_LENGTH]
     stated = (_STATES.get((each.name, str(each.value.value).lower())) for each in node.properties)
-    value = [] if picked.value is None else [f"value={json.dumps(picked.value, ensure_ascii=False)}"]
+    value = [] if picked.value is None else [f"value={_json(picked.value)}"]
     role = "clickable" if role in ("", "none", "generic") else role
-    return PageControl(role, name, (*value, *filter(None, stated)), at.place(picked.box))
+    states = (*value, *filter(None, stated), *_leads_to(picked))
+    return PageControl(role, name, states, at.place(picked.box), picked.near)
+
+
+def _leads_to(picked: Picked) -> list[str]:
+    if picked.options:
+        more = " and more" if len(picked.options) > _MOST_OPTIONS else ""
+        return [f"options={_json(picked.options[:_MOST_OPTIONS])}{more}"]
+    return [f"url={_json(picked.url)}"] if 0 < len(picked.url) <= _URL_LENGTH else []
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -34,6 +34,9 @@ class Picked(Struct, frozen=True):
     is_password: bool
     text: str
     value: str | None
+    near: str
+    url: str
+    options: tuple[str, ...]
 
 
 class _Remote(Struct, rename="camel"):

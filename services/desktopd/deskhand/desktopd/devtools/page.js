@@ -10,6 +10,7 @@
   ].join();
 
   const cut = (text, length) => String(text ?? "").slice(0, length).toWellFormed();
+  const oneLine = text => (text ?? "").replace(/\s+/g, " ").trim();
   const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
   const isShown = element => element.checkVisibility({ visibilityProperty: true });
 
@@ -54,6 +55,16 @@
     return element.isContentEditable ? element.innerText : element.ariaValueText ?? element.ariaValueNow;
   }
 
+  // What tells a control from its namesakes: the text of the smallest thing around it that has any more.
+  function surroundings(element) {
+    const own = oneLine(element.innerText);
+    for (let up = parentOf(element), steps = 0; up && steps < 5; up = parentOf(up), steps++) {
+      const more = oneLine(oneLine(up.innerText).replace(own, ""));
+      if (more) return more;
+    }
+    return "";
+  }
+
   function describe(element) {
     const isFrame = element.matches(FRAME), value = isFrame ? null : valueOf(element);
     const { x, y, width, height } = element.getBoundingClientRect();
@@ -63,23 +74,42 @@
       is_password: element.type === "password",
       text: cut(element.innerText, 200),
       value: value === null ? null : cut(value, 200),
+      near: isFrame ? "" : cut(surroundings(element), 60),
+      url: /^https?:/.test(element.href) ? cut(element.href, 201) : "",
+      options: element.matches("select") ? [...element.options].slice(0, 31).map(each => cut(each.label, 60)) : [],
     };
   }
 
-  // innerText leaves out shadow trees, so the elements that lead to one are walked by hand.
+  // innerText leaves out shadow trees, glues neighbouring links together, and breaks a table's row at a form.
+  const touchesLink = element => [element.previousSibling, element.nextSibling].some(each => each?.matches?.("a"));
+  const isActionRow = element => element.matches("tr:has(form, button):not(:has(table))");
+  const isMisread = element =>
+    element.shadowRoot || element.matches("slot") || isActionRow(element) || isSetApart(element);
+  const isSetApart = element =>
+    element.matches("a") && (touchesLink(element) || parseFloat(getComputedStyle(element).marginLeft) > 0);
+
+  // So the elements that lead to those are walked by hand.
   function text() {
+    const wordsOf = node => {
+      const parent = parentOf(node), { visibility, whiteSpace } = getComputedStyle(parent);
+      if (visibility !== "visible" || parent.matches("details:not([open]), table, thead, tbody, tfoot")) return "";
+      return whiteSpace.startsWith("pre") ? node.data : node.data.replace(/\s+/g, " ");
+    };
     const walked = new Set();
     for (const element of elementsIn(document)) {
-      if (!element.shadowRoot && !element.matches("slot")) continue;
+      if (!isMisread(element)) continue;
       for (let up = element; up && !walked.has(up); up = parentOf(up)) walked.add(up);
     }
     const textOf = node => {
-      if (node.nodeType === Node.TEXT_NODE) return node.data.replace(/\s+/g, " ");
+      if (node.nodeType === Node.TEXT_NODE) return wordsOf(node);
       if (node.nodeType !== Node.ELEMENT_NODE) return "";
       const { display } = getComputedStyle(node);
-      if (display === "none") return "";
+      if (node.matches("br")) return "\n";
+      if (display !== "contents" && !node.checkVisibility()) return "";
       const children = node.assignedNodes?.({ flatten: true }) ?? (node.shadowRoot ?? node).childNodes;
+      if (node.matches("tr:not(:has(table))")) return `${[...node.cells].map(cell => oneLine(textOf(cell))).join("\t")}\n`;
       const inner = walked.has(node) ? [...children].map(textOf).join("") : node.innerText ?? node.textContent;
+      if (isSetApart(node)) return /^inline/.test(display) ? ` ${inner} ` : `\n${inner}\n`;
       return /^(inline|contents)/.test(display) ? inner : `\n${inner}\n`;
     };
     const root = document.body ?? document.documentElement;
