@@ -97,8 +97,8 @@ def test_a_form_with_an_upload_is_read_too(seated):
         ("[task]\nname = 'a'", "Start each with the line [[task]]"),
         ("[[tasks]]", "has `tasks` outside a task"),
         ("[[task]]\nname = a", "line 2"),
-        (PLAIN, "task 1 (a): Nothing checks it"),
-        (CHECKED * 2, "task 2 (a): Another task has that name"),
+        (PLAIN, "task 1 ('a'): Nothing checks it"),
+        (CHECKED * 2, "task 2 ('a'): Another task has that name"),
         (PLAIN + "check.anwser = 'x'", "unknown field `anwser`"),
         (PLAIN + "check.answer = '('", "not a regular expression"),
         (PLAIN + "check.result = 1", "needs an output_schema"),
@@ -108,7 +108,8 @@ def test_a_form_with_an_upload_is_read_too(seated):
         (CHECKED + "files = ['suite.toml']", "It attaches the suite"),
         (CHECKED + "site = '.'", "would serve the suite"),
         (CHECKED + "site = 'site'", "Put {site} in its description"),
-        (CHECKED.replace('"a"', '"../a"'), "`name`"),
+        (CHECKED.replace('"a"', '"../a"'), "letters, digits and hyphens"),
+        (CHECKED.replace("Do it", " "), "description is empty"),
     ],
 )
 def test_a_mistake_is_named_before_anything_runs(suite, text, said):

@@ -1,14 +1,16 @@
 """`deskhand eval` on a stack that is up: what is scored, what is not, and that nothing is left running."""
 
 import json
+import re
 import signal
 import subprocess
 
 import pytest
 
+from deskhand.cli.local.ports import free_port
 from deskhand.cli.local.services import DESKHAND
-from tests.stack.harness import Gate
-from tests.support.standin import HttpError, say, verdict
+from tests.stack.harness import ONE_DESKTOP_STEP, Gate
+from tests.support.standin import HttpError, Reply, bash, say, verdict
 
 
 @pytest.fixture
@@ -66,3 +68,18 @@ def test_sites_that_sandboxes_cannot_reach_are_refused_before_anything_is_spent(
     assert done.returncode == 2
     assert "add 127.0.0.1:9992 to DESKHAND_SANDBOX_ALLOW" in done.stderr
     assert ends(stack) == []
+
+
+def test_a_site_that_the_stack_was_started_without_is_a_fault_and_no_false_success(stack):
+    def fetch(request):
+        return Reply(bash("curl " + re.search(r"http://127\S+/", request.text)[0]))
+
+    stack.script(planner=ONE_DESKTOP_STEP, executor=[fetch, say("Done.")])
+    port = str(free_port())
+
+    done = stack.site.run(
+        "eval", "--only", "support-ticket", "--site-port", port, DESKHAND_SANDBOX_ALLOW=f"127.0.0.1:{port}"
+    )
+
+    assert done.returncode == 2
+    assert f"Restart the stack with 127.0.0.1:{port} in DESKHAND_SANDBOX_ALLOW" in done.stdout

@@ -1,6 +1,6 @@
 """Many runs, some at once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from deskhand.evals.scores import Run
@@ -11,7 +11,7 @@ FAULTS_IN_A_ROW = 3
 
 def run_all(
     bench: Bench, trials: Sequence[Trial], jobs: int, on_start: Callable[[Run], None]
-) -> Iterator[Run]:
+) -> Generator[Run, None, None]:
     """Each run as it ends. None starts after `bench.stop`, or once the set-up is plainly broken."""
     recent: list[str] = []
 

@@ -17,7 +17,6 @@ from deskhand.runtime.saved import read_saved
 _MAX_ATTACHED_BYTES = 47 * 2**20
 _SITE = "{site}"
 
-Name = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,63}\Z")]
 Amount = Annotated[float, Meta(gt=0, le=10**9)]
 
 
@@ -28,9 +27,9 @@ class _Budget(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
 
 
 class _Task(Struct, frozen=True, forbid_unknown_fields=True):
-    name: Name
-    description: Annotated[str, Meta(pattern=r"\S", max_length=100_000)]
-    kind: Name = "task"
+    name: str
+    description: Annotated[str, Meta(max_length=100_000)]
+    kind: str = "task"
     files: list[str] = []
     site: str | None = None
     setup: str | None = None
@@ -52,7 +51,7 @@ def load(path: Path) -> list[Case]:
         except (OSError, ValueError) as error:
             mistake = f"A path cannot be used: {error}."
         if mistake:
-            raise SetupError(f"{path}, task {number} ({table.get('name', 'no name')}): {mistake}")
+            raise SetupError(f"{path}, task {number} ({table.get('name', '')!r}): {mistake}")
         about, budget = " ".join(task.description.split()), msgspec.to_builtins(task.budget)
         prepare = partial(_prepare, task, folder)
         cases[task.name] = Case(
@@ -77,6 +76,10 @@ def _tables(path: Path) -> list[dict[str, Any]]:
 def _mistake(task: _Task, suite: Path) -> str | None:
     folder = suite.parent
     check, paths = task.check, [folder / name for name in task.files]
+    if not all(re.fullmatch(r"\w[\w.-]{0,49}", word) for word in (task.name, task.kind)):
+        return "Write its name and kind with at most 50 letters, digits and hyphens, like order-total."
+    if not task.description.strip():
+        return "Its description is empty. Say what should be done."
     if check == Check() and not task.impossible:
         return "Nothing checks it. Add [task.check], with command, files, result, answer or submitted."
     if missing := [path for path in paths if not path.is_file()]:

@@ -5,7 +5,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import click
@@ -83,10 +83,11 @@ def evaluate(
             if jobs > desktops:
                 click.echo(f"Running {desktops} at once, since DESKHAND_DESKTOPS allows no more.", err=True)
             show = eval_wording.Table(cases, err=as_json)
-            for run in run_all(bench, trials, min(jobs, desktops), eval_wording.announce):
-                runs.append(run)
-                keep(report_of(names, runs, len(trials)))
-                show.row(run)
+            with closing(run_all(bench, trials, min(jobs, desktops), eval_wording.announce)) as series:
+                for run in series:
+                    runs.append(run)
+                    keep(report_of(names, runs, len(trials)))
+                    show.row(run)
             report = report_of(names, runs, len(trials))
             session.print_json(report) if as_json else click.echo(eval_wording.summary(report))
     sys.exit(2 if report.totals.faults else int(report.totals.successes < len(trials)))
