@@ -8,6 +8,7 @@ from typing import TypeVar
 from deskhand.bus import stream
 from deskhand.events.task import Task
 from deskhand.runtime.errors import Unavailable
+from deskhand.runtime.stopping import stop
 from deskhand.worker.tasks import Tasks
 
 T = TypeVar("T")
@@ -30,9 +31,7 @@ async def unless_interrupted(tasks: Tasks, task: Task, work: Awaitable[T]) -> T:
         watching.result()
         raise Interrupted
     finally:
-        working.cancel()
-        watching.cancel()
-        await asyncio.gather(working, watching, return_exceptions=True)
+        await stop(working, watching)
 
 
 async def _interruption(tasks: Tasks, task: Task) -> None:
