@@ -16,7 +16,9 @@ from tests.support.standin import HttpError, Reply, bash, say, verdict
 @pytest.fixture
 def suite(tmp_path):
     path = tmp_path / "suite.toml"
-    path.write_text('[[task]]\nname = "sum"\ndescription = "What is 40 + 2?"\ncheck.answer = "42"\n')
+    path.write_text(
+        '[[task]]\nname = "telltale"\nkind = "telltales"\ndescription = "40 + 2?"\ncheck.answer = "42"\n'
+    )
     return str(path)
 
 
@@ -60,6 +62,15 @@ def test_ctrl_c_cancels_what_runs_and_reports_what_it_has(stack, suite):
     assert [run["outcome"] for run in report["runs"]] == ["success", "interrupted"]
     assert (report["totals"]["planned"], report["totals"]["scored"], command.returncode) == (3, 1, 1)
     assert ends(stack) == ["CANCELLED", "COMPLETED"]
+
+
+def test_a_tasks_name_and_kind_never_reach_the_model(stack, suite):
+    stack.script(executor=say("It is 42."))
+
+    assert stack.site.run("eval", suite).returncode == 0
+
+    assert {request.role for request in stack.model.received} == {"planner", "executor", "reflector"}
+    assert [request for request in stack.model.received if b"telltale" in request.raw] == []
 
 
 def test_sites_that_sandboxes_cannot_reach_are_refused_before_anything_is_spent(stack):

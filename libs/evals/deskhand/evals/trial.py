@@ -71,7 +71,7 @@ class Attempt:
     def _play(self, world: World) -> tuple[Outcome, str]:
         task = self._client.create_task(
             world.description,
-            title=f"eval: {self._run.name}",
+            title="eval",  # The model reads it, and a case's name could give its trap away.
             files=world.files,
             output_schema=world.output_schema,
             budget=self._trial.budget,
