@@ -6,7 +6,7 @@ import pytest
 
 from deskhand.cli.local.record import Urls
 from deskhand.cli.local.services import service_environment
-from deskhand.llm.dialect import dialect_of
+from deskhand.llm.dialect import compacts_at_images, dialect_of
 from deskhand.llm.keys import key_of, key_problem
 from deskhand.llm.models import describe
 from deskhand.llm.prices import priced
@@ -132,6 +132,16 @@ def test_only_the_keys_that_the_configured_models_need_are_asked_for(fields, mis
     problem = key_problem(settings_with(**fields))
 
     assert problem is None if missing is None else missing in problem
+
+
+@pytest.mark.parametrize(
+    ("name", "images", "newest", "compacts_at"),
+    [("openai/x", 0, 0, None), ("openai/x", 30, 30, 30), ("x", 3, 3, None), ("x", 30, None, 30)],
+)
+def test_a_small_image_limit_keeps_the_newest_and_a_large_one_compacts(name, images, newest, compacts_at):
+    model = describe(name, settings_with(f'[models."{name}"]\nimages = {images}'))
+
+    assert (dialect_of(model, None).newest_images, compacts_at_images(model)) == (newest, compacts_at)
 
 
 def test_openai_and_gemini_get_what_only_they_need():

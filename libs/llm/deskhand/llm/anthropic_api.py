@@ -37,7 +37,7 @@ async def post(outgoing: Outgoing, key: str | None, reply: Streamed) -> None:
         said = str(error.api_message or error.message)
         refusal = Refusal(error.status_code, said, error.type, error.error_code, error.response.headers)
         raise classify(refusal, model) from error
-    except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
+    except (anthropic.APIConnectionError, httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise unreachable(model, error) from error
 
 

@@ -17,7 +17,7 @@ from deskhand.events.task_events import Flaw, ModelCallAborted, ModelCallFailed,
 from deskhand.events.values import Request, Role
 from deskhand.llm import provider, transcript
 from deskhand.llm.calling import call
-from deskhand.llm.dialect import ADDED, dialect_of, setup_for
+from deskhand.llm.dialect import ADDED, compacts_at_images, dialect_of, setup_for
 from deskhand.llm.faults import ModelError
 from deskhand.llm.functions import has_screen
 from deskhand.llm.models import Model, model_of
@@ -100,7 +100,7 @@ async def _prepare(blobs: Blobs, task: Task, question: Question, model: Model) -
         dialect=dialect.stored(),
         # Room for a reply, and for the results that answer it.
         context_tokens=model.context_tokens - first_max_tokens - model.context_tokens // 8,
-        context_images=model.entry.images if dialect.newest_images is None else None,
+        context_images=compacts_at_images(model),
     )
     # Thinking is bound to the model, and at Anthropic to all that came before it, pictures included.
     is_pruned = dialect.protocol == "messages" and dialect.newest_images is not None

@@ -51,7 +51,7 @@ def dialect_of(model: Model, screen: tuple[int, int] | None) -> Dialect:
         served_as=None if model.served_as == model.name or model.provider == "relay" else model.served_as,
         screen=screen if is_chat or thousandths or computer_tool != TOOLSET else None,
         thousandths=thousandths,
-        newest_images=entry.images if entry.images is not None and entry.images < _FEW_IMAGES else None,
+        newest_images=entry.images if is_chat or compacts_at_images(model) is None else None,
         computer_tool=computer_tool,
         thinking=entry.thinking != "off",
         output_tokens_field=entry.output_tokens_field
@@ -59,6 +59,12 @@ def dialect_of(model: Model, screen: tuple[int, int] | None) -> Dialect:
         json_schema=entry.json_schema is not False,
         signed_calls=is_chat and model.host.endswith(".googleapis.com"),
     )
+
+
+def compacts_at_images(model: Model) -> int | None:
+    """None where there is no limit, or where only the newest pictures are sent instead."""
+    limit = model.entry.images
+    return limit if limit and limit >= _FEW_IMAGES else None
 
 
 def setup_for(model: Model, dialect: Dialect, setup: Block) -> Block:

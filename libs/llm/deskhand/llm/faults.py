@@ -26,7 +26,7 @@ _STATUS_OF_TYPE: dict[str | None, int] = {
 _SPEND_LIMITS = ("enforced_spend_limit_reached", "contract_spend_limit_reached", "insufficient_quota")
 # Each server has its own words.
 _TOO_LONG = re.compile(
-    r"prompt is too long|context[ _]?(length|window|size)|maximum model length|input token count.*exceeds"
+    r"prompt is too long|context[ _]?(length|window|size|limit)|maximum model length|input token count.*exceeds"
     r"|max_(completion_)?tokens'? is too large.*input tokens",
     re.IGNORECASE | re.DOTALL,
 )

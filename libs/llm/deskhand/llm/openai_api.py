@@ -21,7 +21,7 @@ async def post(outgoing: Outgoing, key: str | None, reply: Streamed) -> None:
     except openai.APIStatusError as error:
         refusal = _refusal(error.status_code, error.body or error.message, error.response.headers)
         raise classify(refusal, model) from error
-    except (openai.APIConnectionError, httpx2.HTTPError) as error:
+    except (openai.APIConnectionError, httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise unreachable(model, error) from error
     except openai.APIError as error:  # In a stream.
         raise classify(_refusal(200, error.body, {}), model) from error
