@@ -145,7 +145,8 @@ def computer_news(task: Task) -> list[str]:
     if was_away and not task.brief.computer:
         return [
             "The computer has been replaced by a new one. ~/inputs is as before, and ~/outputs holds what "
-            "was last stored from it. Other files are gone, and so are all programs and logins. "
+            "was last stored from it, without links, installed packages or caches. "
+            "Other files are gone, and so are all programs and logins. "
             "What was done elsewhere, such as on a website, stays done."
         ]
     if was_away:
