@@ -76,7 +76,7 @@ class _Trial:
             return
         if not calls:
             said = shorten(text_of(reply.blocks), 120)
-            fix = "Turn on tool calls in its server (--jinja, --enable-auto-tool-choice)"
+            fix = "Serve it with tool calls on (--jinja, --enable-auto-tool-choice) and a template for them"
             self.faults.append(f"It made no tool call, and said {said!r}. {fix}. Or: {model.how_to_change}.")
             return
         self.findings.append("calls tools")
