@@ -26,8 +26,8 @@ _STATUS_OF_TYPE: dict[str | None, int] = {
 _SPEND_LIMITS = ("enforced_spend_limit_reached", "contract_spend_limit_reached", "insufficient_quota")
 # Each server has its own words.
 _TOO_LONG = re.compile(
-    r"prompt is too long|context[ _]?(length|window|size|limit)|maximum model length|input token count.*exceeds"
-    r"|max_(completion_)?tokens'? is too large.*input tokens",
+    r"prompt is too long|context[ _]?(length|window|size|limit)|maximum model length"
+    r"|input token count.*exceeds|max_(completion_)?tokens'? is too large.*input tokens",
     re.IGNORECASE | re.DOTALL,
 )
 # What no retry mends, though some servers answer it with a 500, and what does. `{}` is the model's place.
