@@ -9,21 +9,25 @@ import anthropic
 from benchmarks.instant_model import InstantModel
 from benchmarks.report import report
 from deskhand.cli.local.services import ROLES
+from tests.local.processes import eventually
 from tests.stack.harness import ONE_DESKTOP_STEP, running_stack
 from tests.support.standin import Reply, bash, computer, say, text, tool
 
 ENOUGH = {"turns": 5000, "usd": 1000}
 # Every screenshot differs, as in real work, so that none is shared with an earlier one.
-PAGE = "<body onload='setInterval(() => n.innerText = (performance.now() + ` `).repeat(400), 10)'><p id=n>"
+PAGE = "<body onkeydown='n.innerText = (performance.now() + ` `).repeat(400)'><p id=n>"
 OPEN_PAGE = [
     tool("str_replace_based_edit_tool", command="create", path="/tmp/page.html", file_text=PAGE),
     tool("browser_open", url="file:///tmp/page.html"),
 ]
 
 
-def do(stack, model, calls):
+def do(stack, model, calls, followed=False):
     model.calls, model.arrivals = iter(calls), []
-    task = stack.client.wait(stack.start(budget=ENOUGH), timeout_s=3000)
+    task_id = stack.start(budget=ENOUGH)
+    if not followed:
+        eventually(lambda: model.times("reflector"), 1000)
+    task = stack.wait(task_id)
     assert task.status == "COMPLETED", task.reason
     return task
 
@@ -43,11 +47,13 @@ def bare_turns_ms(model):
 
 
 def text_turns(stack, model):
-    ours, bare = [], []
+    ours, followed, bare = [], [], []
     for _ in range(5):
         task = do(stack, model, (bash(f": {number}") for number in range(50)))
         turns = len(model.times("executor"))
         ours += gaps_ms(model.times("executor"))
+        do(stack, model, (bash(f": {number}") for number in range(50)), followed=True)
+        followed += gaps_ms(model.times("executor"))
         bare += bare_turns_ms(model)
     report(
         "model calls, to executor turns",
@@ -58,6 +64,7 @@ def text_turns(stack, model):
         task.usage.model_calls == turns + 2,
     )
     report("text turn, median", median(ours), median(bare), "ms", "25 ms", median(ours) <= 25)
+    report("the same, with a client following", median(followed), median(bare), "ms")
 
 
 def resident_mb(pids):
@@ -68,7 +75,7 @@ def resident_mb(pids):
 def long_task(stack, model):
     pids, memory = [pid for role in ROLES for pid in stack.pids(role)], []
     model.on_request = lambda role: role == "summarizer" and memory.append(resident_mb(pids))
-    do(stack, model, [*OPEN_PAGE, *[computer("screenshot")] * 1000])
+    do(stack, model, [*OPEN_PAGE, *[computer("key", text="a")] * 1000])
     cycles = gaps_ms(model.times("summarizer"))
     met = cycles[-1] <= 1.2 * cycles[0]
     report(f"compaction cycle {len(cycles)}, to the first", cycles[-1], cycles[0], "ms", "ratio 1.2", met)
