@@ -29,7 +29,7 @@ from deskhand.llm.transcript import Block, text_block
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import load_settings
 from deskhand.runtime.text import clean
-from deskhand.store.blobs import Blobs, blob_of
+from deskhand.store.blobs import GRACE_S, Blobs, blob_of
 from deskhand.worker.interruption import Interrupted
 from deskhand.worker.tasks import Tasks
 
@@ -56,7 +56,9 @@ async def ask(tasks: Tasks, task: Task, question: Question) -> WorkerCommand:
         model = model_of(task, role, settings)
     except SetupError as error:
         return Obstruct(str(error))
-    request, outgoing = await _prepare(tasks.blobs, task, question, model)
+    prompt = _prompt(task, question)
+    request, outgoing = await _prepare(tasks.blobs, task, question, model, prompt)
+    parts = [await tasks.blobs.get(blob) for blob in (request.setup, *request.images)]
     streamed, started = Streamed(), time.monotonic()
     try:
         send = partial(provider.send, settings, outgoing, streamed)
@@ -71,10 +73,21 @@ async def ask(tasks: Tasks, task: Task, question: Question) -> WorkerCommand:
         failure = ModelCallFailed(role, task.version, model.name, error.fault, str(error), usage)
         return RecordFailure(failure, _delay_s(task, error))
     log.info("model_replied", model=model.name, duration_ms=round((time.monotonic() - started) * 1000))
-    return await _record(tasks.blobs, task, question, model, request, streamed)
+    if time.monotonic() - started > GRACE_S / 2:  # No event refers to them yet, so they may have gone.
+        await tasks.blobs.put_all(*parts)
+    return await _record(tasks.blobs, task, question, model, request, prompt, streamed)
 
 
-async def _prepare(blobs: Blobs, task: Task, question: Question, model: Model) -> tuple[Request, Outgoing]:
+def _prompt(task: Task, question: Question) -> bytes:
+    prompt, flaws = question.prompt, task.trouble_of(question.role).flaws
+    if flaws and flaws[-1].kind != "too_long":
+        prompt = [*prompt, text_block(f"Your last reply could not be used. {flaws[-1].message} Reply again.")]
+    return _encode(prompt or [text_block("Go on.")])
+
+
+async def _prepare(
+    blobs: Blobs, task: Task, question: Question, model: Model, prompt: bytes
+) -> tuple[Request, Outgoing]:
     conversation, flaws = question.continues, task.trouble_of(question.role).flaws
     earlier, last = (conversation.exchanges, conversation.last_request) if conversation else ((), None)
     setup = msgspec.json.decode(await blobs.get(conversation.setup)) if conversation else _setup(question)
@@ -83,9 +96,6 @@ async def _prepare(blobs: Blobs, task: Task, question: Question, model: Model) -
     )
     setup = setup_for(model, dialect, setup)
     encoded = _encode(setup)
-    prompt = question.prompt
-    if flaws and flaws[-1].kind != "too_long":
-        prompt = [*prompt, text_block(f"Your last reply could not be used. {flaws[-1].message} Reply again.")]
     first_max_tokens = min(_FIRST_MAX_TOKENS, model.output_tokens)
     request = Request(
         builder=transcript.BUILDER if dialect.stored() or ADDED in setup else 1,
@@ -93,8 +103,8 @@ async def _prepare(blobs: Blobs, task: Task, question: Question, model: Model) -
         model=model.name,
         max_tokens=min(first_max_tokens << sum(f.kind == "cut_off" for f in flaws), model.output_tokens),
         setup=last.setup if last and last.setup == blob_of(encoded) else await blobs.put(encoded),
-        prompt=await blobs.put(_encode(prompt or [text_block("Go on.")])),
-        images=tuple(transcript.images_in(prompt)),
+        prompt=blob_of(prompt),
+        images=tuple(transcript.images_in(question.prompt)),
         previous=earlier[-1].version if earlier else None,
         thinking_after=conversation.thinking_after if conversation else 0,
         dialect=dialect.stored(),
@@ -106,7 +116,7 @@ async def _prepare(blobs: Blobs, task: Task, question: Question, model: Model) -
     is_pruned = dialect.protocol == "messages" and dialect.newest_images is not None
     if last and (is_pruned or _addressed(last) != _addressed(request)):
         request = replace(request, thinking_after=earlier[-1].version)
-    body = await transcript.build(blobs, request, earlier)
+    body = await transcript.build(blobs, request, earlier, prompt)
     outgoing = Outgoing(model, dialect, setup, body, request.max_tokens, question.role, task.id, task.version)
     return replace(request, sha256=transcript.digest(body)), outgoing
 
@@ -125,14 +135,21 @@ def _setup(question: Question) -> dict[str, Any]:
 
 
 async def _record(
-    blobs: Blobs, task: Task, question: Question, model: Model, request: Request, streamed: Streamed
+    blobs: Blobs,
+    task: Task,
+    question: Question,
+    model: Model,
+    request: Request,
+    prompt: bytes,
+    streamed: Streamed,
 ) -> RecordReply:
     blocks = clean(streamed.blocks)
+    _, stored = await blobs.put_all(prompt, _encode(blocks))
     reply = ModelReplied(
         role=question.role,
         built_from=task.version,
         request=request,
-        blocks=await blobs.put(_encode(blocks)),
+        blocks=stored,
         stop_reason=streamed.stop_reason,
         usage=priced(model.price, streamed.tokens, model_calls=1),
         flaw=flaw_of(streamed, has_tools=bool(question.tools)),

@@ -47,18 +47,20 @@ async def load_blocks(blobs: Blobs, blob: Blob) -> list[Block]:
     return msgspec.json.decode(await blobs.get(blob), type=list[Block])
 
 
-async def build(blobs: Blobs, request: Request, earlier: Sequence[Exchange]) -> bytes:
+async def build(blobs: Blobs, request: Request, earlier: Sequence[Exchange], prompt: bytes) -> bytes:
+    """`prompt` holds the bytes of the request's own, which need not be stored yet."""
     if request.builder > BUILDER:
         raise NewerEvent("This request was built by a newer deskhand. Upgrade this one.")
     dialect = msgspec.convert(request.dialect, Dialect)
     messages: list[Block] = []
-    for exchange in (*earlier, Exchange(0, request.prompt, None)):
+    for exchange in earlier:
         messages.append({"role": "user", "content": await load_blocks(blobs, exchange.prompt)})
         if exchange.blocks:
             blocks = await load_blocks(blobs, exchange.blocks)
             if exchange.version <= request.thinking_after:
                 blocks = [block for block in blocks if block["type"] not in THINKING]
             messages.append({"role": "assistant", "content": blocks})
+    messages.append({"role": "user", "content": msgspec.json.decode(prompt)})
     everything = list(blocks_in(messages))
     if dialect.newest_images is not None:
         for image in image_blocks(everything)[: -dialect.newest_images or None]:
@@ -103,7 +105,7 @@ async def rebuild_requests(blobs: Blobs, history: Sequence[Recorded]) -> AsyncIt
         if not isinstance(reply := recorded.event, ModelReplied):
             continue
         earlier = conversations[reply.request.previous]
-        body = await build(blobs, reply.request, earlier)
+        body = await build(blobs, reply.request, earlier, await blobs.get(reply.request.prompt))
         if digest(body) != reply.request.sha256:
             raise AlteredRequest(f"The request at version {recorded.version} does not match its hash.")
         exchange = Exchange(recorded.version, reply.request.prompt, None if reply.flaw else reply.blocks)

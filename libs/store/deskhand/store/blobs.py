@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import io
+import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator
 from typing import IO
@@ -13,6 +14,7 @@ from deskhand.store.database import Connection, Database
 GRACE_S = 3600.0
 _CHUNK_BYTES = 1024 * 1024
 _CACHE_BYTES = 64 * 1024 * 1024
+_CACHE_S = 15.0  # A conversation reads its own on each turn. After a longer turn, reading again is no cost.
 
 # A put renews the grace period, and its row lock makes a collector that is under way pass it over.
 _PUT = """
@@ -20,6 +22,14 @@ _PUT = """
     ON CONFLICT (sha256) DO UPDATE SET put_at = now()
 """
 _PUT_CHUNK = "INSERT INTO blob_chunks VALUES (%(sha256)s, %(number)s, %(bytes)b) ON CONFLICT DO NOTHING"
+_PUT_SMALL = """
+    WITH given (sha256, bytes) AS (SELECT * FROM unnest(%(hashes)s::text[], %(contents)b::bytea[])),
+    blob AS (
+        INSERT INTO blobs (sha256, size) SELECT sha256, length(bytes) FROM given
+        ON CONFLICT (sha256) DO UPDATE SET put_at = now()
+    )
+    INSERT INTO blob_chunks SELECT sha256, 0, bytes FROM given ON CONFLICT DO NOTHING
+"""
 _GET_CHUNK = "SELECT bytes FROM blob_chunks WHERE sha256 = %(sha256)s AND number = %(number)s"
 _FIND = (
     "SELECT size FROM blobs JOIN blob_refs USING (sha256) WHERE stream_id = %(id)s AND sha256 = %(sha256)s"
@@ -43,18 +53,26 @@ class MissingBlob(Exception):
 class Blobs:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._cache: OrderedDict[str, bytes] = OrderedDict()
+        self._cache: OrderedDict[str, tuple[bytes, float]] = OrderedDict()
         self._cached_bytes = 0
 
     async def put(self, data: bytes) -> Blob:
-        blob = blob_of(data)
-        if len(data) <= _CHUNK_BYTES:
-            params = {"sha256": blob.sha256, "size": blob.size, "number": 0, "bytes": data}
-            await self._database.query(f"WITH blob AS ({_PUT}) {_PUT_CHUNK}", params)
-        else:
-            await self._put_chunks(blob, io.BytesIO(data))
-        self._remember(blob.sha256, data)
-        return blob
+        return (await self.put_all(data))[0]
+
+    async def put_all(self, *contents: bytes) -> list[Blob]:
+        """The small ones share a commit, which is most of what storing them costs."""
+        blobs, small = [blob_of(data) for data in contents], dict[str, bytes]()
+        # In one order everywhere, so that two puts cannot each hold a row that the other wants.
+        for blob, data in sorted(zip(blobs, contents, strict=True), key=lambda each: each[0].sha256):
+            if blob.size <= _CHUNK_BYTES:
+                small[blob.sha256] = data
+            else:
+                await self._put_chunks(blob, io.BytesIO(data))
+        if small:
+            await self._database.query(_PUT_SMALL, {"hashes": [*small], "contents": [*small.values()]})
+        for blob, data in zip(blobs, contents, strict=True):
+            self._remember(blob.sha256, data)
+        return blobs
 
     async def put_file(self, file: IO[bytes]) -> Blob:
         file.seek(0)
@@ -64,9 +82,10 @@ class Blobs:
         return blob
 
     async def get(self, blob: Blob) -> bytes:
-        if blob.sha256 in self._cache:
+        if cached := self._cache.get(blob.sha256):
+            self._cache[blob.sha256] = cached[0], time.monotonic()
             self._cache.move_to_end(blob.sha256)
-            return self._cache[blob.sha256]
+            return cached[0]
         data = b"".join([chunk async for chunk in self.stream(blob)])
         self._remember(blob.sha256, data)
         return data
@@ -99,10 +118,15 @@ class Blobs:
         await self._database.run(in_one_transaction)
 
     def _remember(self, key: str, data: bytes) -> None:
-        self._cached_bytes += len(data) - len(self._cache.pop(key, b""))
-        self._cache[key] = data
-        while self._cached_bytes > _CACHE_BYTES:
-            self._cached_bytes -= len(self._cache.popitem(last=False)[1])
+        now = time.monotonic()
+        self._cached_bytes += len(data) - len(self._cache.pop(key, (b"", now))[0])
+        self._cache[key] = data, now
+        while self._cache:
+            oldest, used_at = next(iter(self._cache.values()))
+            if self._cached_bytes <= _CACHE_BYTES and used_at > now - _CACHE_S:
+                break
+            self._cache.popitem(last=False)
+            self._cached_bytes -= len(oldest)
 
 
 def blob_of(data: bytes) -> Blob:

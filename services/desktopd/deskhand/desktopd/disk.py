@@ -19,9 +19,10 @@ log = structlog.get_logger()
 def write_durably(path: Path, data: bytes) -> None:
     draft = path.with_suffix(".draft")
     with draft.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
+        if data:  # An empty file is all in its folder's entry.
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
     draft.replace(path)
     sync_folder(path.parent)
 
