@@ -1,0 +1,3 @@
+export function NewTask() {
+  return <h1>New task</h1>;
+}

@@ -1,0 +1,133 @@
+import type { EventOf, Schemas, TaskEvent } from "../api/types";
+import { oneLine, tellCall } from "./calls";
+import { dollars, duration, moment, plural } from "./format";
+
+export { tellCall };
+
+export const VERDICTS = {
+  success: "passed its check",
+  retry: "needs another try",
+  replan: "needs a new plan",
+  needs_help: "needs your help",
+  fail: "cannot be done",
+} as const;
+
+const OUTCOMES = { ok: "", failed: " (failed)", not_run: " (not run)", unknown: " (outcome unknown)" };
+
+export const tellBudget = ({ usd, turns, seconds }: Schemas["Budget"]) =>
+  `${dollars(usd)}, ${plural(turns, "turn")} and ${duration(seconds)}`;
+
+export function tellGesture({ action, coordinate, end, key, count }: Schemas["Gesture"]): string {
+  if (action === "type") return `Type ${plural(count, "character")}`;
+  if (action === "key") return `Press ${key}${count > 1 ? ` ${count} times` : ""}`;
+  const verb = action.charAt(0).toUpperCase() + action.slice(1).replace("_", "-");
+  const from = coordinate && `${end ? "from" : "at"} ${coordinate.join(", ")}`;
+  return [verb, key, from, end && `to ${end.join(", ")}`].filter(Boolean).join(" ");
+}
+
+export const hasPassed = (result: Schemas["Result"]) => result.outcome === "ok" && !result.exit_code;
+
+function tellReply({ role, late, flaw, text, calls }: EventOf<"model_replied">): string {
+  if (late) return `The ${role} replied too late`;
+  if (flaw) return `The ${role}’s reply could not be used. ${flaw.message}`;
+  if (role !== "executor") return `The ${role} replied`;
+  return text.trim() || `Chose: ${calls.map((call) => tellCall(call)).join("; ")}`;
+}
+
+function tellResumed({ budget, models }: EventOf<"task_resumed">): string {
+  const changes = [...(budget ? [`a budget of ${tellBudget(budget)}`] : []), ...new Set(Object.values(models))];
+  return changes.length ? `Resumed with ${changes.join(", ")}` : "Resumed";
+}
+
+function tell(event: TaskEvent): string {
+  switch (event.type) {
+    case "task_created":
+      return `Created: ${event.description}`;
+    case "task_admitted":
+      return "Got its turn to work";
+    case "message_sent":
+      return `You said: ${event.text}`;
+    case "help_needed":
+      return `Asked for help: ${event.reason}`;
+    case "task_paused":
+      return "You paused it";
+    case "task_taken_over":
+      return "You took over";
+    case "task_resumed":
+      return tellResumed(event);
+    case "task_reopened":
+      return "Reopened for a follow-up";
+    case "approval_requested":
+      return event.subject === "plan" ? "Asked you to approve the plan" : `Asked for approval: ${event.reason}`;
+    case "approval_given":
+      return "You approved";
+    case "approval_refused":
+      return event.note ? `You rejected it: ${event.note}` : "You rejected it";
+    case "review_requested":
+      return "Asked you to review the result";
+    case "result_approved":
+      return "You approved the result";
+    case "result_rejected":
+      return event.note ? `You rejected the result: ${event.note}` : "You rejected the result";
+    case "task_completed":
+      return "Completed";
+    case "task_failed":
+      return `Failed: ${event.reason}`;
+    case "task_cancelled":
+      return `Cancelled: ${event.reason}`;
+    case "task_deleted":
+      return "Deleted";
+    case "plan_made":
+      return `Planned ${plural(event.steps.length, "step")}`;
+    case "model_replied":
+      return tellReply(event);
+    case "model_call_failed": {
+      const again = event.retry_at ? `, and is tried again at ${moment(event.retry_at)}` : "";
+      return `The model call failed${again}. ${event.message}`;
+    }
+    case "model_call_aborted":
+      return "Stopped the model in mid-reply";
+    case "model_call_deferred":
+      return `Waits until ${moment(event.until)}: ${event.model} is at its rate limit`;
+    case "action_finished":
+      return tellCall(event.call, event.result) + (OUTCOMES[event.result.outcome] ?? "");
+    case "summary_made":
+      return "Summarised the work so far";
+    case "attempt_ended":
+      if (event.stuck) return `Stopped for repeating itself. ${event.stuck}`;
+      if (event.result_problem) return `The result does not fit the schema. ${event.result_problem}`;
+      return "Handed the step in to be checked";
+    case "verify_ran":
+      return `Your verify command ${hasPassed(event.result) ? "passed" : "failed"}`;
+    case "looks_requested":
+      return `Checked for itself: ${event.looks.map((look) => look.target || `the ${look.kind}`).join(", ")}`;
+    case "step_judged":
+      return `Step ${event.step + 1} ${VERDICTS[event.verdict]}. ${event.reason}`;
+    case "computer_leased":
+      return `Got a computer on ${event.machine}`;
+    case "computer_opened":
+      return "The desktop is ready";
+    case "desktop_restarted":
+      return "The desktop restarted. Its files are kept";
+    case "person_acted":
+      if (event.gestures.length) return `You made ${plural(event.gestures.length, "input")} on the desktop`;
+      return event.whole ? "You left the desktop as it was" : "What you did on the desktop was not recorded";
+    case "outputs_collected":
+      return `Stored ${plural(event.files.length, "file")}`;
+    case "computer_fenced":
+      return "The agent’s input was stopped";
+    case "computer_expired":
+      return "The desktop could be kept no longer";
+    case "computer_released":
+      return "Gave the computer back";
+    case "computer_lost":
+      return `The computer was lost. ${event.reason}`;
+    case "notice_tried":
+      return event.failures.length ? `A notice failed. ${event.failures.join(" ")}` : "Sent a notice";
+    default:
+      // A later release may add types.
+      return (event satisfies never as { type: string }).type.replaceAll("_", " ");
+  }
+}
+
+export const tellEvent = (event: TaskEvent) => oneLine(tell(event), 300);
