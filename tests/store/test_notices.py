@@ -82,7 +82,11 @@ async def test_the_command_fits_the_wait_and_an_ending_carries_the_report_and_re
 
     spent, review, ended = (post.json["data"] for post in hook.got)
     assert spent["commands"] == ["deskhand tasks resume t --budget-usd N"]
-    assert review["commands"][0] == "deskhand tasks approve t"
+    seen = f"t --version {review['version']}"  # Or a late alert would approve what was asked since.
+    assert review["commands"] == [
+        f"deskhand tasks approve {seen}",
+        f'deskhand tasks reject {seen} --note "NOTE"',
+    ]
     assert (hook.got[2].json["type"], ended["status"]) == ("task.ended", "COMPLETED")
     assert (ended["report"], ended["result"], ended["commands"]) == ("Found it.", {"total": 3}, [])
     assert len({post.headers["webhook-id"] for post in hook.got}) == 3

@@ -49,7 +49,7 @@ def message_of(task: Task, notice: Notice, server_url: str) -> Message:
         report=notice.report,
         result=notice.result,
         url=link_to(task.id, server_url),
-        commands=[f"deskhand tasks {each}" for each in _answers(task, notice.status)],
+        commands=[f"deskhand tasks {each}" for each in _answers(task, notice)],
         computer_until=notice.computer_until,
     )
 
@@ -58,11 +58,12 @@ def link_to(task_id: str, server_url: str) -> str:
     return f"{server_url}/api/v1/tasks/{task_id}"
 
 
-def _answers(task: Task, status: Status) -> list[str]:
-    if status.ended:
+def _answers(task: Task, notice: Notice) -> list[str]:
+    if notice.status.ended:
         return []
-    if status is Status.NEEDS_REVIEW:
-        return [f"approve {task.id}", f'reject {task.id} --note "NOTE"']
+    if notice.status is Status.NEEDS_REVIEW:
+        seen = f"{task.id} --version {notice.version}"  # By the time it is read, something else may wait.
+        return [f"approve {seen}", f'reject {seen} --note "NOTE"']
     spent = {
         "--budget-usd": task.usage.usd >= task.budget.usd,
         "--budget-turns": task.turns >= task.budget.turns and task.phase == "working",
