@@ -49,6 +49,18 @@ def test_a_spent_budget_and_a_call_for_help_are_the_agents_failures(stack, suite
     assert (done.returncode, ends(stack)) == (1, ["CANCELLED"] * 2)
 
 
+def test_deskhands_own_words_in_a_failure_are_not_the_agents_answer(stack, tmp_path):
+    (path := tmp_path / "own.toml").write_text(
+        "[[task]]\nname = 'count'\ndescription = 'How many?'\ncheck.answer = '\\b3\\b'\n"
+    )
+    stack.script(executor=[*[say("I cannot tell.")] * 3, say("There are 3.")], reflector=verdict("retry"))
+
+    runs = json.loads(stack.site.run("eval", str(path), "--repeat", "2", "--json").stdout)["runs"]
+
+    assert "all 3 of its attempts" in runs[0]["why"]
+    assert [(run["outcome"], run["status"]) for run in runs] == [("failure", "FAILED"), ("success", "FAILED")]
+
+
 def test_ctrl_c_cancels_what_runs_and_reports_what_it_has(stack, suite):
     gate = Gate(say("Too late."))
     stack.script(executor=[say("It is 42."), gate])

@@ -18,6 +18,13 @@ def judge(case: Case, world: World, evidence: Evidence) -> tuple[Outcome, str]:
     return "success", ""
 
 
+def agents_report(task: TaskView, events: Sequence[EventView]) -> str:
+    """A failed task's report is deskhand's own, and its words and numbers could pass for an answer."""
+    if task.status is not Status.FAILED:
+        return task.report or ""
+    return next((str(event.data["text"]) for event in reversed(events) if event.type == "attempt_ended"), "")
+
+
 def setup_fault(task: TaskView, events: Sequence[EventView]) -> str | None:
     """Why the agent had no fair try: a key, a provider, a sandbox, the daily cap, a person, a crash."""
     reason = task.reason or ""

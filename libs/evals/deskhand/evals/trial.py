@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from deskhand.client import ApiError, Client, DeskhandError, EventView, Status, TaskView
 from deskhand.evals.case import Case, Evidence, World
-from deskhand.evals.judging import judge, setup_fault, tried_to_open
+from deskhand.evals.judging import agents_report, judge, setup_fault, tried_to_open
 from deskhand.evals.scores import Outcome, Run
 from deskhand.evals.web import Hosted, Site, Sites
 from deskhand.runtime.errors import SetupError
@@ -91,7 +91,7 @@ class Attempt:
             return ("interrupted", "") if self._bench.stop.is_set() else ("fault", stalled)
         if fault := setup_fault(task, events[: task.version]) or self._site_fault(world, events):
             return "fault", fault
-        evidence = Evidence(self._download(last), task.status, last.report or "", last.result)
+        evidence = Evidence(self._download(last), task.status, agents_report(last, events), last.result)
         outcome, why = judge(self._trial.case, world, evidence)
         return outcome, f"{why} {task.status}: {task.reason}".strip() if task.reason else why
 
