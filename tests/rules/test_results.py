@@ -15,6 +15,8 @@ TOTAL = {"type": "object", "properties": {"total": {"type": "number", "minimum":
         'I ran:\n```sh\nsum\n```\nand got\r\n```JSON\r\n{"total": 4}\r\n```\r\nThat is all.',
         'Here: ```json\n{"total": 4}```',
         'It is 4.\n{"total": 4}',
+        '```json{"total": 4}```',
+        '```json\n{"total": 4, "note": "write ```json {} ``` in the README"}\n```',
         '```json\n{"total": 4, "note": "use ``` for code"}\n```\nTo repeat it:\n```sh\nsum\n```',
     ],
 )
@@ -48,10 +50,21 @@ def test_a_result_that_does_not_fit_says_why(text, words):
         ({"$ref": "#/$defs/missing"}, "leads nowhere"),
         ({"$ref": "#"}, "cannot be applied"),
         ({"pattern": "("}, "regex"),
+        ({"properties": {"a": {"$dynamicRef": "#nowhere"}}}, "leads nowhere"),
+        ({"required": ["a"], "properties": {"a": {"$ref": "#/required"}}}, "not a JSON Schema"),
     ],
 )
 def test_a_schema_that_cannot_be_applied_is_named(schema, words):
     assert words in schema_problem(schema)
+
+
+@pytest.mark.parametrize("draft", [{}, {"$schema": "http://json-schema.org/draft-07/schema#"}])
+def test_prices_are_multiples_of_a_cent(draft):
+    prices = draft | {"multipleOf": 0.01, "items": {"$ref": "#"}}
+
+    assert read_result("[19.99, 0.07, 3, 1e300]", prices)[0] == 19.99
+    with pytest.raises(Unfit, match="multiple"):
+        read_result("[19.995]", prices)
 
 
 def test_a_recursive_schema_works():

@@ -5,6 +5,8 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -13,7 +15,7 @@ from deskhand.runtime.text import clean, shorten
 Schema = dict[str, Any] | bool
 
 _MAX_CHARS, _MAX_DEPTH = 1_000_000, 32
-_JSON_FENCE = re.compile(r"```json\s+", re.IGNORECASE)
+_JSON_FENCE = re.compile(r"```json\b\s*", re.IGNORECASE)
 _LINE_OF_JSON = re.compile(r"^[{\[]", re.MULTILINE)
 _HOW = "End your closing text with the result, as JSON in a ```json block."
 
@@ -36,7 +38,7 @@ def schema_problem(schema: Schema) -> str | None:
         _validator(schema).check_schema(schema)
         resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
         for reference in _references(schema):
-            resolver.lookup(reference)
+            _validator(schema).check_schema(resolver.lookup(reference).contents)
         _validator(schema).is_valid(None)
     except SchemaError as error:
         return f"it is not a JSON Schema: at {error.json_path}, {shorten(error.message, 300)}."
@@ -64,8 +66,16 @@ def read_result(closing_text: str, schema: Schema) -> Any:
 
 def _last_json(text: str) -> Any:
     """That of the last ```json block; with none, the JSON that the text is or ends with."""
-    if fences := list(_JSON_FENCE.finditer(text)):
-        return json.JSONDecoder().raw_decode(text, fences[-1].end())[0]
+    fence = _JSON_FENCE.search(text)
+    while fence:
+        try:
+            value, end = json.JSONDecoder().raw_decode(text, fence.end())
+        except ValueError:
+            if (fence := _JSON_FENCE.search(text, fence.end())) is None:
+                raise
+            continue
+        if (fence := _JSON_FENCE.search(text, end)) is None:  # One within its strings is no block.
+            return value
     text = text.strip().removesuffix("```")
     for start in islice(_LINE_OF_JSON.finditer(text), 200):
         with suppress(ValueError):
@@ -78,15 +88,28 @@ def _validator(schema: Schema) -> Any:
     from referencing import Registry
 
     kind = validators.validator_for(schema, default=Draft202012Validator)
-    return kind(
-        schema, registry=Registry(), format_checker=kind.FORMAT_CHECKER
-    )  # An empty one fetches nothing.
+    if isinstance(schema, dict):  # Or a $ref to the root would go back to the draft's own validator.
+        schema = {name: value for name, value in schema.items() if name != "$schema"}
+    registry: Registry[Any] = Registry()  # An empty one fetches nothing.
+    return _with_decimals(kind)(schema, registry=registry, format_checker=kind.FORMAT_CHECKER)
+
+
+@cache
+def _with_decimals(kind: Any) -> Any:
+    """JSON's numbers are decimal, and in binary 19.99 is no multiple of 0.01."""
+    from jsonschema import ValidationError, validators
+
+    def multiple_of(validator: Any, step: float, value: object, _: Schema) -> Iterator[Exception]:
+        if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+            yield ValidationError(f"{value} is not a multiple of {step}")
+
+    extend: Any = validators.extend
+    return extend(kind, {"multipleOf": multiple_of})
 
 
 def _references(value: object) -> Iterator[str]:
     if isinstance(value, dict):
-        if isinstance(reference := value.get("$ref"), str):
-            yield reference
+        yield from (value[name] for name in ("$ref", "$dynamicRef") if isinstance(value.get(name), str))
         value = list(value.values())
     for item in value if isinstance(value, list) else ():
         yield from _references(item)
