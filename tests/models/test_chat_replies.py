@@ -124,7 +124,9 @@ async def test_whole_calls_streamed_under_one_index_stay_apart(chat, marks):
             Says("", finish_reason="length", usage={"prompt_tokens": 32_760, "completion_tokens": 8}),
             "too_long",
         ),
+        (Says("Long", finish_reason="MAX_TOKENS"), "cut_off"),
         (Says("", finish_reason="content_filter"), "refused"),
+        (Says("Half of", finish_reason="SAFETY"), "refused"),
         (Says(None, refusal="No.", streamed=False), "refused"),
         (Says(None, finish_reason="function_call_filter: MALFORMED_FUNCTION_CALL"), "malformed"),
         (Says("<think>And on and on"), "empty"),
@@ -164,6 +166,17 @@ class Judgement(msgspec.Struct):
     verdict: str
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'It typed {{secret:PW}} for {name}.\n{"verdict": "retry"}',
+        '{"verdict": "retry", "reason": "Two\nlines"}',
+    ],
+)
+def test_json_is_read_beside_placeholders_and_with_a_line_break_in_a_string(text):
+    assert parse_structured(text, Judgement, "verdict").verdict == "retry"
+
+
 def test_json_is_found_among_words_unless_there_is_a_choice():
     assert (
         parse_structured('Well:\n```json\n{"verdict": "Retry"}\n```', Judgement, "verdict").verdict == "retry"
@@ -171,6 +184,7 @@ def test_json_is_found_among_words_unless_there_is_a_choice():
     for unclear in (
         'It shows {"verdict": "success"}, but {"verdict": "fail"}',
         '{"a": {"verdict": "success"}',
+        '{page:{"verdict": "success"}}',
     ):
         with pytest.raises(Malformed):
             parse_structured(unclear, Judgement, "verdict")

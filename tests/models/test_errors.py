@@ -71,6 +71,12 @@ async def test_a_rate_limit_says_how_long_to_wait(claude, chat, headers, wait_s)
 @pytest.mark.parametrize(
     ("answer", "fault", "named"),
     [
+        (Response([b"<html>Sign in</html>"], content_type="text/html"), "rejected", "base URL"),
+        (
+            events(chunk({"content": "Half of"}), chunk({}, "insufficient_system_resource")),
+            "transient",
+            "early",
+        ),
         (Refuses(400, "Too much", "context_length_exceeded"), "too_long", "context_tokens"),
         (Refuses(400, "This model's maximum context length is 8192 tokens"), "too_long", "8192"),
         (Refuses(400, "The input token count (9) exceeds the maximum (8)"), "too_long", "exceeds"),

@@ -18,6 +18,8 @@ from deskhand.llm.written_calls import split_calls, split_thinking
 from deskhand.runtime.text import clean
 
 _CALL_ID = re.compile(r"[a-zA-Z0-9_-]{1,40}")  # What every provider takes.
+_BROKEN_OFF = ("", "error", "abort", "insufficient_system_resource")
+_FILTERED = ("content_filter", "safety", "recitation", "prohibited_content")
 
 
 @dataclass
@@ -65,7 +67,7 @@ class ChatReply:
         return {"input_tokens": prompt - cached, "cache_read_input_tokens": cached, "output_tokens": output}
 
     def finish(self, outgoing: Outgoing, reply: Streamed) -> None:
-        if self._finish_reason in ("", "error", "abort"):
+        if self._finish_reason.lower() in _BROKEN_OFF:
             return
         functions = {each["name"]: each for each in outgoing.setup.get(ADDED, {}).get("functions", [])}
         thought, text = split_thinking(self._said["content"])
@@ -109,13 +111,13 @@ class ChatReply:
 
     def _stop_reason(self, outgoing: Outgoing, tokens: dict[str, int], has_calls: bool) -> str:
         reason = self._finish_reason.lower()
-        if reason in ("length", "model_length"):
+        if reason in ("length", "model_length", "max_tokens"):
             has_room = sum(tokens.values()) < outgoing.model.context_tokens
             is_own_limit = has_room or tokens["output_tokens"] >= outgoing.max_tokens
             return "max_tokens" if is_own_limit else "model_context_window_exceeded"
         if "malformed" in reason:
             return "schema_enforcement_failed"
-        if self._said["refusal"] or reason.startswith("content_filter"):
+        if self._said["refusal"] or reason.startswith(_FILTERED):
             return "refusal"
         return "tool_use" if has_calls else "end_turn"  # Whatever it says: "stop" comes beside calls too.
 

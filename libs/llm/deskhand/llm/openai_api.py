@@ -9,7 +9,7 @@ import openai
 
 from deskhand.llm.chat_reply import ChatReply
 from deskhand.llm.connection import NO_KEY_NEEDED, foreign_headers, patience, unreachable
-from deskhand.llm.faults import Refusal, classify
+from deskhand.llm.faults import ModelError, Refusal, classify
 from deskhand.llm.outgoing import Outgoing
 from deskhand.llm.streamed import Streamed
 
@@ -44,11 +44,15 @@ async def _receive(outgoing: Outgoing, key: str | None, chat: ChatReply) -> None
         stream_cls=openai.AsyncStream[Any],
     )
     async with chunks:
-        if chunks.response.headers.get("content-type", "").startswith("application/json"):
+        kind = chunks.response.headers.get("content-type", "")
+        if kind.startswith("application/json"):
             chat.add(json.loads(await chunks.response.aread()))  # Some servers do not stream with tools.
         else:
             async for chunk in chunks:
                 chat.add(chunk)
+    if kind.startswith("text/html") and chat == ChatReply():
+        fix = "Check its base URL, which mostly ends in /v1, and any sign-in page in front of it"
+        raise ModelError("rejected", f"{model.host} answered for {model.name} with a web page. {fix}.")
 
 
 def _refusal(status: int, body: object, headers: Any) -> Refusal:

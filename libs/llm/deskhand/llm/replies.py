@@ -1,6 +1,7 @@
 """What a whole reply says, and whether it can be used."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -14,6 +15,9 @@ from deskhand.llm.streamed import Streamed
 from deskhand.runtime.text import clean
 
 T = TypeVar("T")
+
+_DECODER = json.JSONDecoder(strict=False)  # Small models leave line breaks in their strings.
+_OPENING = re.compile(r"\{(?!\{?[\w:.-]+\})")  # Not that of {name} or {{secret:NAME}}.
 
 
 class Malformed(Exception):
@@ -86,12 +90,11 @@ def parse_structured(text: str, kind: type[T], enum_field: str) -> T:
 def json_in(text: str) -> Any:
     """The whole text as JSON, or else the one object that stands in a fence or among words."""
     with suppress(ValueError):
-        return json.loads(text)
-    found, position = [], text.find("{")
-    while position >= 0:
-        value, end = json.JSONDecoder().raw_decode(text, position)
+        return _DECODER.decode(text)
+    found, end = [], 0
+    while opening := _OPENING.search(text, end):
+        value, end = _DECODER.raw_decode(text, opening.start())
         found.append(value)
-        position = text.find("{", end)
     # Of two that differ, one may be quoted from a page.
     if not found or any(value != found[0] for value in found):
         raise ValueError("it must hold exactly one JSON object")
