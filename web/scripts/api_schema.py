@@ -24,7 +24,7 @@ def without_defaults(schema):
     return schema
 
 
-document = create_app(None, None, None).openapi_schema.to_schema()
+document = create_app(None, None, None, None, document_ui=True).openapi_schema.to_schema()
 schemas = document["components"]["schemas"]
 [event], parts = msgspec.json.schema_components([Event], ref_template=PREFIX + "{name}")
 schemas |= parts | {"TaskEvent": {"oneOf": event["anyOf"]}}

@@ -4,7 +4,7 @@ import type { Logged, Schemas, Task, TaskEvent } from "./types";
 
 type Message =
   | { type: "events"; items: Schemas["EventView"][]; task: Task }
-  | { type: "words"; role: string; built_from: number; kind: "text" | "thinking"; text: string }
+  | { type: "words"; role: string; built_from: number; is_whole: boolean; text: string; thinking: string }
   | { type: "gone" };
 
 /** What a model has said so far of a reply that is not yet in the log. */
@@ -39,11 +39,12 @@ function hear(log: TaskLog, message: Message): TaskLog {
       return { task, events, words, gone: false };
     }
     case "words": {
-      const { role, built_from: builtFrom, kind, text } = message;
+      const { role, built_from: builtFrom } = message;
       if (log.events.slice(builtFrom).some(({ event }) => ENDS_A_CALL.has(event.type))) return log;
-      const words =
-        log.words?.builtFrom === builtFrom ? log.words : { role, builtFrom, text: "", thinking: "" };
-      return { ...log, words: { ...words, [kind]: words[kind] + text } };
+      const before = message.is_whole ? { text: "", thinking: "" } : log.words;
+      if (!before) return log;
+      const [text, thinking] = [before.text + message.text, before.thinking + message.thinking];
+      return { ...log, words: { role, builtFrom, text, thinking } };
     }
     case "gone":
       return { ...EMPTY, gone: true };

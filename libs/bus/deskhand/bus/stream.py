@@ -5,7 +5,7 @@ addressed to it, else `_`. So an event is published once, and each role's consum
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
 
 import msgspec
@@ -24,6 +24,7 @@ ACK_WAIT_S = 6.0
 # A reader acts on the log, so an event too large to carry can go as its subject alone.
 _MAX_BODY_BYTES = 256 * 1024
 _FETCH_S = 3.0
+_MAX_STIRRED = 10_000
 _BUS_ERRORS = (nats.errors.Error, TimeoutError)
 
 log = structlog.get_logger()
@@ -66,9 +67,31 @@ async def watching(client: Client, task_id: str) -> AsyncIterator[asyncio.Event]
     async def note(_: Msg) -> None:
         changed.set()
 
+    async with _subscribed(client, task_id, note):
+        yield changed
+
+
+@asynccontextmanager
+async def watching_all(client: Client) -> AsyncIterator[tuple[asyncio.Event, set[str]]]:
+    """The same for every task, with a set that gathers their ids until the caller empties it."""
+    changed, stirred = asyncio.Event(), set[str]()
+
+    async def note(message: Msg) -> None:
+        if len(stirred) < _MAX_STIRRED:
+            stirred.add(task_of(message))
+        changed.set()
+
+    async with _subscribed(client, "*", note):
+        yield changed, stirred
+
+
+@asynccontextmanager
+async def _subscribed(
+    client: Client, task_id: str, note: Callable[[Msg], Awaitable[None]]
+) -> AsyncIterator[None]:
     subscription = await client.subscribe(f"deskhand.task.{task_id}.>", cb=note)
     try:
-        yield changed
+        yield
     finally:
         with suppress(*_BUS_ERRORS):
             await subscription.unsubscribe()

@@ -104,6 +104,7 @@ class ModelReplied(_Event, frozen=True, tag="model_replied"):
     flaw: Flaw | None = None  # Why it could not be used.
     cleaned: bool = False  # Its text was changed, so no thinking so far can be sent back.
     late: bool = False  # The task had moved on: only its cost counts.
+    thinking: str = ""  # As the model showed it, for people to read.
 
 
 class ModelCallFailed(_Event, frozen=True, tag="model_call_failed"):

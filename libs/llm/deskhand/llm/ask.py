@@ -11,6 +11,7 @@ import structlog
 from msgspec import Struct
 from msgspec.structs import replace
 
+from deskhand.bus import words
 from deskhand.events.commands import Meaning, Obstruct, RecordAbort, RecordFailure, RecordReply, WorkerCommand
 from deskhand.events.task import Conversation, Task
 from deskhand.events.task_events import Flaw, ModelCallAborted, ModelCallFailed, ModelReplied
@@ -23,7 +24,7 @@ from deskhand.llm.functions import has_screen
 from deskhand.llm.models import Model, model_of
 from deskhand.llm.outgoing import Outgoing
 from deskhand.llm.prices import priced
-from deskhand.llm.replies import Malformed, calls_in, flaw_of, text_of
+from deskhand.llm.replies import Malformed, calls_in, flaw_of, text_of, thinking_of
 from deskhand.llm.streamed import Streamed
 from deskhand.llm.transcript import Block, text_block
 from deskhand.runtime.errors import SetupError
@@ -62,8 +63,9 @@ async def ask(tasks: Tasks, task: Task, question: Question) -> WorkerCommand:
     streamed, started = Streamed(), time.monotonic()
     try:
         send = partial(provider.send, settings, outgoing, streamed)
-        if instead := await call(tasks, task, role, settings, model, send):
-            return instead
+        async with words.telling(tasks.bus, task.id, role, task.version, streamed.so_far):
+            if instead := await call(tasks, task, role, settings, model, send):
+                return instead
     except Interrupted:
         usage = priced(model.price, streamed.tokens, model_calls=1)
         return RecordAbort(ModelCallAborted(role, model.name, usage))
@@ -154,6 +156,7 @@ async def _record(
         usage=priced(model.price, streamed.tokens, model_calls=1),
         flaw=flaw_of(streamed, has_tools=bool(question.tools)),
         cleaned=blocks != streamed.blocks,
+        thinking=thinking_of(blocks),
     )
     if reply.flaw:
         return RecordReply(reply)

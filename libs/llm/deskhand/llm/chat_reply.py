@@ -52,6 +52,12 @@ class ChatReply:
             self._finish_reason = str(choice.get("finish_reason") or self._finish_reason)
             self._finish_reason = self._finish_reason or ("stop" if is_whole else "")
 
+    def so_far(self) -> tuple[str, str]:
+        """Its text, short of any call written in it, and its thinking."""
+        thought, text = split_thinking(self._said.get("content", ""))
+        thought = self._said.get("reasoning_content") or self._said.get("reasoning") or thought
+        return text.partition("<tool_call>")[0], thought
+
     def tokens(self, outgoing: Outgoing) -> dict[str, int]:
         """Estimated where the server has begun to answer and gives no count."""
         if not (self._usage or self._said):

@@ -16,6 +16,7 @@ from deskhand.llm.streamed import Streamed
 
 async def post(outgoing: Outgoing, key: str | None, reply: Streamed) -> None:
     model, chat = outgoing.model, ChatReply()
+    reply.words = chat.so_far
     try:
         await _receive(outgoing, key, chat)
     except openai.APIStatusError as error:

@@ -28,6 +28,12 @@ def text_of(blocks: Sequence[Block]) -> str:
     return "\n\n".join(block["text"] for block in blocks if block["type"] == "text").strip()
 
 
+def thinking_of(blocks: Sequence[Block]) -> str:
+    return "\n\n".join(
+        str(block.get("thinking") or "") for block in blocks if block["type"] == "thinking"
+    ).strip()
+
+
 def calls_in(blocks: Sequence[Block]) -> tuple[Call, ...]:
     uses = [block | {"toolset": block.get("toolset_name")} for block in blocks if block["type"] == "tool_use"]
     try:

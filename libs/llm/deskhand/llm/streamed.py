@@ -6,6 +6,7 @@ emoji. Here an input is parsed whole or not at all, and its text is cleaned late
 
 import json
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +23,7 @@ class Streamed:
     stop_details: dict[str, Any] = field(default_factory=dict)
     whole: bool = False
     broken_input: bool = False
+    words: Callable[[], tuple[str, str]] | None = None  # From a reader that fills `blocks` only at the end.
     _inputs: dict[int, str] = field(default_factory=dict)
 
     def add(self, event: dict[str, Any]) -> None:
@@ -38,6 +40,13 @@ class Streamed:
                 self._count(event.get("usage"))
             case "message_stop":
                 self._finish()
+
+    def so_far(self) -> tuple[str, str]:
+        """Its text and its thinking."""
+        return self.words() if self.words else (self._joined("text"), self._joined("thinking"))
+
+    def _joined(self, kind: str) -> str:
+        return "\n\n".join(str(block[kind]) for block in self.blocks if block.get(kind))
 
     def _count(self, usage: dict[str, Any] | None) -> None:
         self.tokens |= {name: count for name, count in (usage or {}).items() if isinstance(count, int)}

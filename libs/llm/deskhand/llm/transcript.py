@@ -6,7 +6,7 @@ that made them: a change to the joining needs a new number, and has to keep the 
 
 import base64
 import hashlib
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 
 import msgspec
 
@@ -99,18 +99,34 @@ def digest(body: bytes) -> str:
 
 
 async def rebuild_requests(blobs: Blobs, history: Sequence[Recorded]) -> AsyncIterator[bytes]:
-    """Every request that got a reply. It follows the replies' own links, and needs no task state."""
+    """Every request that got a reply."""
+    for version, request, earlier in _requests_in(history):
+        yield await _rebuilt(blobs, version, request, earlier)
+
+
+async def rebuild_request(blobs: Blobs, history: Sequence[Recorded], version: int) -> bytes | None:
+    """None unless the event at `version` is a reply."""
+    found = next((each for each in _requests_in(history) if each[0] == version), None)
+    return await _rebuilt(blobs, *found) if found else None
+
+
+def _requests_in(history: Sequence[Recorded]) -> Iterator[tuple[int, Request, tuple[Exchange, ...]]]:
+    """It follows the replies' own links, and needs no task state."""
     conversations: dict[int | None, tuple[Exchange, ...]] = {None: ()}
     for recorded in history:
         if not isinstance(reply := recorded.event, ModelReplied):
             continue
         earlier = conversations[reply.request.previous]
-        body = await build(blobs, reply.request, earlier, await blobs.get(reply.request.prompt))
-        if digest(body) != reply.request.sha256:
-            raise AlteredRequest(f"The request at version {recorded.version} does not match its hash.")
         exchange = Exchange(recorded.version, reply.request.prompt, None if reply.flaw else reply.blocks)
         conversations[recorded.version] = (*earlier, exchange)
-        yield body
+        yield recorded.version, reply.request, earlier
+
+
+async def _rebuilt(blobs: Blobs, version: int, request: Request, earlier: Sequence[Exchange]) -> bytes:
+    body = await build(blobs, request, earlier, await blobs.get(request.prompt))
+    if digest(body) != request.sha256:
+        raise AlteredRequest(f"The request at version {version} does not match its hash.")
+    return body
 
 
 def _blob_of(image: Block) -> Blob:

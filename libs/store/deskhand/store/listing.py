@@ -1,6 +1,6 @@
 """Tasks as people look them up."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 import msgspec
@@ -40,3 +40,19 @@ async def list_tasks(
     where = " AND ".join(conditions)
     sql = f"SELECT view::text FROM tasks WHERE {where} ORDER BY created_at DESC, id DESC LIMIT %(limit)s"
     return [_views.decode(view) for (view,) in await database.query(sql, params)]
+
+
+async def find_tasks(database: Database, task_ids: Collection[str]) -> dict[str, TaskView | None]:
+    """None stands for one that was deleted."""
+    rows = await database.query(
+        "SELECT id, deleted, view::text FROM tasks WHERE id = ANY (%(ids)s)", {"ids": list(task_ids)}
+    )
+    return {id_: None if deleted else _views.decode(view) for id_, deleted, view in rows}
+
+
+async def current_versions(database: Database, limit: int) -> dict[str, int]:
+    """Of the tasks that are most likely to change: the newest, and the newest that have not ended."""
+    newest = "SELECT id, version FROM tasks WHERE NOT deleted {} ORDER BY created_at DESC LIMIT %(limit)s"
+    live = ", ".join(f"'{status.value}'" for status in Status if not status.ended)
+    sql = f"({newest.format('')}) UNION ({newest.format(f'AND status IN ({live})')})"
+    return {row[0]: row[1] for row in await database.query(sql, {"limit": limit})}

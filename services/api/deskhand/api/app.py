@@ -9,6 +9,7 @@ from litestar.openapi.plugins import JsonRenderPlugin
 
 from deskhand.api import computer_routes
 from deskhand.api.bodies import CheckedRequest
+from deskhand.api.credentials import Credentials
 from deskhand.api.file_routes import FileRoutes
 from deskhand.api.history_routes import HistoryRoutes
 from deskhand.api.live.passes import Passes
@@ -16,12 +17,18 @@ from deskhand.api.live.routes import live_routes
 from deskhand.api.problems import MAX_BODY_BYTES, MEDIA_TYPE, respond_with_problem
 from deskhand.api.service_routes import healthz, list_services, readyz
 from deskhand.api.task_routes import TaskRoutes
+from deskhand.api.ui.session_routes import SessionRoutes
+from deskhand.api.ui.setup_routes import SetupRoutes
+from deskhand.api.ui.sockets import SOCKETS
 from deskhand.api.usage_routes import show_usage
 from deskhand.runtime.settings import Settings
 from deskhand.worker.tasks import Tasks
 
 
-def create_app(tasks: Tasks, settings: Settings, passes: Passes) -> Litestar:
+def create_app(
+    tasks: Tasks, settings: Settings, passes: Passes, credentials: Credentials, *, document_ui: bool = False
+) -> Litestar:
+    ui = Router("/ui/api", route_handlers=[SessionRoutes, SetupRoutes], include_in_schema=document_ui)
     live = [live_routes("tasks"), live_routes("computers")]
     api = Router(
         "/api/v1",
@@ -36,10 +43,11 @@ def create_app(tasks: Tasks, settings: Settings, passes: Passes) -> Litestar:
         ],
     )
     app = Litestar(
-        [healthz, readyz, api],
+        [healthz, readyz, api, ui, Router("/ui/live", route_handlers=SOCKETS)],
         dependencies={
             "tasks": Provide(lambda: tasks, sync_to_thread=False),
             "settings": Provide(lambda: settings, sync_to_thread=False),
+            "credentials": Provide(lambda: credentials, sync_to_thread=False),
             "passes": Provide(lambda: passes, sync_to_thread=False),
         },
         request_class=CheckedRequest,

@@ -4,8 +4,12 @@ import json
 import re
 from typing import Any
 
+from msgspec.structs import replace
+
 from deskhand.api import bodies
 from deskhand.api.problems import invalid
+from deskhand.events.commands import Forbidden
+from deskhand.events.task import Task
 from deskhand.events.task_events import TaskCreated
 from deskhand.events.values import MODEL_ROLES, Budget, File, Limits, Priority, Wanted
 from deskhand.runtime.settings import Settings
@@ -48,15 +52,24 @@ async def brief_of(tasks: Tasks, settings: Settings, new: bodies.NewTask) -> Tas
     )
 
 
+async def brief_again(tasks: Tasks, settings: Settings, task: Task) -> TaskCreated:
+    """To start at once, with the models that the task came to use."""
+    wanted = task.brief.computer
+    if wanted and not await fleet.find(tasks.database, wanted.id):
+        raise Forbidden(f"The task's computer, {wanted.name}, has been deleted. Create a new task instead.")
+    notify = bool(settings.webhook_url or settings.alert_urls)
+    return replace(task.brief, run_at=None, models=task.models, notify=notify)
+
+
 def models_by_role(model: str | None, models: bodies.ModelsBody | None) -> dict[str, str]:
-    chosen = {} if model is None else {str(role): _checked_model(model, "model") for role in MODEL_ROLES}
+    chosen = {} if model is None else {str(role): checked_model(model, "model") for role in MODEL_ROLES}
     for role in MODEL_ROLES:
         if (name := getattr(models, role, None)) is not None:
-            chosen[str(role)] = _checked_model(name, f"models.{role}")
+            chosen[str(role)] = checked_model(name, f"models.{role}")
     return chosen
 
 
-def _checked_model(name: str, field: str) -> str:
+def checked_model(name: str, field: str) -> str:
     if not _MODEL_NAME.fullmatch(name):
         raise invalid(
             field, "give NAME, openai/NAME or relay/NAME, in at most 200 letters, digits and . _ : @ / + -"

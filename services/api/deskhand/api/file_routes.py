@@ -1,6 +1,7 @@
 """A task's result files and the blobs that its events refer to."""
 
 import re
+from collections.abc import AsyncIterator
 from typing import Annotated
 from urllib.parse import quote
 
@@ -15,7 +16,8 @@ from deskhand.events.values import Blob
 from deskhand.events.views import FileView, Page
 from deskhand.worker.tasks import Tasks
 
-_BYTES, _ZIP = "application/octet-stream", "application/zip"
+_BYTES, _ZIP, _PNG = "application/octet-stream", "application/zip", "image/png"
+_FOR_GOOD = "private, max-age=31536000, immutable"
 
 
 class FileRoutes(Controller):
@@ -57,7 +59,21 @@ class FileRoutes(Controller):
         blob = await tasks.blobs.find(id, sha256) if re.fullmatch("[0-9a-f]{64}", sha256) else None
         if blob is None:
             raise NotFoundException(f"No event of this task refers to the blob {sha256}.")
-        return _download(tasks, blob, sha256)
+        chunks = tasks.blobs.stream(blob)
+        first = await anext(chunks)
+        headers = _as_attachment(sha256) | {"Content-Length": str(blob.size), "Cache-Control": _FOR_GOOD}
+        # Browsers show a picture only under its own type. No other kind of content is named.
+        return Stream(
+            _joined(first, chunks),
+            media_type=_PNG if first.startswith(b"\x89PNG") else _BYTES,
+            headers=headers,
+        )
+
+
+async def _joined(first: bytes, rest: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    yield first
+    async for chunk in rest:
+        yield chunk
 
 
 def _download(tasks: Tasks, blob: Blob, name: str) -> Stream:

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import msgspec
-from litestar import Controller, get
+from litestar import Controller, Response, get
+from litestar.exceptions import NotFoundException
 from litestar.params import Parameter
 from litestar.response import Stream
 
@@ -25,7 +26,7 @@ from deskhand.events.views import (
     view_event,
     view_model_call,
 )
-from deskhand.llm.transcript import rebuild_requests
+from deskhand.llm.transcript import rebuild_request, rebuild_requests
 from deskhand.runtime.errors import Unavailable
 from deskhand.store import excerpts, log
 from deskhand.worker.tasks import Tasks
@@ -94,6 +95,21 @@ class HistoryRoutes(Controller):
         await existing(tasks, id)
         bodies = rebuild_requests(tasks.blobs, await log.read(tasks.database, id))
         return Stream((body + b"\n" async for body in bodies), media_type="application/x-ndjson")
+
+    @get("/requests/{version:int}", summary="Rebuild the model request that got the reply at this version")
+    async def replay_request(
+        self,
+        tasks: Tasks,
+        id: TaskId,
+        version: Annotated[int, Parameter(description="Of a `model_replied`.")],
+    ) -> Response[dict[str, Any]]:
+        await existing(tasks, id)
+        replies = await excerpts.of_types(tasks.database, id, ["model_replied"])
+        if (body := await rebuild_request(tasks.blobs, replies, version)) is None:
+            raise NotFoundException(
+                f"Event {version} is not a model's reply. GET /api/v1/tasks/{id}/calls lists them."
+            )
+        return Response(cast(dict[str, Any], body), media_type="application/json")  # Bytes go as they are.
 
 
 async def _server_sent(tasks: Tasks, task_id: str, version: int) -> AsyncGenerator[bytes]:

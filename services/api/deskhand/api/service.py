@@ -7,8 +7,10 @@ import uvicorn
 
 from deskhand.api.access import Access
 from deskhand.api.app import create_app
+from deskhand.api.credentials import Credentials
 from deskhand.api.live.passes import Passes
 from deskhand.api.live.previews import Previews
+from deskhand.api.ui.page import WebPage
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.kept import owner_token
 from deskhand.runtime.settings import Settings
@@ -29,7 +31,12 @@ async def serve(settings: Settings) -> None:
     token = owner_token(settings)
     passes = Passes(settings.preview_url or f"http://localhost:{preview_listener.getsockname()[1]}", token)
     async with open_tasks(settings, actor="owner", patient=False) as tasks, asyncio.TaskGroup() as group:
-        server = _Server(_configuration(Access(create_app(tasks, settings, passes), settings, token)))
+        credentials = Credentials(tasks.database, token)
+        # A port that is picked free changes at a restart, and an open page keeps its policy.
+        is_fixed = settings.preview_url or settings.preview_port
+        page = WebPage(passes.origins if is_fixed else "http://*.localhost:*")
+        app = Access(create_app(tasks, settings, passes, credentials), page, settings, credentials)
+        server = _Server(_configuration(app))
         previews = await asyncio.start_server(Previews(tasks, passes).serve, sock=preview_listener)
         group.create_task(keep_beating(tasks.database, "api"))
         serving = asyncio.create_task(server.serve([listener]))

@@ -10,13 +10,14 @@ from litestar import Controller, delete, get, post
 from litestar.params import Parameter
 
 from deskhand.api import bodies
-from deskhand.api.briefs import brief_of, models_by_role
+from deskhand.api.briefs import brief_again, brief_of, models_by_role
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, no_such_task, well_formed
 from deskhand.api.problems import invalid
 from deskhand.api.saying import say_once
 from deskhand.events import commands
 from deskhand.events.evolve import fold
 from deskhand.events.task import Task
+from deskhand.events.task_events import TaskCreated
 from deskhand.events.values import Status
 from deskhand.events.views import Page, TaskView, view_task
 from deskhand.runtime.settings import Settings
@@ -40,11 +41,11 @@ class TaskRoutes(Controller):
         data: bodies.NewTask,
         key: Key = None,
     ) -> TaskView:
-        task_id = str(uuid.uuid5(_IDEMPOTENCY, key) if key else uuid.uuid4())
-        task = await _apply(tasks, Task(task_id), commands.Create(await brief_of(tasks, settings, data)))
-        if task.deleted:
-            raise commands.Forbidden("The task with this Idempotency-Key was deleted. Use a new key.")
-        return view_task(task)
+        return await _create(tasks, await brief_of(tasks, settings, data), key)
+
+    @post("/{id:str}/again", summary="Create a new task with the same brief and files")
+    async def run_again(self, tasks: Tasks, settings: Settings, id: TaskId, key: Key = None) -> TaskView:
+        return await _create(tasks, await brief_again(tasks, settings, await existing(tasks, id)), key)
 
     @get(summary="List tasks, newest first")
     async def list_tasks(
@@ -113,6 +114,14 @@ class TaskRoutes(Controller):
     async def reject(self, tasks: Tasks, id: TaskId, data: bodies.Rejection | None = None) -> TaskView:
         data = data or bodies.Rejection()
         return await _command(tasks, id, commands.Reject(data.note or "", data.version))
+
+
+async def _create(tasks: Tasks, brief: TaskCreated, key: str | None) -> TaskView:
+    task_id = str(uuid.uuid5(_IDEMPOTENCY, key) if key else uuid.uuid4())
+    task = await _apply(tasks, Task(task_id), commands.Create(brief))
+    if task.deleted:
+        raise commands.Forbidden("The task with this Idempotency-Key was deleted. Use a new key.")
+    return view_task(task)
 
 
 async def _command(tasks: Tasks, task_id: str, command: commands.PersonCommand) -> TaskView:

@@ -33,6 +33,7 @@ class Passes:
                 "Give one such as https://preview.example.com, with a wildcard DNS record."
             )
         self.is_secure = self._base.scheme == "https"
+        self.origins = f"{self._base.scheme}://*.{self._base.netloc}"
 
     def origin(self, pass_: Pass) -> str:
         label = self._sign(b"origin", msgspec.msgpack.encode([pass_.watched, pass_.port]))[:24]

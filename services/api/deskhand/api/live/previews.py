@@ -9,6 +9,7 @@ from functools import partial
 import h11
 from litestar.exceptions import HTTPException
 
+from deskhand.api.credentials import COOKIE_PREFIX
 from deskhand.api.live.exchange import Header, Peer, closing, exchange
 from deskhand.api.live.passes import ENTRANCE, Pass, Passes
 from deskhand.bus.tunnels import Broken, Declined, open_tunnel
@@ -17,6 +18,10 @@ from deskhand.runtime.errors import Unavailable
 from deskhand.worker.tasks import Tasks
 
 _COOKIE = "deskhand_preview"
+_FRAMED = "_framed"
+# In a frame of another site a browser keeps only such cookies, and only for frames of that site.
+_IN_A_FRAME = b"; SameSite=None; Secure; Partitioned"
+_OURS = (_COOKIE.encode(), COOKIE_PREFIX.encode())
 _PATIENCE_S = 30.0
 _NO_PASS = "This preview needs a link that has not expired. Ask the API for a new one."
 
@@ -57,17 +62,21 @@ class Previews:
         text = request.target.decode().removeprefix(ENTRANCE).partition("?")[0]
         if not self._passes.check(text, _header(request, b"host")):
             raise HTTPException(_NO_PASS, status_code=403)
-        cookie = f"{_COOKIE}={text}; Path=/; HttpOnly; SameSite=Lax{'; Secure' * self._passes.is_secure}"
-        await visitor.answer(303, "The preview is at /.", [("location", "/"), ("set-cookie", cookie)])
+        cookies = [f"{_COOKIE}={text}; Path=/; HttpOnly; SameSite=Lax{'; Secure' * self._passes.is_secure}"]
+        if _header(request, b"sec-fetch-dest") == "iframe":
+            cookies.append(f"{_COOKIE}{_FRAMED}={text}; Path=/; HttpOnly{_IN_A_FRAME.decode()}")
+        headers = [("location", "/"), *(("set-cookie", cookie) for cookie in cookies)]
+        await visitor.answer(303, "The preview is at /.", headers)
 
     def _admitted(self, request: h11.Request) -> Pass:
-        offered = re.findall(rf"(?:^|;)\s*{_COOKIE}=([\w.-]+)", _header(request, b"cookie"))
+        offered = re.findall(rf"(?:^|;)\s*{_COOKIE}(?:{_FRAMED})?=([\w.-]+)", _header(request, b"cookie"))
         checked = (self._passes.check(text, _header(request, b"host")) for text in offered)
         if not (pass_ := next(filter(None, checked), None)):
             raise HTTPException(_NO_PASS, status_code=403)
         # Sibling subdomains can count as one site, so a browser may send the cookie on their behalf.
         is_foreign = _header(request, b"origin") not in ("", self._passes.origin(pass_))
-        if is_foreign or (_header(request, b"sec-fetch-site") == "same-site" and not _is_visit(request)):
+        is_from_elsewhere = _header(request, b"sec-fetch-site") in ("same-site", "cross-site")
+        if is_foreign or (is_from_elsewhere and not _is_visit(request)):
             raise HTTPException("Another site's page may not use this preview.", status_code=403)
         return pass_
 
@@ -79,7 +88,8 @@ class Previews:
             asyncio.timeout(pass_.expires - time.time()),
             open_tunnel(self._tasks.bus, seat.machine, Connection(seat.computer, pass_.port)) as tunnel,
         ):
-            await exchange(visitor, Peer.app(tunnel), inner, partial(self._outwards, pass_))
+            is_framed = f"{_COOKIE}{_FRAMED}=" in _header(request, b"cookie")
+            await exchange(visitor, Peer.app(tunnel), inner, partial(self._outwards, pass_, is_framed))
 
     def _inwards(self, request: h11.Request, port: int) -> list[Header]:
         """As from a browser inside the sandbox, since dev servers refuse other hosts and origins."""
@@ -88,18 +98,19 @@ class Previews:
         for name, value in request.headers.raw_items():
             if name.lower() == b"cookie":
                 crumbs = (crumb.strip() for crumb in value.split(b";"))
-                value = b"; ".join(each for each in crumbs if not each.startswith(f"{_COOKIE}=".encode()))
+                value = b"; ".join(each for each in crumbs if not each.startswith(_OURS))
             if value and not self._passes.reveals_token(value) and ENTRANCE.encode() not in value:
                 headers.append((name, own.get(name.lower(), value)))
         return headers if _header(request, b"upgrade") else closing(headers)
 
-    def _outwards(self, pass_: Pass, header: Header) -> Header:
+    def _outwards(self, pass_: Pass, is_framed: bool, header: Header) -> Header:
         name, value = header
         if name.lower() == b"location":
             inside = rb"^http://(localhost|127\.0\.0\.1):%d(?=[/?#]|$)" % pass_.port
             return name, re.sub(inside, self._passes.origin(pass_).encode(), value)
         if name.lower() == b"set-cookie":  # For this preview alone.
-            return name, re.sub(rb"(?i);\s*domain\s*=[^;]*", b"", value).strip()
+            value = re.sub(rb"(?i);\s*domain\s*=[^;]*", b"", value).strip()
+            return name, value + _IN_A_FRAME if is_framed else value  # The last of an attribute counts.
         return header
 
 

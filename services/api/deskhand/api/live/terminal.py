@@ -1,4 +1,4 @@
-"""What a computer's commands print, as server-sent events."""
+"""What a computer's commands print."""
 
 import asyncio
 import time
@@ -20,21 +20,27 @@ _STILL_HERE = b": still here\n\n"
 
 
 async def printed_events(tasks: Tasks, watched: Watched, last_id: str) -> AsyncGenerator[bytes]:
-    """Waits for a desktop, and goes on with the next one, until the task is over."""
     # If the database goes, the stream ends, and the client comes back from its last id.
     with suppress(Unavailable, NotFoundException):
-        while True:
-            is_over, seat = await watched.is_over(tasks), await watched.seat(tasks)
-            yield _STILL_HERE
-            if seat:
-                async with aclosing(_pieces(tasks, watched, seat, last_id)) as pieces:
-                    async for piece in pieces:
-                        last_id = piece.id if piece else last_id
-                        yield _event(piece) if piece else _STILL_HERE
-            if is_over:
-                break
-            await asyncio.sleep(RECHECK_S)
+        async with aclosing(printed(tasks, watched, last_id)) as pieces:
+            async for piece in pieces:
+                yield _event(piece) if piece else _STILL_HERE
         yield b"event: end\ndata: {}\n\n"
+
+
+async def printed(tasks: Tasks, watched: Watched, last_id: str) -> AsyncGenerator[Printed | None]:
+    """Waits for a desktop, and goes on with the next one, until the task is over. None is a quiet moment."""
+    while True:
+        is_over, seat = await watched.is_over(tasks), await watched.seat(tasks)
+        yield None
+        if seat:
+            async with aclosing(_pieces(tasks, watched, seat, last_id)) as pieces:
+                async for piece in pieces:
+                    last_id = piece.id if piece else last_id
+                    yield piece
+        if is_over:
+            return
+        await asyncio.sleep(RECHECK_S)
 
 
 async def _pieces(tasks: Tasks, watched: Watched, seat: Seat, last_id: str) -> AsyncGenerator[Printed | None]:

@@ -11,6 +11,7 @@ from deskhand.cli.local.record import Urls
 from deskhand.cli.local.roles import DESKHAND as DESKHAND
 from deskhand.cli.local.roles import ROLES as ROLES
 from deskhand.llm.keys import key_variables
+from deskhand.runtime.dotenv_file import SHARED_MARK
 from deskhand.runtime.settings import Settings, load_settings, variable
 
 _PINNED = ("data_dir", "host", "port")  # A later edit of `.env` must not move a restarted service.
@@ -42,7 +43,8 @@ def service_environment(role: str, base: Mapping[str, str], urls: Urls) -> dict[
             harmless.pop(name, None)
         return harmless | {variable("nats_url"): urls.desktopd_nats}
     unprivileged = {name: value for name, value in base.items() if name != variable("database_owner_url")}
-    return unprivileged | {variable("database_url"): urls.database, variable("nats_url"): urls.nats}
+    servers = {variable("database_url"): urls.database, variable("nats_url"): urls.nats}
+    return unprivileged | servers | {SHARED_MARK: "1"}
 
 
 class Service(Child):

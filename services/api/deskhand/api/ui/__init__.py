@@ -1,0 +1,1 @@
+"""The web page, and the routes that only it uses. None of them is a public interface."""

@@ -1,0 +1,80 @@
+"""What the page's sockets say about tasks. The bus only wakes a feed: the facts come from the database."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+
+from litestar.exceptions import NotFoundException
+
+from deskhand.api.lookup import no_such_task, well_formed
+from deskhand.bus import stream, words
+from deskhand.events.views import view_event
+from deskhand.store import listing, log
+from deskhand.worker.tasks import Tasks
+
+Message = dict[str, object]
+
+_RECHECK_S = 2.0  # For a message that the bus has lost.
+_BATCH_EVENTS, _RECHECKED_TASKS = 2000, 500
+_GATHER_S = 0.05  # A busy fleet changes its tasks more often than a list can show.
+
+
+async def one_task(tasks: Tasks, task_id: str, after: int) -> AsyncGenerator[Message]:
+    with suppress(NotFoundException):
+        async with (
+            stream.watching(tasks.bus, well_formed(task_id)) as changed,
+            words.hearing(tasks.bus, task_id) as heard,
+        ):
+            is_first, recheck_at = True, 0.0
+            while True:
+                if changed.is_set() or time.monotonic() >= recheck_at:
+                    changed.clear()
+                    recheck_at = time.monotonic() + _RECHECK_S
+                    if (task := await listing.find_task(tasks.database, task_id)) is None:
+                        raise no_such_task(task_id)
+                    while is_first or after < task.version:
+                        count = max(min(task.version - after, _BATCH_EVENTS), 0)
+                        found = await log.read(tasks.database, task_id, after, count)
+                        is_first, after = False, after + len(found)
+                        yield {"type": "events", "items": [*map(view_event, found)], "task": task}
+                if news := heard.take():
+                    yield {"type": "words"} | news
+                await _until_any(recheck_at, changed, heard.has_news)
+    yield {"type": "gone"}
+
+
+async def all_tasks(tasks: Tasks) -> AsyncGenerator[Message]:
+    async with stream.watching_all(tasks.bus) as (changed, stirred):
+        known = await listing.current_versions(tasks.database, _RECHECKED_TASKS)
+        yield {"type": "ready"}
+        while True:
+            recheck_at = time.monotonic() + _RECHECK_S
+            while await _until_any(recheck_at, changed):
+                changed.clear()
+                ids = [*stirred]
+                stirred.clear()
+                for id_, task in (await listing.find_tasks(tasks.database, ids)).items():
+                    if task is None:
+                        known.pop(id_, None)
+                        yield {"type": "deleted", "id": id_}
+                    elif known.get(id_) != task.version:
+                        known[id_] = task.version
+                        yield {"type": "task", "task": task}
+                await asyncio.sleep(_GATHER_S)
+            current = await listing.current_versions(tasks.database, _RECHECKED_TASKS)
+            stirred |= {id_ for id_, _ in known.items() ^ current.items()}
+            known = {id_: version for id_, version in known.items() if id_ in current}
+            if stirred:
+                changed.set()
+
+
+async def _until_any(deadline: float, *events: asyncio.Event) -> bool:
+    """False once the deadline has passed."""
+    waits = [asyncio.create_task(event.wait()) for event in events]
+    try:
+        await asyncio.wait(waits, timeout=deadline - time.monotonic(), return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()
+    return time.monotonic() < deadline
