@@ -1,3 +1,101 @@
+import { Monitor, MonitorOff } from "lucide-react";
+import { Link } from "wouter";
+import { ApiError } from "../api/http";
+import type { Schemas } from "../api/types";
+import { useTaskLog } from "../api/useTaskLog";
+import { PageHeader } from "../shell/PageHeader";
+import { buttonClass } from "../ui/Button";
+import { Empty, Loading, Problem } from "../ui/States";
+import { Desktop, type Driver } from "./desktop/Desktop";
+import { leaseOf } from "./lease";
+import styles from "./panels.module.css";
+import { Split } from "./Split";
+import { TaskDesktop } from "./TaskDesktop";
+import { TerminalPanel } from "./terminal/TerminalPanel";
+import { useHold } from "./useHold";
+
+type Computer = Schemas["ComputerView"];
+
 export function ComputerPage({ id }: { id: string }) {
-  return <h1>{id}</h1>;
+  const holding = useHold(id);
+  const { data: computer, error, refetch } = holding.computer;
+  const isGone = error instanceof ApiError && error.status === 404;
+  return (
+    <div className={styles.column}>
+      <PageHeader title={computer?.name ?? "Computer"}>
+        {computer?.task && (
+          <Link className={buttonClass()} href={`/tasks/${computer.task}`}>
+            Open its task
+          </Link>
+        )}
+      </PageHeader>
+      {isGone ? (
+        <Empty icon={MonitorOff} title="There is no such computer">
+          <p>It was deleted, or went with its task.</p>
+          <Link href="/computers">See all computers</Link>
+        </Empty>
+      ) : computer ? (
+        <Split
+          name="computer"
+          label="Height of the desktop"
+          orientation="vertical"
+          firstPercent={72}
+          first={computer.task ? <LentDesktop task={computer.task} /> : <OwnDesktop computer={computer} holding={holding} />}
+          second={<TerminalPanel of={`computers/${computer.id}`} events={[]} liveSince={0} hasEnded={false} />}
+        />
+      ) : error ? (
+        <div className={styles.padded}>
+          <Problem error={error} onRetry={refetch} />
+        </div>
+      ) : (
+        <Loading what="the computer" />
+      )}
+    </div>
+  );
+}
+
+/** While a task has the computer, it is the task that a person takes over. */
+function LentDesktop({ task: id }: { task: string }) {
+  const { task, events } = useTaskLog(id);
+  return task ? <TaskDesktop task={task} events={events} lease={leaseOf(events)} /> : <Loading what="the desktop" />;
+}
+
+function OwnDesktop({ computer, holding }: { computer: Computer; holding: ReturnType<typeof useHold> }) {
+  const { isMine, change } = holding;
+  const { hold, state, kind } = computer;
+  const isLive = hold !== null && state !== "offline" && kind !== "attached";
+  const driver: Driver = isMine
+    ? { who: "you", text: "You are driving. Tasks wait" }
+    : { who: "nobody", text: hold === null ? "Not in use" : "Taken over somewhere else. View only" };
+  return (
+    <Desktop
+      of={`computers/${computer.id}`}
+      driver={driver}
+      instead={isLive ? undefined : <NoScreen computer={computer} />}
+      onTakeOver={state === "idle" ? () => change.mutate({ verb: "takeover", hold: null }) : undefined}
+      onHandBack={hold === null ? undefined : () => change.mutate({ verb: "resume", hold })}
+      isBusy={change.isPending}
+      error={change.error}
+    />
+  );
+}
+
+function NoScreen({ computer }: { computer: Computer }) {
+  if (computer.state === "offline")
+    return (
+      <Empty icon={MonitorOff} title="This computer is offline">
+        <p>It comes back when its machine does.</p>
+      </Empty>
+    );
+  if (computer.kind === "attached")
+    return (
+      <Empty icon={Monitor} title="An attached screen has no live view">
+        <p>Take it over to keep tasks away while you work at it.</p>
+      </Empty>
+    );
+  return (
+    <Empty icon={Monitor} title="This computer is idle">
+      <p>Take it over to start its desktop, such as to log in to a site. Later tasks find what you leave.</p>
+    </Empty>
+  );
 }

@@ -1,0 +1,96 @@
+import { FitAddon } from "@xterm/addon-fit";
+import { Terminal } from "@xterm/xterm";
+import "@xterm/xterm/css/xterm.css";
+import { watchTheme } from "./theme";
+import { type Piece, Typesetter } from "./typesetter";
+
+const KEPT_CHARACTERS = 300_000;
+const SETTLE_MS = 60;
+const LEFT_OUT: Piece = { stream: "skipped", text: "Earlier output left out\n" };
+
+/** A read-only xterm that fills an element. It keeps its pieces, to set them anew at another width. */
+export class Printer {
+  private readonly terminal: Terminal;
+  private readonly fitter = new FitAddon();
+  private readonly resizes = new ResizeObserver(() => this.fitSoon());
+  private readonly stopTheme: () => void;
+  private typesetter = new Typesetter(80);
+  private pieces: Piece[] = [];
+  private characters = 0;
+  private hasDropped = false;
+  private timer = 0;
+
+  constructor(element: HTMLElement) {
+    this.terminal = new Terminal({
+      disableStdin: true,
+      screenReaderMode: true,
+      scrollback: 20_000,
+      fontFamily: getComputedStyle(element).getPropertyValue("--mono"),
+      fontSize: 12,
+      fontWeightBold: 600,
+      lineHeight: 1.25,
+    });
+    this.stopTheme = watchTheme(element, (theme) => {
+      this.terminal.options.theme = theme;
+    });
+    this.terminal.loadAddon(this.fitter);
+    this.terminal.open(element);
+    this.terminal.textarea?.setAttribute("aria-label", "Terminal output, read-only");
+    this.terminal.textarea?.setAttribute("inputmode", "none");
+    element.querySelector("[aria-live]")?.setAttribute("aria-live", "off"); // It would talk over the chat.
+    this.terminal.attachCustomKeyEventHandler((event) => this.scrollBy(event));
+    this.fitter.fit();
+    this.resizes.observe(element);
+  }
+
+  replace(pieces: Piece[]) {
+    [this.pieces, this.characters, this.hasDropped] = [[], 0, false];
+    for (const piece of pieces) this.keep(piece);
+    this.reprint();
+  }
+
+  print(piece: Piece) {
+    this.keep(piece);
+    this.terminal.write(this.typesetter.set(piece));
+  }
+
+  dispose() {
+    clearTimeout(this.timer);
+    this.resizes.disconnect();
+    this.stopTheme();
+    this.terminal.dispose();
+  }
+
+  private keep(piece: Piece) {
+    this.pieces.push(piece);
+    this.characters += piece.text.length;
+    while (this.characters > KEPT_CHARACTERS) {
+      this.characters -= this.pieces.shift()?.text.length ?? 0;
+      this.hasDropped = true;
+    }
+  }
+
+  private reprint() {
+    this.typesetter = new Typesetter(this.terminal.cols);
+    const pieces = this.hasDropped ? [LEFT_OUT, ...this.pieces] : this.pieces;
+    this.terminal.write(Typesetter.START + pieces.map((piece) => this.typesetter.set(piece)).join(""));
+  }
+
+  private fitSoon() {
+    clearTimeout(this.timer);
+    this.timer = window.setTimeout(() => {
+      const columns = this.terminal.cols;
+      this.fitter.fit();
+      if (this.terminal.cols !== columns) this.reprint();
+    }, SETTLE_MS);
+  }
+
+  /** xterm gets no key, so Tab leaves it and Ctrl+C copies. */
+  private scrollBy(event: KeyboardEvent): false {
+    const { rows, buffer } = this.terminal;
+    const all = buffer.active.length;
+    const lines = { ArrowUp: -1, ArrowDown: 1, PageUp: -rows, PageDown: rows, Home: -all, End: all }[event.key];
+    if (lines && event.type === "keydown") this.terminal.scrollLines(lines);
+    return false;
+  }
+}
