@@ -40,8 +40,16 @@ export function ComputerPage({ id }: { id: string }) {
           label="Height of the desktop"
           orientation="vertical"
           firstPercent={72}
-          first={computer.task ? <LentDesktop task={computer.task} /> : <OwnDesktop computer={computer} holding={holding} />}
-          second={<TerminalPanel of={`computers/${computer.id}`} events={[]} liveSince={0} hasEnded={false} />}
+          first={
+            computer.task ? (
+              <LentDesktop task={computer.task} />
+            ) : (
+              <OwnDesktop computer={computer} holding={holding} />
+            )
+          }
+          second={
+            <TerminalPanel of={`computers/${computer.id}`} events={[]} liveSince={0} hasEnded={false} />
+          }
         />
       ) : error ? (
         <div className={styles.padded}>
@@ -57,7 +65,11 @@ export function ComputerPage({ id }: { id: string }) {
 /** While a task has the computer, it is the task that a person takes over. */
 function LentDesktop({ task: id }: { task: string }) {
   const { task, events } = useTaskLog(id);
-  return task ? <TaskDesktop task={task} events={events} lease={leaseOf(events)} /> : <Loading what="the desktop" />;
+  return task ? (
+    <TaskDesktop task={task} events={events} lease={leaseOf(events)} />
+  ) : (
+    <Loading what="the desktop" />
+  );
 }
 
 function OwnDesktop({ computer, holding }: { computer: Computer; holding: ReturnType<typeof useHold> }) {

@@ -5,9 +5,9 @@ import { TabBar } from "../ui/TabBar";
 import { useNarrow } from "../ui/useNarrow";
 import type { View } from "./AgentLayout";
 import { leaseOf } from "./lease";
+import styles from "./panels.module.css";
 import { Preview } from "./preview/Preview";
 import { usePorts } from "./preview/usePorts";
-import styles from "./panels.module.css";
 import { Split } from "./Split";
 import { TaskDesktop } from "./TaskDesktop";
 import { TerminalPanel } from "./terminal/TerminalPanel";
@@ -43,7 +43,14 @@ export default function TaskComputer({ task, events, view, onView }: Props) {
       only={isNarrow ? (view === "Terminal" ? "second" : "first") : undefined}
       first={
         <>
-          {!isNarrow && <TabBar<View> label="Screen" tabs={TABS} chosen={showsDesktop ? "Desktop" : "Preview"} onChoose={onView} />}
+          {!isNarrow && (
+            <TabBar<View>
+              label="Screen"
+              tabs={TABS}
+              chosen={showsDesktop ? "Desktop" : "Preview"}
+              onChoose={onView}
+            />
+          )}
           {showsDesktop && <TaskDesktop task={task} events={events} lease={lease} />}
           <section aria-label="Preview" className={styles.column} hidden={view !== "Preview"}>
             <Preview task={task} ports={ports} isShown={view === "Preview"} />
@@ -52,7 +59,12 @@ export default function TaskComputer({ task, events, view, onView }: Props) {
       }
       second={
         (!isNarrow || view === "Terminal") && (
-          <TerminalPanel of={`tasks/${task.id}`} events={events} liveSince={lease.openedAt} hasEnded={hasEnded(task)} />
+          <TerminalPanel
+            of={`tasks/${task.id}`}
+            events={events}
+            liveSince={lease.openedAt}
+            hasEnded={hasEnded(task)}
+          />
         )
       }
     />

@@ -36,7 +36,10 @@ function driverOf(task: Task, lease: Lease): Driver {
   if (task.computer === null) return { who: "nobody", text: "No computer in use" };
   if (hasEnded(task)) return { who: "nobody", text: "The task has ended. View only" };
   if (task.control === "person")
-    return { who: "you", text: lease.isAttached ? "You are driving, at that screen itself" : "You are driving" };
+    return {
+      who: "you",
+      text: lease.isAttached ? "You are driving, at that screen itself" : "You are driving",
+    };
   if (lease.isTakenOver) return { who: "agent", text: "Stopping the agent…" };
   if (waitsForPerson(task)) return { who: "nobody", text: "The agent waits for you. View only" };
   return { who: "agent", text: "The agent is driving" };
@@ -62,7 +65,9 @@ function LastScreenshot({ task, events, lease }: Props) {
     );
   return (
     <Empty icon={Monitor} title={lease.isAttached ? why : "Waiting for a desktop"}>
-      <p>{lease.isAttached ? "Its screenshots will show here." : "It will show here if the task needs one."}</p>
+      <p>
+        {lease.isAttached ? "Its screenshots will show here." : "It will show here if the task needs one."}
+      </p>
     </Empty>
   );
 }

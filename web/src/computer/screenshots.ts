@@ -17,7 +17,8 @@ export function screenshotsOf(events: readonly Logged[]): (Screenshot | null)[] 
       if (image && !isScreen) known.add(image.sha256);
       blob = (isScreen && image) || before;
     }
-    if (event.type === "model_replied") blob = event.request.images.findLast(({ sha256 }) => !known.has(sha256));
+    if (event.type === "model_replied")
+      blob = event.request.images.findLast(({ sha256 }) => !known.has(sha256));
     if (blob && size) newest = { blob, at, ...size };
     return newest;
   });

@@ -22,7 +22,8 @@ export function useHold(id: string) {
   });
   const [hold, setHold] = useStored<number | null>(`hold.${computer.data?.id}`, null);
   const change = useMutation({
-    mutationFn: ({ verb, hold }: Change) => body(api.POST(`/api/v1/computers/{id}/${verb}`, { params, body: { hold } })),
+    mutationFn: ({ verb, hold }: Change) =>
+      body(api.POST(`/api/v1/computers/{id}/${verb}`, { params, body: { hold } })),
     onSuccess: async (view: Schemas["ComputerView"]) => {
       await queries.cancelQueries({ queryKey });
       setHold(view.hold);

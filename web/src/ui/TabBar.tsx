@@ -3,7 +3,12 @@ import type { KeyboardEvent } from "react";
 import styles from "./TabBar.module.css";
 
 export type Tab<Name> = { name: Name; icon?: LucideIcon };
-type Props<Name> = { label: string; tabs: readonly Tab<Name>[]; chosen: Name; onChoose: (name: Name) => void };
+type Props<Name> = {
+  label: string;
+  tabs: readonly Tab<Name>[];
+  chosen: Name;
+  onChoose: (name: Name) => void;
+};
 
 export function TabBar<Name extends string>({ label, tabs, chosen, onChoose }: Props<Name>) {
   const move = (event: KeyboardEvent, from: number) => {

@@ -30,7 +30,12 @@ export function Desktop({ of, driver, instead, onTakeOver, onHandBack, isBusy, e
   const drives = driver.who === "you" && !instead;
   const Icon = ICONS[driver.who];
   return (
-    <section ref={frame} aria-label="Desktop" className={`${panels.column} ${styles.desktop}`} data-driver={driver.who}>
+    <section
+      ref={frame}
+      aria-label="Desktop"
+      className={`${panels.column} ${styles.desktop}`}
+      data-driver={driver.who}
+    >
       <div className={styles.stage}>
         {instead ?? (
           <Suspense fallback={<Loading what="the desktop" />}>
@@ -54,7 +59,11 @@ export function Desktop({ of, driver, instead, onTakeOver, onHandBack, isBusy, e
         </p>
         {drives && <IconButton icon={ClipboardPaste} label="Paste text" onClick={() => setPasting(true)} />}
         {document.fullscreenEnabled && (!instead || isFull) && (
-          <IconButton icon={isFull ? Minimize : Maximize} label={isFull ? "Leave full screen" : "Full screen"} onClick={toggleFull} />
+          <IconButton
+            icon={isFull ? Minimize : Maximize}
+            label={isFull ? "Leave full screen" : "Full screen"}
+            onClick={toggleFull}
+          />
         )}
         {(onHandBack || onTakeOver) && (
           <Button

@@ -18,7 +18,6 @@ export default function LiveScreen({ of, drives, isPasting, onPasted, onLeave }:
   const [problem, setProblem] = useState<Error | null>(null);
   const leave = useEffectEvent(onLeave);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new attempt connects again.
   useEffect(() => showScreen(of, target.current as HTMLElement, setConnection), [of, attempt]);
 
   useEffect(() => {

@@ -36,7 +36,11 @@ export function showScreen(of: string, target: HTMLElement, tell: (connection: C
     const onConnect = () => {
       failures = 0;
       wasLive = true;
-      tell({ state: "live", rfb, canvas: [...target.querySelectorAll("canvas")].at(-1) as HTMLCanvasElement });
+      tell({
+        state: "live",
+        rfb,
+        canvas: [...target.querySelectorAll("canvas")].at(-1) as HTMLCanvasElement,
+      });
     };
     const onClose = ({ code, reason }: CloseEvent) => {
       forget();

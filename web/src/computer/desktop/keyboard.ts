@@ -33,7 +33,9 @@ export function watchKeys(rfb: RFB, canvas: HTMLElement, { onLeave, onPaste }: L
 
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.target !== canvas) return;
-    const letter = /^[ -~]$/.test(event.key) ? event.key.toLowerCase() : event.code.replace(/^Key/, "").toLowerCase();
+    const letter = /^[ -~]$/.test(event.key)
+      ? event.key.toLowerCase()
+      : event.code.replace(/^Key/, "").toLowerCase();
     const isChord = (event.ctrlKey || event.metaKey) && !event.altKey;
     if (event.key === "Control") heldControl = event.code === "ControlRight" ? RIGHT_CONTROL : CONTROL;
     if (isChord && (letter === "c" || letter === "x")) copiedThere = true;

@@ -47,7 +47,9 @@ export function Preview({ task, ports, isShown }: Props) {
     );
   return (
     <Empty icon={AppWindow} title="The preview has ended">
-      <p>Its result files are kept. {task.status !== "CANCELLED" && "To see it again, ask for it in the chat."}</p>
+      <p>
+        Its result files are kept. {task.status !== "CANCELLED" && "To see it again, ask for it in the chat."}
+      </p>
     </Empty>
   );
 }
@@ -72,7 +74,13 @@ function App({ task, port, ports, onChoose }: AppProps) {
         <Problem error={link.error} onRetry={link.refetch} />
         {link.isPending && <Loading what="the preview" />}
         {link.isSuccess && (
-          <iframe key={link.dataUpdatedAt} title={`The app on port ${port}`} src={link.data.url} sandbox={SANDBOX} referrerPolicy="no-referrer" />
+          <iframe
+            key={link.dataUpdatedAt}
+            title={`The app on port ${port}`}
+            src={link.data.url}
+            sandbox={SANDBOX}
+            referrerPolicy="no-referrer"
+          />
         )}
       </div>
       <div className={`${panels.bar} ${styles.controls}`}>

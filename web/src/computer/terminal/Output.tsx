@@ -27,7 +27,9 @@ export default function Output({ of, events, liveSince, hasEnded }: Source) {
   const printer = useRef<Printer>(null);
   const mark = useRef("");
   const [isEmpty, setEmpty] = useState(true);
-  const logged = useEffectEvent((through: number | null) => loggedPieces(events.slice(0, through ?? undefined)));
+  const logged = useEffectEvent((through: number | null) =>
+    loggedPieces(events.slice(0, through ?? undefined)),
+  );
 
   useEffect(() => {
     const made = new Printer(element.current as HTMLElement);
@@ -42,7 +44,6 @@ export default function Output({ of, events, liveSince, hasEnded }: Source) {
     setEmpty(pieces.length === 0);
   }, [liveSince]);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the stream ends with the task, and a follow-up needs it again.
   useEffect(() => {
     if (liveSince === null) return;
     const stop = listen<Message>({
@@ -51,7 +52,10 @@ export default function Output({ of, events, liveSince, hasEnded }: Source) {
         if (message.type === "end") return hasEnded ? stop() : undefined;
         mark.current = message.id;
         const { stream, text } = message;
-        printer.current?.print({ stream, text: stream === "skipped" ? text.replace(/\[… | …\]/g, "") : text });
+        printer.current?.print({
+          stream,
+          text: stream === "skipped" ? text.replace(/\[… | …\]/g, "") : text,
+        });
         setEmpty(false);
       },
     });

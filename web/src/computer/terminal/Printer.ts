@@ -89,7 +89,9 @@ export class Printer {
   private scrollBy(event: KeyboardEvent): false {
     const { rows, buffer } = this.terminal;
     const all = buffer.active.length;
-    const lines = { ArrowUp: -1, ArrowDown: 1, PageUp: -rows, PageDown: rows, Home: -all, End: all }[event.key];
+    const lines = { ArrowUp: -1, ArrowDown: 1, PageUp: -rows, PageDown: rows, Home: -all, End: all }[
+      event.key
+    ];
     if (lines && event.type === "keydown") this.terminal.scrollLines(lines);
     return false;
   }

@@ -8,7 +8,8 @@ import styles from "./Terminal.module.css";
 const Output = lazy(() => import("./Output"));
 
 export function TerminalPanel(source: Source) {
-  const isFromLog = source.liveSince === null && source.events.some(({ event }) => event.type === "computer_opened");
+  const isFromLog =
+    source.liveSince === null && source.events.some(({ event }) => event.type === "computer_opened");
   return (
     <section aria-label="Terminal" className={panels.column}>
       <div className={styles.heading}>

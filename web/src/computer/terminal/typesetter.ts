@@ -56,7 +56,8 @@ export class Typesetter {
       this.column = null;
       return emptyLine;
     }
-    if (token === "\t") return [..." ".repeat(8 - ((this.column ?? 0) % 8))].map((space) => this.put(stream, space)).join("");
+    if (token === "\t")
+      return [..." ".repeat(8 - ((this.column ?? 0) % 8))].map((space) => this.put(stream, space)).join("");
     if (token === "\r") this.isReturning = this.column !== null;
     if (/^\x1b\[[\d;]*m$/.test(token)) {
       this.colours[stream] = colourAfter(token, this.colours[stream] ?? "");
@@ -66,7 +67,8 @@ export class Typesetter {
     const width = SURELY_NARROW.test(token) ? 1 : 2;
     let start = "";
     if (this.column !== null && this.isReturning) start = this.startLine(stream);
-    else if (this.column === null || this.column + width > this.columns - GUTTER) start = this.newLine(stream);
+    else if (this.column === null || this.column + width > this.columns - GUTTER)
+      start = this.newLine(stream);
     this.column = (this.column ?? 0) + width;
     return start + token;
   }
