@@ -86,7 +86,7 @@ class Chance:
         return planned(task, self.rng.choice(["answer", "desktop", "app_create"]), self.rng.randint(1, 2))
 
     def turn(self, task):
-        calls, approval = (CLICK,) * self.rng.randint(0, 2), self.sometimes(NEEDS_APPROVAL)
+        calls, approval = (CLICK,) * self.rng.choice([0, 0, 1, 2, 6]), self.sometimes(NEEDS_APPROVAL)
         return reply(task, Role.EXECUTOR, calls=calls, text="Done.", approval=approval)
 
     def act(self, task):

@@ -66,6 +66,16 @@ def test_nothing_but_approval_lets_them_run(answer):
     assert [deed.result.outcome for deed in story.task.deeds] == ["not_run"]
 
 
+def test_a_message_that_overtakes_an_approval_stops_the_calls():
+    story = waiting_to_click()
+    story.do(c.Approve())
+
+    story.do(c.Say("No, wait."))
+    story.do(c.Admit())
+
+    assert (story.duties, story.task.deeds[0].result.outcome) == ({"turn"}, "not_run")
+
+
 def test_an_approval_does_not_carry_over_to_another_computer():
     story = waiting_to_click()
     story.later(1800)

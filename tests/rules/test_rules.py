@@ -7,7 +7,7 @@ import pytest
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.owed import addressees, owed, queue_rank
-from deskhand.events.values import Budget, Priority, Role, Wanted
+from deskhand.events.values import Budget, Priority, Result, Role, Wanted
 from deskhand.events.views import view_task
 from tests.rules.story import CLICK, OK, Story, failed, judged, planned, reply
 
@@ -292,3 +292,23 @@ def test_a_task_cut_off_from_its_files_gets_its_named_computer_back_before_any_o
     story.computer(e.ComputerLost("It went silent."))
 
     assert queue_rank(story.task) < queue_rank(urgent.task)
+
+
+def test_a_refusal_does_not_end_the_task_before_a_newer_message_is_heard():
+    story = Story().at_work()
+    refusal = reply(story.task, Role.EXECUTOR, flaw=e.Flaw("refused", "No."))
+    story.do(c.Say("It is my own account."))
+
+    assert (story.do(refusal), story.duties) == (["model_replied"], {"turn"})
+
+
+def test_a_verify_that_restarts_cut_short_runs_again_but_not_for_ever():
+    story = Story(verify="true").at_work()
+    story.do(reply(story.task, Role.EXECUTOR, text="Done."))
+
+    duties = []
+    for boot in (2, 3, 4):
+        story.do(c.RecordVerification(story.task.version, Result("unknown", "Restarted."), boot))
+        duties += story.duties
+
+    assert duties == ["verify", "verify", "judge"]

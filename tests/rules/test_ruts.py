@@ -90,3 +90,13 @@ def test_a_stuck_executor_that_has_in_fact_finished_is_reported_in_the_reflector
     story.do(judged(story.task, "success"))
 
     assert (story.task.status, story.task.report) == ("COMPLETED", "Because.")
+
+
+def test_a_message_is_heard_before_the_executor_counts_as_stuck():
+    story = Story().at_work()
+    story.do(reply(story.task, Role.EXECUTOR, calls=(CLICK,) * 6))
+    story.do(c.Say("Try the menu."))
+
+    story.do(c.RecordResults(story.task.pending.reply, (on("a"),) * 6))
+
+    assert story.duties == {"turn"}

@@ -57,7 +57,8 @@ def _consequences(task: Task) -> list[e.Event]:
         return []
     if task.plan_unapproved:
         return [e.ApprovalRequested("plan", "Its plan waits to be approved or rejected.")]
-    if task.phase == "working" and not task.pending and (stuck := task.rut.stuck()):
+    between_turns = task.phase == "working" and not task.pending and not task.held
+    if between_turns and (stuck := task.rut.stuck()) and not task.has_unheard_message():
         problem = None if task.brief.output_schema is None else "The executor gave no result."
         return [e.AttemptEnded("", result_problem=problem, stuck=stuck)]
     if task.phase == "finishing" and (task.lease is None or task.lease.collected):

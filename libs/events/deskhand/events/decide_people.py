@@ -12,6 +12,9 @@ from deskhand.events.values import Result, Status
 _ACTIVE = (Status.PENDING, Status.IN_PROGRESS)
 _RESUMABLE = (Status.PAUSED, Status.NEEDS_HELP)
 _LIVE = (*_ACTIVE, *_RESUMABLE, Status.NEEDS_REVIEW)
+_SUPERSEDED = Result(
+    "not_run", "Not executed: the person wrote before it began, so their approval has lapsed."
+)
 _REFUSED = Result("not_run", "Not executed: the person did not approve this. Do not try it another way.")
 
 
@@ -67,6 +70,8 @@ def _say(task: Task, text: str) -> list[e.Event]:
         return [e.TaskReopened(), message]
     if task.approval:
         return [message, *_refuse(task, "")]
+    if task.held:  # Approved, and not yet sent. The message may be "No, wait".
+        return [message, *answer_all(task.held.reply, task.held.calls, _SUPERSEDED)]
     asks = task.status is Status.NEEDS_HELP and not task.taken_over and not spent_limit(task, task.budget)
     return [message, e.TaskResumed()] if asks or task.status is Status.NEEDS_REVIEW else [message]
 

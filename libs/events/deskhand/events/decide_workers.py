@@ -84,6 +84,8 @@ def _is_late(task: Task, call: e.ModelReplied | e.ModelCallFailed) -> bool:
     overtaken = max(task.last_reply, task.ended_at) > call.built_from
     if overtaken or task.status.ended or task.phase != _PHASES[call.role]:
         return True
+    if isinstance(call, e.ModelReplied) and call.flaw and task.has_unheard_message(after=call.built_from):
+        return True  # It could fail the task before the message is heard.
     # Neither a verdict on a screen that a person may since have changed, nor a bad reply, may end
     # the task under their hands. Both are asked for again when it resumes.
     can_end_it = isinstance(call, e.ModelReplied) and (call.role is Role.REFLECTOR or call.flaw is not None)
@@ -139,17 +141,19 @@ def _after_turn(task: Task, record: c.RecordReply, ending: e.AttemptEnded) -> li
         return answer_all(task.version + 1, reply.calls, _INTERRUPTED)
     if reply.calls:
         return [record.approval] if record.approval else []
-    unheard = any(
-        isinstance(news.event, e.MessageSent) for news in task.untold if news.version > reply.built_from
-    )
-    return [] if unheard else [ending]
+    return [] if task.has_unheard_message(after=reply.built_from) else [ending]
 
 
 def _after_verification(task: Task, done: c.RecordVerification) -> list[e.Event]:
     overtaken = max(task.interrupted_at, task.last_reply) > done.built_from
     if overtaken or task.phase != "judging" or task.evidence.verification:
         return []
-    return [*_restart(task, done.boot), e.VerifyRan(done.result)]
+    restart = _restart(task, done.boot)
+    # A check that a restart cut short is run again. Not for ever, since it may be the cause.
+    restarts = sum(isinstance(news.event, e.DesktopRestarted) for news in task.untold)
+    if restart and done.result.exit_code is None and restarts < 2:
+        return restart
+    return [*restart, e.VerifyRan(done.result)]
 
 
 def _restart(task: Task, boot: int) -> list[e.Event]:

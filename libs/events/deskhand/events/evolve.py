@@ -13,7 +13,7 @@ from deskhand.events.evolve_work import evolve_work
 from deskhand.events.task import Notice, Task
 from deskhand.events.values import Status
 
-# No call or action takes longer, so a longer silence was an outage, which no budget pays for.
+# A longer silence was most likely an outage, which must not use up a budget.
 _LONGEST_WORK_S = 900.0
 _NEWS = (
     e.PlanMade,

@@ -12,6 +12,7 @@ from deskhand.events.task_events import (
     ApprovalRequested,
     AttemptEnded,
     Flaw,
+    MessageSent,
     StepJudged,
     TaskCreated,
 )
@@ -183,6 +184,9 @@ class Task(Struct, frozen=True):
 
     def trouble_of(self, role: Role) -> Trouble:
         return self.trouble if self.trouble.role is role else Trouble(role)
+
+    def has_unheard_message(self, after: int = 0) -> bool:
+        return any(isinstance(news.event, MessageSent) for news in self.untold if news.version > after)
 
     @property
     def uses_computer(self) -> bool:
