@@ -1,24 +1,28 @@
-import { lazy, Suspense, useEffect } from "react";
-import { Route, Switch } from "wouter";
-import { followTasks } from "../api/useLiveTasks";
-import { NewTask } from "../chat/NewTask";
-import { TaskPage } from "../chat/TaskPage";
-
-const RewindPage = lazy(async () => ({ default: (await import("../rewind/RewindPage")).RewindPage }));
-const ComputerPage = lazy(async () => ({ default: (await import("../computer/ComputerPage")).ComputerPage }));
+import { Redirect, Route, Switch } from "wouter";
+import { ErrorBoundary } from "./ErrorBoundary";
+import { SignIn } from "./session/SignIn";
+import { useSession } from "./session/useSession";
+import { rememberWanted } from "./session/wanted";
+import { useTheme } from "./useTheme";
+import { Workspace } from "./Workspace";
 
 export function App() {
-  useEffect(followTasks, []);
+  useTheme();
   return (
-    <main style={{ display: "flex", flexDirection: "column", height: "100%" }}>
-      <Suspense>
-        <Switch>
-          <Route path="/" component={NewTask} />
-          <Route path="/tasks/:id">{({ id }) => <TaskPage key={id} id={id} />}</Route>
-          <Route path="/tasks/:id/at/:version">{(at) => <RewindPage key={at.id} {...at} />}</Route>
-          <Route path="/computers/:id">{({ id }) => <ComputerPage key={id} id={id} />}</Route>
-        </Switch>
-      </Suspense>
-    </main>
+    <ErrorBoundary>
+      <Switch>
+        <Route path="/sign-in" component={SignIn} />
+        <Route component={SignedIn} />
+      </Switch>
+    </ErrorBoundary>
   );
+}
+
+function SignedIn() {
+  const { data: isSignedIn, isFetched } = useSession();
+  if (isSignedIn === false) {
+    rememberWanted();
+    return <Redirect to="/sign-in" replace />;
+  }
+  return isFetched ? <Workspace /> : null;
 }

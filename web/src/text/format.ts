@@ -4,6 +4,7 @@ const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", ti
 
 export const dollars = (usd: number) => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
 export const count = (number: number) => compact.format(number);
+export const percent = (part: number) => `${Math.round(part * 100)}%`;
 export const plural = (number: number, noun: string) =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
@@ -25,4 +26,18 @@ export function duration(seconds: number): string {
 export function moment(iso: string): string {
   const at = new Date(iso);
   return (at.toDateString() === new Date().toDateString() ? time : dateAndTime).format(at);
+}
+
+const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+const dayAndYear = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+
+/** After a week, the date. */
+export function ago(iso: string, now: number): string {
+  const at = new Date(iso);
+  const minutes = Math.floor((now - at.getTime()) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
+  if (minutes < 7 * 24 * 60) return `${plural(Math.floor(minutes / (24 * 60)), "day")} ago`;
+  return (at.getFullYear() === new Date(now).getFullYear() ? day : dayAndYear).format(at);
 }
