@@ -13,7 +13,9 @@ import { useSetup } from "./setup/useSetup";
 
 const RewindPage = lazy(async () => ({ default: (await import("../rewind/RewindPage")).RewindPage }));
 const ComputerPage = lazy(async () => ({ default: (await import("../computer/ComputerPage")).ComputerPage }));
-const ComputersPage = lazy(async () => ({ default: (await import("./computers/ComputersPage")).ComputersPage }));
+const ComputersPage = lazy(async () => ({
+  default: (await import("./computers/ComputersPage")).ComputersPage,
+}));
 const SetupPage = lazy(async () => ({ default: (await import("./setup/SetupPage")).SetupPage }));
 
 export function Pages() {

@@ -30,7 +30,9 @@ function isForUs(event: KeyboardEvent): boolean {
   // Many keyboards need AltGr or Option for "[", and Windows reports AltGr as Ctrl and Alt.
   const isChord = event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && /\w/.test(event.key));
   if (isChord || event.defaultPrevented || event.repeat || event.isComposing) return false;
-  return !document.fullscreenElement && !(event.target instanceof Element && event.target.closest(TAKES_KEYS));
+  return (
+    !document.fullscreenElement && !(event.target instanceof Element && event.target.closest(TAKES_KEYS))
+  );
 }
 
 /** Single keys get in the way of speech input, so they can be turned off. */

@@ -32,7 +32,10 @@ export function ComputersPage() {
           <>
             <section className={styles.section}>
               <h2>Computers</h2>
-              <p>A task gets a throw-away computer, unless you give it a named one, which keeps its files and logins.</p>
+              <p>
+                A task gets a throw-away computer, unless you give it a named one, which keeps its files and
+                logins.
+              </p>
               <ul aria-label="Computers">
                 {computers.data.map((computer) => (
                   <ComputerRow
@@ -42,7 +45,9 @@ export function ComputersPage() {
                     onDelete={() => setDoomed(computer)}
                   />
                 ))}
-                {!computers.data.length && <li className={styles.none}>None is named, and none is in use.</li>}
+                {!computers.data.length && (
+                  <li className={styles.none}>None is named, and none is in use.</li>
+                )}
               </ul>
             </section>
             <section className={styles.section}>
@@ -56,7 +61,8 @@ export function ComputersPage() {
                 ))}
                 {!machines.data.length && (
                   <li className={styles.none}>
-                    No machine is up, so tasks that need a computer wait. <code>deskhand doctor</code> says why.
+                    No machine is up, so tasks that need a computer wait. <code>deskhand doctor</code> says
+                    why.
                   </li>
                 )}
               </ul>

@@ -23,7 +23,9 @@ export function NewComputer({ machines, onClose }: { machines: Machine[]; onClos
   const [name, setName] = useState("");
   const [kind, setKind] = useState<keyof typeof ABOUT>("persistent");
   const [chosen, setChosen] = useState("");
-  const able = machines.filter((each) => (kind === "attached" ? each.has_screen : each.desktops && !each.drained));
+  const able = machines.filter((each) =>
+    kind === "attached" ? each.has_screen : each.desktops && !each.drained,
+  );
   const machine = able.find(({ id }) => id === chosen)?.id;
   const creating = useMutation({
     mutationFn: () => api.POST("/api/v1/computers", { body: { name, kind, machine } }),
@@ -39,7 +41,13 @@ export function NewComputer({ machines, onClose }: { machines: Machine[]; onClos
         <div className={styles.form}>
           <Field label="Name" hint={ABOUT[kind]}>
             {(ties) => (
-              <input {...ties} required autoComplete="off" value={name} onChange={(event) => setName(event.target.value)} />
+              <input
+                {...ties}
+                required
+                autoComplete="off"
+                value={name}
+                onChange={(event) => setName(event.target.value)}
+              />
             )}
           </Field>
           {machines.some((each) => each.has_screen) && (

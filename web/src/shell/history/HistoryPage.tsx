@@ -32,7 +32,8 @@ export function HistoryPage() {
         </div>
         {!tasks && <Problem error={found.error} onRetry={found.refetch} />}
         {found.isPending && <Loading what="the history" />}
-        {tasks?.length === 0 && (Object.values(place).some(Boolean) ? <NoMatch onClear={clear} /> : <NoTasks />)}
+        {tasks?.length === 0 &&
+          (Object.values(place).some(Boolean) ? <NoMatch onClear={clear} /> : <NoTasks />)}
         {Boolean(tasks?.length) && (
           <ul aria-label="Tasks" aria-busy={found.isPlaceholderData} className={styles.tasks}>
             {tasks?.map((task) => (

@@ -59,8 +59,8 @@ export function SignIn() {
             label="Token"
             hint={
               <>
-                It is <code>DESKHAND_TOKEN</code>, if you set that, or else in the file <code>token</code> of the
-                data folder, usually <code>~/.local/share/deskhand</code>.
+                It is <code>DESKHAND_TOKEN</code>, if you set that, or else in the file <code>token</code> of
+                the data folder, usually <code>~/.local/share/deskhand</code>.
               </>
             }
           >

@@ -3,7 +3,8 @@ const KEY = "deskhand.wanted";
 
 export function rememberWanted() {
   try {
-    if (!location.pathname.endsWith("/sign-in")) sessionStorage.setItem(KEY, location.pathname + location.search);
+    if (!location.pathname.endsWith("/sign-in"))
+      sessionStorage.setItem(KEY, location.pathname + location.search);
   } catch {
     // Without storage, signing in leads to the first page.
   }

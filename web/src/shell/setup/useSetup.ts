@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, body } from "../../api/http";
 
-export const useSetup = () => useQuery({ queryKey: ["setup"], queryFn: () => body(api.GET("/ui/api/setup")) });
+export const useSetup = () =>
+  useQuery({ queryKey: ["setup"], queryFn: () => body(api.GET("/ui/api/setup")) });

@@ -18,7 +18,12 @@ export function Sidebar({ onShowKeys }: { onShowKeys: () => void }) {
       <div className={styles.top}>
         <Mark size={20} />
         <span>deskhand</span>
-        <IconButton id={isBeside ? openerId : undefined} icon={PanelLeft} label="Hide sidebar" onClick={toggle} />
+        <IconButton
+          id={isBeside ? openerId : undefined}
+          icon={PanelLeft}
+          label="Hide sidebar"
+          onClick={toggle}
+        />
       </div>
       <ul className={styles.places}>
         <Place href="/" icon={SquarePen} label="New task" />

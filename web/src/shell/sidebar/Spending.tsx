@@ -14,7 +14,9 @@ export function Spending() {
     queryFn: () => body(api.GET("/api/v1/usage", { params: { query: { days: 1 } } })),
     refetchInterval: 60_000, // For midnight, and for a cap that was changed.
   });
-  const known = useLiveTasks(({ tasks }) => [...tasks.values()].reduce((sum, task) => sum + task.usage.usd, 0));
+  const known = useLiveTasks(({ tasks }) =>
+    [...tasks.values()].reduce((sum, task) => sum + task.usage.usd, 0),
+  );
   useRefresh("usage", known, 1000);
   if (!usage) return <div className={styles.spending} />;
   const spent = usage.days[0]?.usage.usd ?? 0;
