@@ -20,7 +20,6 @@ const CHOICES = FILTERS.map(([name, label]) => [name, label] as const);
 export function HistoryPage() {
   const { place, found, tasks, search, filter, clear, older, newer, knowsWayBack } = useHistory();
   const top = useRef<HTMLDivElement>(null);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each page is read from its top.
   useEffect(() => void top.current?.scrollIntoView({ block: "end" }), [place.cursor]);
   return (
     <>
