@@ -30,7 +30,13 @@ export function CopyLink({ path }: { path: string }) {
       )}
       {isRefused && (
         <Dialog title="Copy this link" onClose={() => setRefused(false)}>
-          <input aria-label="Link" className={styles.link} readOnly value={link} onFocus={(event) => event.target.select()} />
+          <input
+            aria-label="Link"
+            className={styles.link}
+            readOnly
+            value={link}
+            onFocus={(event) => event.target.select()}
+          />
         </Dialog>
       )}
     </>

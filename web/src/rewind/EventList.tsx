@@ -28,7 +28,14 @@ export function EventList({ timeline, version, onChange, onPick }: Props) {
     onChange(version + by);
   };
   return (
-    <div role="listbox" aria-label="Events" aria-activedescendant={`${id}${version}`} tabIndex={0} className={styles.list} onKeyDown={move}>
+    <div
+      role="listbox"
+      aria-label="Events"
+      aria-activedescendant={`${id}${version}`}
+      tabIndex={0}
+      className={styles.list}
+      onKeyDown={move}
+    >
       <Virtualizer ref={list} data={timeline} itemSize={ROW_PX} keepMounted={[version - 1]}>
         {(moment) => (
           // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the list has the focus and the keys

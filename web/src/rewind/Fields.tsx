@@ -10,7 +10,10 @@ const CODE = new Set(["command", "code", "file_text", "old_str", "new_str", "ver
 const isBlob = (value: object): value is { sha256: string; size: number } =>
   "sha256" in value && "size" in value && /^[0-9a-f]{64}$/.test(`${value.sha256}`);
 const isBlank = (value: unknown) =>
-  value == null || value === "" || value === false || (typeof value === "object" && !Object.keys(value).length);
+  value == null ||
+  value === "" ||
+  value === false ||
+  (typeof value === "object" && !Object.keys(value).length);
 const wordsOf = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 /** Any object as labelled lines. Fields that say nothing are left out. */
@@ -34,7 +37,8 @@ export function Fields({ task, value }: { task: string; value: object }) {
 function Value({ task, name, value }: { task: string; name: string; value: unknown }) {
   if (value === true) return "Yes";
   if (name === "usd" && typeof value === "number") return dollars(value);
-  if (typeof value !== "object" || value === null) return <LongText text={`${value}`} isCode={CODE.has(name)} />;
+  if (typeof value !== "object" || value === null)
+    return <LongText text={`${value}`} isCode={CODE.has(name)} />;
   if (isBlob(value))
     return (
       <a href={blobUrl(task, value)} target="_blank" rel="noreferrer">
@@ -46,7 +50,6 @@ function Value({ task, name, value }: { task: string; name: string; value: unkno
   return (
     <ol className={styles.items}>
       {value.map((each, place) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: the log never changes
         <li key={place}>
           <Value task={task} name={name} value={each} />
         </li>

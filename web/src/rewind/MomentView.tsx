@@ -38,8 +38,8 @@ export function MomentView({ id, moment }: { id: string; moment: Moment }) {
                 The {reply.event.role}, {reply.event.request.model}
               </p>
               <p className={styles.faint}>
-                {count(reply.event.usage.input_tokens)} tokens in, {count(reply.event.usage.output_tokens)} out,{" "}
-                {dollars(reply.event.usage.usd)}
+                {count(reply.event.usage.input_tokens)} tokens in, {count(reply.event.usage.output_tokens)}{" "}
+                out, {dollars(reply.event.usage.usd)}
               </p>
               <Button onClick={() => open(reply)}>Show request and reply</Button>
             </div>

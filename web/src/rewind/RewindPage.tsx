@@ -50,21 +50,30 @@ function Rewind({ task, events, asked }: { task: Task; events: readonly Logged[]
     <>
       <PageHeader title={`Rewind: ${nameOf(task)}`}>
         <CopyLink path={`/ui/tasks/${task.id}/at/${version}`} />
-        <Link className={buttonClass(isNarrow ? "quiet" : "plain")} href={`/tasks/${task.id}`} aria-label="Back to the task">
+        <Link
+          className={buttonClass(isNarrow ? "quiet" : "plain")}
+          href={`/tasks/${task.id}`}
+          aria-label="Back to the task"
+        >
           <MessageSquare aria-hidden />
           {!isNarrow && "Back to the task"}
         </Link>
       </PageHeader>
       {missing !== null && (
         <p role="alert" className={styles.missing}>
-          This task has no event “{missing.slice(0, 20)}”. It has {plural(events.length, "event")}, and this is number {version}.
+          This task has no event “{missing.slice(0, 20)}”. It has {plural(events.length, "event")}, and this
+          is number {version}.
         </p>
       )}
       <Scrubber timeline={timeline} version={version} onChange={go} />
       {isNarrow && <TabBar label="Rewind" tabs={TABS} chosen={tab} onChoose={setTab} />}
       <div className={styles.body}>
-        {(!isNarrow || tab === "All events") && <EventList timeline={timeline} version={version} onChange={go} onPick={pick} />}
-        {(!isNarrow || tab === "This moment") && <MomentView id={task.id} moment={timeline[version - 1] as Moment} />}
+        {(!isNarrow || tab === "All events") && (
+          <EventList timeline={timeline} version={version} onChange={go} onPick={pick} />
+        )}
+        {(!isNarrow || tab === "This moment") && (
+          <MomentView id={task.id} moment={timeline[version - 1] as Moment} />
+        )}
       </div>
     </>
   );

@@ -22,7 +22,11 @@ export function Screen({ id, moment: { event, screenshot } }: { id: string; mome
   return (
     <figure className={styles.screen}>
       <div style={{ aspectRatio: `${width} / ${height}` }}>
-        {broken === source ? <p>This screenshot could not be loaded.</p> : <img src={source} alt="The desktop" onError={() => setBroken(source)} />}
+        {broken === source ? (
+          <p>This screenshot could not be loaded.</p>
+        ) : (
+          <img src={source} alt="The desktop" onError={() => setBroken(source)} />
+        )}
         {input && <Pointer call={input.call} viewBox={`0 0 ${width} ${height}`} />}
       </div>
       <figcaption>{caption}</figcaption>
@@ -37,7 +41,11 @@ function Pointer({ call: { input }, viewBox }: { call: Call; viewBox: string }) 
   const scroll = SCROLLS[`${input.scroll_direction}`];
   const from = start ?? at;
   const to: Point | null = start ? at : scroll ? [at[0] + scroll[0], at[1] + scroll[1]] : null;
-  const label = start ? `Drag from ${start.join(", ")} to` : scroll ? `Scroll ${input.scroll_direction} at` : "Pointer at";
+  const label = start
+    ? `Drag from ${start.join(", ")} to`
+    : scroll
+      ? `Scroll ${input.scroll_direction} at`
+      : "Pointer at";
   const shapes = (
     <>
       <circle cx={from[0]} cy={from[1]} r={24} />

@@ -34,7 +34,12 @@ export function Scrubber({ timeline, version, onChange }: Props) {
     <div className={styles.scrubber}>
       <div className={styles.buttons}>
         <IconButton icon={ChevronLeft} label="Previous event" onClick={() => go(version - 1)} />
-        <IconButton look="plain" icon={isPlaying ? Pause : Play} label={isPlaying ? "Stop playing" : "Play"} onClick={togglePlay} />
+        <IconButton
+          look="plain"
+          icon={isPlaying ? Pause : Play}
+          label={isPlaying ? "Stop playing" : "Play"}
+          onClick={togglePlay}
+        />
         <IconButton icon={ChevronRight} label="Next event" onClick={() => go(version + 1)} />
       </div>
       <div className={styles.track}>

@@ -13,9 +13,14 @@ const ASK_MS = 400;
 /** The task as it stood. The server replays its log for each answer, so it is asked sparingly. */
 export function Standing({ id, moment }: { id: string; moment: Moment }) {
   const at = useThrottled(moment.version, ASK_MS);
-  const { data: task, error, refetch } = useQuery({
+  const {
+    data: task,
+    error,
+    refetch,
+  } = useQuery({
     queryKey: ["task-at", id, at],
-    queryFn: ({ signal }) => body(api.GET("/api/v1/tasks/{id}", { params: { path: { id }, query: { at } }, signal })),
+    queryFn: ({ signal }) =>
+      body(api.GET("/api/v1/tasks/{id}", { params: { path: { id }, query: { at } }, signal })),
     staleTime: Number.POSITIVE_INFINITY,
     placeholderData: keepPreviousData,
   });

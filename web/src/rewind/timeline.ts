@@ -52,7 +52,8 @@ export function timelineOf(events: readonly Logged[]): Moment[] {
     const { event } = logged;
     let mark = markOf(event);
     if ("usage" in event) usd += event.usage.usd;
-    if (event.type === "plan_made" || (event.type === "step_judged" && event.verdict === "success")) isStepNew = true;
+    if (event.type === "plan_made" || (event.type === "step_judged" && event.verdict === "success"))
+      isStepNew = true;
     if (event.type === "model_replied") {
       reply = { ...logged, event };
       if (isStepNew && event.role === "executor" && !mark) [mark, isStepNew] = ["step", false];

@@ -6,10 +6,13 @@ export function useThrottled<Value>(value: Value, everyMs: number): Value {
   const changedAt = useRef(Number.NEGATIVE_INFINITY);
   useEffect(() => {
     if (held === value) return;
-    const timer = setTimeout(() => {
-      changedAt.current = performance.now();
-      setHeld(value);
-    }, Math.max(changedAt.current + everyMs - performance.now(), 0));
+    const timer = setTimeout(
+      () => {
+        changedAt.current = performance.now();
+        setHeld(value);
+      },
+      Math.max(changedAt.current + everyMs - performance.now(), 0),
+    );
     return () => clearTimeout(timer);
   }, [held, value, everyMs]);
   return held;

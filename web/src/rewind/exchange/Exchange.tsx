@@ -25,13 +25,25 @@ export default function Exchange({ task, reply: { version, event }, onClose }: P
           read={readRequest}
           show={(read) => <RequestView request={read} />}
         />
-        <Side name="Reply" url={blobUrl(task, event.blocks)} file={`reply-${version}.json`} read={partsOf} show={(parts) => <Parts parts={parts} />} />
+        <Side
+          name="Reply"
+          url={blobUrl(task, event.blocks)}
+          file={`reply-${version}.json`}
+          read={partsOf}
+          show={(parts) => <Parts parts={parts} />}
+        />
       </div>
     </Dialog>
   );
 }
 
-type SideProps<Sent, Read> = { name: string; url: string; file: string; read: (sent: Sent) => Read; show: (read: Read) => ReactNode };
+type SideProps<Sent, Read> = {
+  name: string;
+  url: string;
+  file: string;
+  read: (sent: Sent) => Read;
+  show: (read: Read) => ReactNode;
+};
 
 function Side<Sent, Read>({ name, url, file, read, show }: SideProps<Sent, Read>) {
   const { data, error, isPending, refetch } = useQuery({
@@ -81,8 +93,12 @@ function RequestView({ request: { settings, system, tools, messages } }: { reque
         </Fold>
       )}
       {messages.map((message, place) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a message is known by its place
-        <Fold key={place} title={`${place + 1}. ${message.role}`} hint={hintOf(message)} startsOpen={place === messages.length - 1}>
+        <Fold
+          key={place}
+          title={`${place + 1}. ${message.role}`}
+          hint={hintOf(message)}
+          startsOpen={place === messages.length - 1}
+        >
           <Parts parts={message.parts} />
         </Fold>
       ))}
@@ -92,7 +108,9 @@ function RequestView({ request: { settings, system, tools, messages } }: { reque
 
 const hintOf = ({ parts }: Message) =>
   parts
-    .map((part) => (part.kind === "picture" ? "Picture" : (part.label ?? ("text" in part && part.text.slice(0, 120)))))
+    .map((part) =>
+      part.kind === "picture" ? "Picture" : (part.label ?? ("text" in part && part.text.slice(0, 120))),
+    )
     .filter((hint) => hint && !hint.startsWith("Thinking"))
     .join(" · ");
 
@@ -102,7 +120,11 @@ type FoldProps = { title: string; hint?: string; startsOpen?: boolean; children:
 function Fold({ title, hint, startsOpen = false, children }: FoldProps) {
   const [isOpen, setOpen] = useState(startsOpen);
   return (
-    <details className={styles.fold} open={isOpen} onToggle={(event) => event.target === event.currentTarget && setOpen(event.currentTarget.open)}>
+    <details
+      className={styles.fold}
+      open={isOpen}
+      onToggle={(event) => event.target === event.currentTarget && setOpen(event.currentTarget.open)}
+    >
       <summary>
         <ChevronRight aria-hidden />
         <b>{title}</b>

@@ -3,7 +3,6 @@ import styles from "./Exchange.module.css";
 import type { Part } from "./reading";
 
 export function Parts({ parts }: { parts: Part[] }) {
-  // biome-ignore lint/suspicious/noArrayIndexKey: a stored message never changes
   return parts.map((part, place) => <OnePart key={place} part={part} />);
 }
 
@@ -13,7 +12,11 @@ function OnePart({ part }: { part: Part }) {
   return (
     <div className={styles.part} data-kind={part.kind}>
       {part.label && <p className={styles.label}>{part.label}</p>}
-      {part.kind === "result" ? <Parts parts={part.parts} /> : <LongText text={part.text} isCode={part.kind === "code"} />}
+      {part.kind === "result" ? (
+        <Parts parts={part.parts} />
+      ) : (
+        <LongText text={part.text} isCode={part.kind === "code"} />
+      )}
     </div>
   );
 }

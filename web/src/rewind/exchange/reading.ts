@@ -44,19 +44,34 @@ function partOf(block: Block): Part {
       return { kind: "text", text: block.text ?? "" };
     case "thinking":
     case "redacted_thinking":
-      return { kind: "text", label: block.thinking ? "Thinking" : "Thinking, not shown by the model", text: block.thinking ?? "" };
+      return {
+        kind: "text",
+        label: block.thinking ? "Thinking" : "Thinking, not shown by the model",
+        text: block.thinking ?? "",
+      };
     case "tool_use":
       return { kind: "code", label: `Calls ${block.name}`, text: pretty(block.input) };
     case "tool_result":
-      return { kind: "result", label: block.is_error ? "Result, an error" : "Result", parts: partsOf(block.content) };
+      return {
+        kind: "result",
+        label: block.is_error ? "Result, an error" : "Result",
+        parts: partsOf(block.content),
+      };
     default:
       return { kind: "code", label: block.type, text: pretty(block) };
   }
 }
 
-function messageOf({ role, content, reasoning_content: thinking, tool_calls: calls = [] }: SentMessage): Message {
+function messageOf({
+  role,
+  content,
+  reasoning_content: thinking,
+  tool_calls: calls = [],
+}: SentMessage): Message {
   const thought: Part[] = thinking ? [{ kind: "text", label: "Thinking", text: thinking }] : [];
-  const called = calls.map((call): Part => ({ kind: "code", label: `Calls ${call.function.name}`, text: call.function.arguments }));
+  const called = calls.map(
+    (call): Part => ({ kind: "code", label: `Calls ${call.function.name}`, text: call.function.arguments }),
+  );
   return { role, parts: [...thought, ...partsOf(content), ...called] };
 }
 
