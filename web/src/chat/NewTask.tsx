@@ -1,3 +1,110 @@
+import { useMutation } from "@tanstack/react-query";
+import { ArrowUp, Paperclip } from "lucide-react";
+import { type FormEvent, useRef } from "react";
+import { useLocation } from "wouter";
+import { api, body } from "../api/http";
+import { PageHeader } from "../shell/PageHeader";
+import { Button } from "../ui/Button";
+import { Problem } from "../ui/States";
+import { useNarrow } from "../ui/useNarrow";
+import { useStored } from "../ui/useStored";
+import box from "./Box.module.css";
+import { newKey } from "./commands";
+import { Attached } from "./compose/Attached";
+import { encoded, type Offer } from "./compose/attachments";
+import { briefOf, type Draft, EMPTY_DRAFT } from "./compose/draft";
+import { Examples } from "./compose/Examples";
+import styles from "./compose/NewTask.module.css";
+import { Options } from "./compose/Options";
+import { useAttachments } from "./compose/useAttachments";
+import { useOffers } from "./compose/useOffers";
+import { GrowingText, lengthProblem } from "./GrowingText";
+
 export function NewTask() {
-  return <h1>New task</h1>;
+  const [, navigate] = useLocation();
+  const isNarrow = useNarrow();
+  const form = useRef<HTMLFormElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
+  const [stored, setDraft] = useStored("new-task", EMPTY_DRAFT);
+  const draft = { ...EMPTY_DRAFT, ...stored };
+  const attachments = useAttachments();
+  const creating = useMutation({
+    mutationFn: async () => {
+      const files = await Promise.all((await attachments.settled()).map(encoded));
+      const params = { header: { "Idempotency-Key": draft.key } };
+      return body(api.POST("/api/v1/tasks", { params, body: { ...briefOf(draft), files } }));
+    },
+    onSuccess: async () => {
+      await attachments.clear();
+      setDraft(EMPTY_DRAFT);
+    },
+  });
+
+  const edit = (change: Partial<Draft>) => {
+    if (creating.isPending) return;
+    creating.reset();
+    setDraft({ ...draft, ...change, key: newKey() });
+  };
+  const attach = (offer: Offer) => {
+    if (creating.isPending) return;
+    edit({});
+    void attachments.add(offer);
+  };
+  const detach = (name: string) => {
+    edit({});
+    void attachments.remove(name);
+  };
+  const pickExample = (description: string) => {
+    edit({ description });
+    form.current?.querySelector("textarea")?.focus();
+  };
+  const isDropping = useOffers(attach);
+  const tooLong = lengthProblem(draft.description);
+  const canStart = draft.description.trim() !== "" && !tooLong && !creating.isPending;
+  const submit = (event: FormEvent) => {
+    event.preventDefault();
+    if (canStart) creating.mutate(undefined, { onSuccess: ({ id }) => navigate(`/tasks/${id}`) });
+  };
+
+  return (
+    <>
+      <PageHeader title="New task" />
+      <div className={styles.page}>
+        <form ref={form} className={`${box.form} ${styles.form}`} onSubmit={submit}>
+          <h2>What should the agent do?</h2>
+          <div className={`${box.box} ${styles.box}`} data-dropping={isDropping}>
+            <GrowingText
+              autoFocus={!isNarrow}
+              aria-label="Task"
+              placeholder="Describe the task, and what a good result looks like"
+              value={draft.description}
+              onChange={({ target }) => edit({ description: target.value })}
+            />
+            <Attached files={attachments.files} onRemove={detach} />
+            <div className={styles.bar}>
+              <Button look="quiet" icon={Paperclip} onClick={() => picker.current?.click()}>
+                {isDropping ? "Drop to attach" : "Attach files"}
+              </Button>
+              <input
+                ref={picker}
+                type="file"
+                multiple
+                hidden
+                onChange={({ target }) => {
+                  attach({ files: [...(target.files ?? [])], folders: [] });
+                  target.value = "";
+                }}
+              />
+              <Button type="submit" look="primary" icon={ArrowUp} disabled={!canStart}>
+                {creating.isPending ? "Starting…" : "Start task"}
+              </Button>
+            </div>
+          </div>
+          <Problem error={tooLong ?? creating.error ?? attachments.problem} />
+          <Options draft={draft} edit={edit} />
+          {draft.description === "" && <Examples onPick={pickExample} />}
+        </form>
+      </div>
+    </>
+  );
 }

@@ -1,0 +1,41 @@
+import type { Schemas } from "../../api/types";
+import { LIMITS } from "../limits";
+
+export const EMPTY_DRAFT = {
+  description: "",
+  priority: "MEDIUM" as Schemas["Priority"],
+  model: "",
+  computer: "",
+  runAt: "",
+  usd: "",
+  turns: "",
+  seconds: "", // As typed, in the unit that its limit names.
+  approvePlan: false,
+  review: false,
+  verify: "",
+  /** New with each change, so that sending the same draft again makes one task. */
+  key: "",
+};
+
+export type Draft = typeof EMPTY_DRAFT;
+export type Editing = { draft: Draft; edit: (change: Partial<Draft>) => void };
+
+export const budgetOf = (draft: Draft) =>
+  LIMITS.filter(({ field }) => draft[field] !== "").map((limit) => ({
+    ...limit,
+    most: Number(draft[limit.field]) * limit.scale,
+  }));
+
+export function briefOf(draft: Draft): Schemas["NewTask"] {
+  return {
+    description: draft.description.trim(),
+    priority: draft.priority,
+    model: draft.model.trim() || null,
+    computer: draft.computer || null,
+    run_at: draft.runAt ? new Date(draft.runAt).toISOString() : null,
+    budget: Object.fromEntries(budgetOf(draft).map(({ field, most }) => [field, most])),
+    approve_plan: draft.approvePlan,
+    review: draft.review,
+    verify: draft.verify.trim() || null,
+  };
+}

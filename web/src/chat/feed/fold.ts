@@ -1,0 +1,122 @@
+import type { EventOf, Logged } from "../../api/types";
+import { moment } from "../../text/format";
+import { hasPassed, tellGesture } from "../../text/telling";
+import { acted, beginStep, judged, planned, replied, withoutClosing } from "./foldWork";
+import type { RowOf } from "./rows";
+import { add, amend, type Feed, note } from "./state";
+
+function ended(feed: Feed, logged: Logged, status: RowOf<"ending">["status"], report: string, result: unknown) {
+  const next = add(feed, logged, { kind: "ending", status, report, result, outputs: feed.outputs });
+  return { ...next, endingRow: feed.rows.length, closing: { text: "", row: null } };
+}
+
+function rejected(feed: Feed, logged: Logged, text: string): Feed {
+  if (!text.trim()) return note(feed, logged);
+  return add(feed, logged, { kind: "person", text, files: [], caption: "You rejected it" });
+}
+
+function captionOf({ priority, computer, run_at, models }: EventOf<"task_created">): string {
+  const parts = [
+    priority !== "MEDIUM" && `${priority.charAt(0)}${priority.slice(1).toLowerCase()} priority`,
+    ...new Set(Object.values(models)),
+    computer && `On ${computer.name}`,
+    run_at && `From ${moment(run_at)}`,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+function evolve(feed: Feed, logged: Logged): Feed {
+  const { event } = logged;
+  switch (event.type) {
+    case "task_created":
+      return add({ ...feed, approvesPlans: event.approve_plan }, logged, {
+        kind: "person",
+        text: event.description,
+        files: event.files,
+        caption: captionOf(event),
+      });
+    case "message_sent": {
+      const next = add(feed, logged, { kind: "person", text: event.text, files: [] });
+      return feed.phase === "planning" ? next : { ...next, phase: "working" };
+    }
+    case "plan_made":
+      return planned(feed, logged, event);
+    case "model_replied":
+      return replied(feed, logged, event);
+    case "action_finished":
+      return acted(feed, logged, event);
+    case "step_judged":
+      return judged(feed, logged, event);
+    case "attempt_ended": {
+      const next: Feed = { ...feed, phase: "checking" };
+      return event.stuck || event.result_problem ? note(next, logged, { tone: "bad" }) : next;
+    }
+    case "verify_ran":
+      return note(feed, logged, {
+        tone: hasPassed(event.result) ? "good" : "bad",
+        detail: { result: event.result },
+      });
+    case "summary_made":
+      return note(feed, logged, { detail: { markdown: event.text } });
+    case "person_acted": {
+      const lines = [...event.gestures.map(tellGesture), ...(event.whole ? [] : ["Not all of it was recorded."])];
+      return note(feed, logged, { detail: event.gestures.length ? { lines } : undefined });
+    }
+    case "help_needed":
+      return note(feed, logged, { text: "Stopped for your help", detail: { lines: [event.reason] } });
+    case "approval_requested":
+      if (event.subject === "plan") return note(feed, logged);
+      return note(feed, logged, { text: "Waited for your approval", detail: { lines: [event.reason] } });
+    case "approval_given":
+      return feed.acting ? note(feed, logged) : beginStep(note(feed, logged), logged);
+    case "approval_refused":
+      return rejected({ ...feed, phase: feed.acting ? "working" : "planning" }, logged, event.note);
+    case "review_requested":
+      return note(withoutClosing(feed), logged, { detail: { markdown: feed.closing.text } });
+    case "result_rejected":
+      return rejected({ ...feed, phase: "working" }, logged, event.note);
+    case "task_completed":
+      return ended(withoutClosing(feed), logged, "COMPLETED", event.report, event.result);
+    case "task_failed":
+      return ended(feed, logged, "FAILED", event.report ?? event.reason, null);
+    case "task_cancelled":
+      return ended(feed, logged, "CANCELLED", event.reason, null);
+    case "task_reopened":
+      return { ...feed, phase: "planning", endingRow: null };
+    case "outputs_collected": {
+      const outputs = { files: event.files, leftOut: event.left_out };
+      return { ...(feed.endingRow === null ? feed : amend(feed, feed.endingRow, { outputs })), outputs };
+    }
+    case "computer_leased":
+      return { ...feed, isOpeningDesktop: true };
+    case "computer_opened":
+      return { ...feed, isOpeningDesktop: false };
+    case "computer_lost":
+      return note({ ...feed, isOpeningDesktop: false }, logged, { tone: "bad" });
+    case "model_call_failed":
+      return event.late ? feed : note(feed, logged);
+    case "notice_tried":
+      return event.failures.length ? note(feed, logged) : feed;
+    case "computer_expired":
+      return feed.endingRow === null ? note(feed, logged) : feed;
+    case "task_paused":
+    case "task_taken_over":
+    case "task_resumed":
+    case "result_approved":
+    case "looks_requested":
+    case "model_call_deferred":
+    case "desktop_restarted":
+      return note(feed, logged);
+    case "task_admitted":
+    case "task_deleted":
+    case "model_call_aborted":
+    case "computer_fenced":
+    case "computer_released":
+      return feed;
+    default:
+      event satisfies never; // A later release may add types.
+      return feed;
+  }
+}
+
+export const fold = (feed: Feed, logged: Logged): Feed => ({ ...evolve(feed, logged), version: logged.version });

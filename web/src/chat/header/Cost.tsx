@@ -1,0 +1,63 @@
+import { useId } from "react";
+import type { Schemas, Task } from "../../api/types";
+import { count, dollars } from "../../text/format";
+import { Button } from "../../ui/Button";
+import { limitsOf } from "../limits";
+import styles from "./Cost.module.css";
+
+const ROLES = { planner: "Planning", executor: "Working", reflector: "Checking", summarizer: "Summarising" };
+
+function Spent({ label, usage }: { label: string; usage: Schemas["Usage"] }) {
+  return (
+    <tr>
+      <th scope="row">{label}</th>
+      <td>{usage.model_calls}</td>
+      <td>{count(usage.input_tokens + usage.output_tokens)}</td>
+      <td>{dollars(usage.usd)}</td>
+    </tr>
+  );
+}
+
+export function Cost({ task }: { task: Task }) {
+  const id = useId();
+  const cost = dollars(task.usage.usd);
+  return (
+    <>
+      <Button look="quiet" className={styles.cost} popoverTarget={id} aria-label={`Cost: ${cost}`}>
+        {cost}
+      </Button>
+      <section id={id} popover="auto" className={styles.breakdown} aria-label="Cost and budget">
+        {limitsOf(task).map(({ label, used, most, show }) => (
+          <div key={label} className={styles.limit}>
+            <span>{label}</span>
+            <span>
+              <b>{show(used)}</b> of {show(most)}
+            </span>
+            <div className={styles.bar} data-spent={used >= most}>
+              <div style={{ width: `${Math.min((100 * used) / most, 100)}%` }} />
+            </div>
+          </div>
+        ))}
+        <table>
+          <thead>
+            <tr>
+              <th scope="col">Spent on</th>
+              <th scope="col">Calls</th>
+              <th scope="col">Tokens</th>
+              <th scope="col">Cost</th>
+            </tr>
+          </thead>
+          <tbody>
+            {Object.entries(ROLES).map(([role, label]) => {
+              const usage = task.usage_by_role[role];
+              return usage && <Spent key={role} label={label} usage={usage} />;
+            })}
+          </tbody>
+          <tfoot>
+            <Spent label="In all" usage={task.usage} />
+          </tfoot>
+        </table>
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+import { useMutation } from "@tanstack/react-query";
+import { CirclePause, Gauge, Hand, MousePointer2, Unplug } from "lucide-react";
+import { Link, useLocation } from "wouter";
+import { api } from "../../api/http";
+import type { Task } from "../../api/types";
+import { useAgentMode } from "../../computer/useAgentMode";
+import { Button, buttonClass } from "../../ui/Button";
+import { Problem } from "../../ui/States";
+import { at } from "../commands";
+import { inLocalTime } from "../feed/activity";
+import { MessageBox } from "../MessageBox";
+import { Card } from "./Card";
+import { Resume } from "./Resume";
+import { useModelFault } from "./useModelFault";
+import styles from "./Waiting.module.css";
+
+const KINDS = {
+  driven: { icon: MousePointer2, title: "You have control" },
+  paused: { icon: CirclePause, title: "The task is paused" },
+  budget: { icon: Gauge, title: "The budget is spent" },
+  model: { icon: Unplug, title: "The model cannot be used" },
+  help: { icon: Hand, title: "The agent needs your help" },
+};
+
+const SPENT = / Resume it with a larger budget to go on\.$/;
+
+function kindOf(task: Task, isModelFault: boolean): keyof typeof KINDS {
+  if (task.control === "person") return "driven";
+  if (task.status === "PAUSED") return "paused";
+  if (SPENT.test(task.reason ?? "")) return "budget";
+  return isModelFault ? "model" : "help";
+}
+
+/** A task that goes on when it is resumed. */
+export function Stopped({ task, isInChat }: { task: Task; isInChat: boolean }) {
+  const [, navigate] = useLocation();
+  const [, setAgentMode] = useAgentMode(task);
+  const kind = kindOf(task, useModelFault(task));
+  const showDesktop = () => {
+    setAgentMode(true);
+    if (!isInChat) navigate(`/tasks/${task.id}`);
+  };
+  const taking = useMutation({
+    mutationFn: () => api.POST("/api/v1/tasks/{id}/takeover", at(task)),
+    onSuccess: showDesktop,
+  });
+  const canTakeOver = task.computer !== null && (kind === "help" || kind === "paused");
+  const leadsWithResume = kind !== "model" && (kind !== "help" || (isInChat && !task.computer));
+  return (
+    <Card task={task} {...KINDS[kind]}>
+      {task.status === "NEEDS_HELP" && kind !== "budget" && (
+        <p className={styles.reason}>{inLocalTime(task.reason ?? "")}</p>
+      )}
+      {kind === "paused" && <p>The agent does nothing until you resume it.</p>}
+      {kind === "driven" && <p>Use the desktop, then hand it back. What you type is not recorded.</p>}
+      {kind === "help" && !isInChat && <MessageBox task={task} />}
+      <Problem error={taking.error} />
+      <Resume task={task} look={leadsWithResume ? "primary" : "plain"}>
+        {kind === "model" && (
+          <Link href="/setup" className={buttonClass("primary")}>
+            Set up the model
+          </Link>
+        )}
+        {canTakeOver && (
+          <Button
+            look={kind === "help" ? "primary" : "plain"}
+            icon={MousePointer2}
+            disabled={taking.isPending}
+            onClick={() => taking.mutate()}
+          >
+            Take over
+          </Button>
+        )}
+        {kind === "driven" && !isInChat && <Button onClick={showDesktop}>Show the desktop</Button>}
+      </Resume>
+    </Card>
+  );
+}
