@@ -14,7 +14,8 @@ export function lengthProblem(text: string): Error | null {
 }
 
 function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
-  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing || event.keyCode === COMPOSING) return;
+  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing || event.keyCode === COMPOSING)
+    return;
   if (touch.matches && !event.ctrlKey && !event.metaKey) return; // A phone has no Shift+Enter.
   event.preventDefault();
   if (!event.repeat) event.currentTarget.form?.requestSubmit();

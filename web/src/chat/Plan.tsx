@@ -20,7 +20,6 @@ export function Plan({ task, verdicts = {} }: { task: Task; verdicts?: Verdicts 
       {task.plan.map(({ goal, check, status }, number) => {
         const judged = verdicts[number];
         return (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a step is known by its number
           <li key={number} aria-current={status === "IN_PROGRESS" ? "step" : undefined}>
             <StepIcon step={status} task={task} />
             <div>
@@ -28,7 +27,8 @@ export function Plan({ task, verdicts = {} }: { task: Task; verdicts?: Verdicts 
               {judged?.verdict !== "success" && <p className={styles.detail}>Done when: {check}</p>}
               {judged && (
                 <p className={styles.detail}>
-                  {judged.verdict === "success" ? "Checked" : `It ${VERDICTS[judged.verdict]}`}: {judged.reason}
+                  {judged.verdict === "success" ? "Checked" : `It ${VERDICTS[judged.verdict]}`}:{" "}
+                  {judged.reason}
                 </p>
               )}
             </div>

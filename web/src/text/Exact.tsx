@@ -13,7 +13,6 @@ export function Exact({ text }: { text: string }) {
   return (
     <bdo dir="ltr" className={styles.exact}>
       {parts.slice(0, 2 * MOST_MARKED).map((part, index) =>
-        // biome-ignore lint/suspicious/noArrayIndexKey: the parts never move
         index % 2 ? <mark key={index}>{part}</mark> : part,
       )}
       {parts.slice(2 * MOST_MARKED).join("")}

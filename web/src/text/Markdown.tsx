@@ -52,7 +52,6 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
   return (
     <div className={styles.markdown}>
       {piecesOf(text).map((piece, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a text only grows at its end
         <Piece key={index} text={piece} />
       ))}
     </div>

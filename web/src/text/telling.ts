@@ -35,7 +35,10 @@ function tellReply({ role, late, flaw, text, calls }: EventOf<"model_replied">):
 }
 
 function tellResumed({ budget, models }: EventOf<"task_resumed">): string {
-  const changes = [...(budget ? [`a budget of ${tellBudget(budget)}`] : []), ...new Set(Object.values(models))];
+  const changes = [
+    ...(budget ? [`a budget of ${tellBudget(budget)}`] : []),
+    ...new Set(Object.values(models)),
+  ];
   return changes.length ? `Resumed with ${changes.join(", ")}` : "Resumed";
 }
 
@@ -58,7 +61,9 @@ function tell(event: TaskEvent): string {
     case "task_reopened":
       return "Reopened for a follow-up";
     case "approval_requested":
-      return event.subject === "plan" ? "Asked you to approve the plan" : `Asked for approval: ${event.reason}`;
+      return event.subject === "plan"
+        ? "Asked you to approve the plan"
+        : `Asked for approval: ${event.reason}`;
     case "approval_given":
       return "You approved";
     case "approval_refused":

@@ -8,7 +8,12 @@ import { budgetOf, type Draft, type Editing } from "./draft";
 import styles from "./Options.module.css";
 import { BudgetPanel, ChecksPanel, ModelPanel, StartPanel } from "./Panels";
 
-const PRIORITIES = { LOW: "Low priority", MEDIUM: "Normal priority", HIGH: "High priority", URGENT: "Urgent" };
+const PRIORITIES = {
+  LOW: "Low priority",
+  MEDIUM: "Normal priority",
+  HIGH: "High priority",
+  URGENT: "Urgent",
+};
 
 type ChoiceProps = {
   label: string;
@@ -36,7 +41,9 @@ function Choice({ label, icon: Icon, value, isSet, choices, onChange }: ChoicePr
 }
 
 function panelsOf(draft: Draft) {
-  const budget = budgetOf(draft).map(({ field, most, show }) => (field === "turns" ? plural(most, "turn") : show(most)));
+  const budget = budgetOf(draft).map(({ field, most, show }) =>
+    field === "turns" ? plural(most, "turn") : show(most),
+  );
   const checks = [draft.approvePlan, draft.review, draft.verify.trim()].filter(Boolean).length;
   return [
     { name: "Model", icon: Cpu, set: draft.model.trim(), Panel: ModelPanel },
@@ -93,7 +100,11 @@ export function Options({ draft, edit }: Editing) {
           className={styles.panel}
           aria-label={opened}
           onKeyDown={(event) => {
-            if (event.key !== "Escape" && !(event.key === "Enter" && event.target instanceof HTMLInputElement)) return;
+            if (
+              event.key !== "Escape" &&
+              !(event.key === "Enter" && event.target instanceof HTMLInputElement)
+            )
+              return;
             event.preventDefault();
             event.currentTarget.form?.querySelector("textarea")?.focus();
             open("");

@@ -41,7 +41,9 @@ export function StartPanel({ draft, edit }: Props) {
           type="datetime-local"
           max="8999-12-31T23:59"
           value={draft.runAt}
-          onChange={({ target }) => edit({ runAt: Number.isNaN(Date.parse(target.value)) ? "" : target.value })}
+          onChange={({ target }) =>
+            edit({ runAt: Number.isNaN(Date.parse(target.value)) ? "" : target.value })
+          }
         />
       </label>
       {draft.runAt && <Button onClick={() => edit({ runAt: "" })}>Clear</Button>}
@@ -76,11 +78,19 @@ export function ChecksPanel({ draft, edit }: Props) {
   return (
     <>
       <label className={styles.tick}>
-        <input type="checkbox" checked={draft.approvePlan} onChange={({ target }) => edit({ approvePlan: target.checked })} />
+        <input
+          type="checkbox"
+          checked={draft.approvePlan}
+          onChange={({ target }) => edit({ approvePlan: target.checked })}
+        />
         Let me approve the plan first
       </label>
       <label className={styles.tick}>
-        <input type="checkbox" checked={draft.review} onChange={({ target }) => edit({ review: target.checked })} />
+        <input
+          type="checkbox"
+          checked={draft.review}
+          onChange={({ target }) => edit({ review: target.checked })}
+        />
         Let me review the result
       </label>
       <label className={styles.field}>

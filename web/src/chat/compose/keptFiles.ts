@@ -11,7 +11,9 @@ async function inStore<Value>(ask: (store: IDBObjectStore) => IDBRequest<Value>)
   const opening = indexedDB.open("deskhand");
   opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
   const database = await outcome(opening);
-  return outcome(ask(database.transaction(STORE, "readwrite").objectStore(STORE))).finally(() => database.close());
+  return outcome(ask(database.transaction(STORE, "readwrite").objectStore(STORE))).finally(() =>
+    database.close(),
+  );
 }
 
 /** A browser that has no room, or gives no leave, only forgets them at a reload. */

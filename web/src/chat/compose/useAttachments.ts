@@ -6,7 +6,10 @@ const REFUSALS_SHOWN = 3;
 
 function problemOf(refusals: string[]): Error | null {
   const more = refusals.length - REFUSALS_SHOWN;
-  const sentences = [...refusals.slice(0, REFUSALS_SHOWN), ...(more > 0 ? [`${more} more were left out.`] : [])];
+  const sentences = [
+    ...refusals.slice(0, REFUSALS_SHOWN),
+    ...(more > 0 ? [`${more} more were left out.`] : []),
+  ];
   return refusals.length ? new Error(sentences.join(" ")) : null;
 }
 

@@ -1,7 +1,8 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import { type Offer, offerOf } from "./attachments";
 
-const hasFiles = (transfer: DataTransfer | null): transfer is DataTransfer => !!transfer?.types.includes("Files");
+const hasFiles = (transfer: DataTransfer | null): transfer is DataTransfer =>
+  !!transfer?.types.includes("Files");
 
 /** Hears files that are dropped or pasted anywhere on the page. True while some are held over it. */
 export function useOffers(onOffer: (offer: Offer) => void): boolean {
@@ -12,8 +13,13 @@ export function useOffers(onOffer: (offer: Offer) => void): boolean {
   });
   useEffect(() => {
     const listening = new AbortController();
-    const onDrag = (type: "dragenter" | "dragleave" | "dragover" | "drop", then: (event: DragEvent) => void) =>
-      addEventListener(type, (event) => hasFiles(event.dataTransfer) && then(event), { signal: listening.signal });
+    const onDrag = (
+      type: "dragenter" | "dragleave" | "dragover" | "drop",
+      then: (event: DragEvent) => void,
+    ) =>
+      addEventListener(type, (event) => hasFiles(event.dataTransfer) && then(event), {
+        signal: listening.signal,
+      });
     onDrag("dragenter", () => setDepth((depth) => depth + 1));
     onDrag("dragleave", () => setDepth((depth) => Math.max(depth - 1, 0)));
     onDrag("dragover", (event) => event.preventDefault());

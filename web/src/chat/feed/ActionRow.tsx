@@ -55,7 +55,12 @@ export function ActionRow({ row, unfinished }: { row: RowOf<"action">; unfinishe
         </span>
       )}
       {shot && (
-        <button type="button" className={styles.thumbnail} aria-label="Enlarge the screenshot" onClick={() => enlarge(shot)}>
+        <button
+          type="button"
+          className={styles.thumbnail}
+          aria-label="Enlarge the screenshot"
+          onClick={() => enlarge(shot)}
+        >
           <img src={shot.url} alt="" loading="lazy" decoding="async" />
         </button>
       )}

@@ -8,7 +8,9 @@ import type { RowOf } from "./rows";
 
 export function EndingRow({ row, isLatest }: { row: RowOf<"ending">; isLatest: boolean }) {
   const { taskId } = useShared();
-  const files = row.outputs.files.map(({ name, blob }) => (isLatest ? { name, size: blob.size } : { name, ...blob }));
+  const files = row.outputs.files.map(({ name, blob }) =>
+    isLatest ? { name, size: blob.size } : { name, ...blob },
+  );
   return (
     <article className={styles.ending} aria-label={isLatest ? "Report" : "Earlier report"}>
       <header>

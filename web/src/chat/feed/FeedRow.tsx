@@ -48,7 +48,12 @@ export const FeedRow = memo(function FeedRow(props: Props) {
   return (
     <div className={styles.row} data-kind={kind}>
       <Body {...props} />
-      <Link href={`/tasks/${taskId}/at/${version}`} className={styles.moment} aria-label={label} title={label}>
+      <Link
+        href={`/tasks/${taskId}/at/${version}`}
+        className={styles.moment}
+        aria-label={label}
+        title={label}
+      >
         <History aria-hidden />
       </Link>
     </div>

@@ -50,7 +50,12 @@ export function FeedView({ task, feed, words, ref }: Props) {
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
         <section ref={scroller} className={styles.scroller} aria-label="Conversation" tabIndex={0}>
           <div className={styles.column}>
-            <Virtualizer scrollRef={scroller} data={{ length: feed.rows.length }} itemSize={USUAL_ROW_PX} bufferSize={400}>
+            <Virtualizer
+              scrollRef={scroller}
+              data={{ length: feed.rows.length }}
+              itemSize={USUAL_ROW_PX}
+              bufferSize={400}
+            >
               {rowFor}
             </Virtualizer>
             {waits && (

@@ -25,7 +25,11 @@ export function Now({ task, feed, words }: { task: Task; feed: Feed; words: Word
         </span>
         <p>{activityOf(task, feed, words)}</p>
         {thinking && (
-          <button type="button" aria-expanded={showsThoughts} onClick={() => setShowsThoughts(!showsThoughts)}>
+          <button
+            type="button"
+            aria-expanded={showsThoughts}
+            onClick={() => setShowsThoughts(!showsThoughts)}
+          >
             {showsThoughts ? "Hide thoughts" : "Show thoughts"}
           </button>
         )}

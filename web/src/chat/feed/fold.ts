@@ -5,7 +5,13 @@ import { acted, beginStep, judged, planned, replied, withoutClosing } from "./fo
 import type { RowOf } from "./rows";
 import { add, amend, type Feed, note } from "./state";
 
-function ended(feed: Feed, logged: Logged, status: RowOf<"ending">["status"], report: string, result: unknown) {
+function ended(
+  feed: Feed,
+  logged: Logged,
+  status: RowOf<"ending">["status"],
+  report: string,
+  result: unknown,
+) {
   const next = add(feed, logged, { kind: "ending", status, report, result, outputs: feed.outputs });
   return { ...next, endingRow: feed.rows.length, closing: { text: "", row: null } };
 }
@@ -59,7 +65,10 @@ function evolve(feed: Feed, logged: Logged): Feed {
     case "summary_made":
       return note(feed, logged, { detail: { markdown: event.text } });
     case "person_acted": {
-      const lines = [...event.gestures.map(tellGesture), ...(event.whole ? [] : ["Not all of it was recorded."])];
+      const lines = [
+        ...event.gestures.map(tellGesture),
+        ...(event.whole ? [] : ["Not all of it was recorded."]),
+      ];
       return note(feed, logged, { detail: event.gestures.length ? { lines } : undefined });
     }
     case "help_needed":
@@ -119,4 +128,7 @@ function evolve(feed: Feed, logged: Logged): Feed {
   }
 }
 
-export const fold = (feed: Feed, logged: Logged): Feed => ({ ...evolve(feed, logged), version: logged.version });
+export const fold = (feed: Feed, logged: Logged): Feed => ({
+  ...evolve(feed, logged),
+  version: logged.version,
+});

@@ -9,5 +9,9 @@ export function shotOf(taskId: string, { call, result }: RowOf<"action">): Shot 
   const blob = result?.before ?? result?.image;
   if (!blob) return null;
   const aims = [pointOf(call.input.start_coordinate), pointOf(call.input.coordinate)];
-  return { title: tellCall(call, result), url: blobUrl(taskId, blob), points: aims.filter((aim) => aim !== null) };
+  return {
+    title: tellCall(call, result),
+    url: blobUrl(taskId, blob),
+    points: aims.filter((aim) => aim !== null),
+  };
 }

@@ -38,7 +38,10 @@ export const EMPTY_FEED: Feed = {
 
 export function add(feed: Feed, { version, at }: Logged, content: Content): Feed {
   const { rows } = feed;
-  return { ...feed, rows: withRow(rows, rows.length, { ...content, version, at, key: `${version}.${rows.length}` }) };
+  return {
+    ...feed,
+    rows: withRow(rows, rows.length, { ...content, version, at, key: `${version}.${rows.length}` }),
+  };
 }
 
 export function amend(feed: Feed, index: number, change: Partial<Row>): Feed {
@@ -47,5 +50,11 @@ export function amend(feed: Feed, index: number, change: Partial<Row>): Feed {
 
 export function note(feed: Feed, logged: Logged, more: Partial<Content & { kind: "note" }> = {}): Feed {
   const { event } = logged;
-  return add(feed, logged, { kind: "note", about: event.type, tone: "quiet", text: tellEvent(event), ...more });
+  return add(feed, logged, {
+    kind: "note",
+    about: event.type,
+    tone: "quiet",
+    text: tellEvent(event),
+    ...more,
+  });
 }

@@ -23,9 +23,14 @@ function FileLink({ taskId, file: { name, size, sha256 } }: { taskId: string; fi
   return (
     <a href={url} download={name.split("/").at(-1)} title={name} onClick={sha256 ? saveAs : undefined}>
       <span className={styles.picture}>
-        {isPicture ? <img src={url} alt="" loading="lazy" onError={() => setBroken(true)} /> : <FileIcon aria-hidden />}
+        {isPicture ? (
+          <img src={url} alt="" loading="lazy" onError={() => setBroken(true)} />
+        ) : (
+          <FileIcon aria-hidden />
+        )}
       </span>
-      <span className={styles.name}>{oneLine(name, 4096)}</span> <span className={styles.size}>{bytes(size)}</span>
+      <span className={styles.name}>{oneLine(name, 4096)}</span>{" "}
+      <span className={styles.size}>{bytes(size)}</span>
       <Download aria-hidden />
     </a>
   );

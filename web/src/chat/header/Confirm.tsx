@@ -4,7 +4,13 @@ import { Button } from "../../ui/Button";
 import { Dialog, DialogActions } from "../../ui/Dialog";
 import { Problem } from "../../ui/States";
 
-type Props = { title: string; action: string; run: () => Promise<unknown>; onClose: () => void; children: ReactNode };
+type Props = {
+  title: string;
+  action: string;
+  run: () => Promise<unknown>;
+  onClose: () => void;
+  children: ReactNode;
+};
 
 export function Confirm({ title, action, run, onClose, children }: Props) {
   const doing = useMutation({ mutationFn: run, onSuccess: onClose });

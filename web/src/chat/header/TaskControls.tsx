@@ -77,7 +77,8 @@ export function TaskControls({ task }: { task: Task }) {
           run={() => api.DELETE("/api/v1/tasks/{id}", at(task)).then(() => navigate("/", { replace: true }))}
           onClose={() => ask(null)}
         >
-          {!hasEnded(task) && "It stops at once. "}Its files and screenshots are removed. This cannot be undone.
+          {!hasEnded(task) && "It stops at once. "}Its files and screenshots are removed. This cannot be
+          undone.
         </Confirm>
       )}
       {failed && (

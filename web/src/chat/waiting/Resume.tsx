@@ -20,7 +20,9 @@ export function Resume({ task, look, children }: Props) {
   const submit = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();
     const typed = new FormData(event.currentTarget);
-    resuming.mutate(Object.fromEntries(spent.map(({ field, scale }) => [field, Number(typed.get(field)) * scale])));
+    resuming.mutate(
+      Object.fromEntries(spent.map(({ field, scale }) => [field, Number(typed.get(field)) * scale])),
+    );
   };
   const goOn = task.control === "person" ? "Hand back" : "Resume";
   return (

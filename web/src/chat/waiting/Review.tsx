@@ -13,14 +13,17 @@ import styles from "./Waiting.module.css";
 
 type Approval = Schemas["ApprovalView"];
 
-const TITLES = { plan: "Approve this plan?", actions: "Approve these actions?", result: "Approve this result?" };
+const TITLES = {
+  plan: "Approve this plan?",
+  actions: "Approve these actions?",
+  result: "Approve this result?",
+};
 
 function Steps({ task }: { task: Task }) {
   const done = task.plan.filter((step) => step.status === "COMPLETED").length;
   return (
     <ol className={styles.list} start={done + 1}>
       {task.plan.slice(done).map(({ goal, check }, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a step is known by its number
         <li key={index}>
           <p className={styles.reason}>{goal}</p>
           <p className={styles.aside}>Done when: {check}</p>
@@ -37,7 +40,6 @@ function Calls({ reason, approval: { calls, marked } }: { reason: string; approv
       <p className={styles.aside}>Approving runs exactly this, in order:</p>
       <ol className={styles.list} aria-label="What would run">
         {calls.map((call, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a call is known by its place
           <li key={index}>
             <p className={styles.call}>
               <code>
@@ -57,7 +59,9 @@ async function listFiles(id: string) {
   const files: Schemas["FileView"][] = [];
   let cursor: string | undefined;
   do {
-    const page = await body(api.GET("/api/v1/tasks/{id}/files", { params: { path: { id }, query: { cursor } } }));
+    const page = await body(
+      api.GET("/api/v1/tasks/{id}/files", { params: { path: { id }, query: { cursor } } }),
+    );
     files.push(...page.items);
     cursor = page.next ?? undefined;
   } while (cursor);

@@ -14,7 +14,9 @@ export function useModelFault(task: Task): boolean {
     queryFn: async () => {
       const params = { path: { id: task.id }, query };
       const { items } = await body(api.GET("/api/v1/tasks/{id}/events", { params }));
-      return items[items.findLastIndex(({ type }) => type === "help_needed") - 1]?.type === "model_call_failed";
+      return (
+        items[items.findLastIndex(({ type }) => type === "help_needed") - 1]?.type === "model_call_failed"
+      );
     },
   });
   return data === true || NO_MODEL.test(task.reason ?? "");
