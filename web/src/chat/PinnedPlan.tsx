@@ -1,6 +1,7 @@
 import { ChevronDown, ListChecks } from "lucide-react";
 import type { Task } from "../api/types";
 import { plural } from "../text/format";
+import { Meter } from "../ui/Meter";
 import { useStored } from "../ui/useStored";
 import styles from "./Chat.module.css";
 import { Plan, type Verdicts } from "./Plan";
@@ -15,7 +16,9 @@ export function PinnedPlan({ task, verdicts }: { task: Task; verdicts: Verdicts 
       <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         <ListChecks aria-hidden />
         <b>Plan</b> <span className={styles.goal}>{plan[done]?.goal ?? `${plural(done, "step")} done`}</span>{" "}
-        <progress value={done} max={plan.length} aria-hidden data-status={task.status} />
+        <span className={styles.meter}>
+          <Meter value={done} max={plan.length} />
+        </span>
         <span className={styles.count}>
           {done} of {plan.length}
         </span>

@@ -12,9 +12,9 @@ export function Exact({ text }: { text: string }) {
   const parts = text.split(UNSEEN).map((part, index) => (index % 2 ? spelled(part) : part));
   return (
     <bdo dir="ltr" className={styles.exact}>
-      {parts.slice(0, 2 * MOST_MARKED).map((part, index) =>
-        index % 2 ? <mark key={index}>{part}</mark> : part,
-      )}
+      {parts
+        .slice(0, 2 * MOST_MARKED)
+        .map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part))}
       {parts.slice(2 * MOST_MARKED).join("")}
     </bdo>
   );

@@ -1,7 +1,7 @@
 import { CalendarClock, Cpu, Flag, Gauge, type LucideIcon, Monitor, ShieldCheck } from "lucide-react";
 import { useState } from "react";
 import { useComputers } from "../../api/useComputers";
-import { useSetup } from "../../api/useSetup";
+import { useSetup } from "../../shell/setup/useSetup";
 import { moment, plural } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { budgetOf, type Draft, type Editing } from "./draft";

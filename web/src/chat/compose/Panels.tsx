@@ -1,5 +1,5 @@
 import { useId } from "react";
-import type { useSetup } from "../../api/useSetup";
+import type { useSetup } from "../../shell/setup/useSetup";
 import { Button } from "../../ui/Button";
 import { LIMITS } from "../limits";
 import type { Editing } from "./draft";

@@ -2,6 +2,7 @@ import { useId } from "react";
 import type { Schemas, Task } from "../../api/types";
 import { count, dollars } from "../../text/format";
 import { Button } from "../../ui/Button";
+import { Meter } from "../../ui/Meter";
 import { limitsOf } from "../limits";
 import styles from "./Cost.module.css";
 
@@ -33,9 +34,7 @@ export function Cost({ task }: { task: Task }) {
             <span>
               <b>{show(used)}</b> of {show(most)}
             </span>
-            <div className={styles.bar} data-spent={used >= most}>
-              <div style={{ width: `${Math.min((100 * used) / most, 100)}%` }} />
-            </div>
+            <Meter value={used} max={most} warns={used >= most} />
           </div>
         ))}
         <table>
