@@ -10,10 +10,12 @@ MAKEOVERRIDES :=
 
 .PHONY: run setup test demo bench pins
 
-run: setup
+run:
 ifeq ($(TASK_ORIGIN),undefined)
-	@exec $(BIN)/deskhand up
+	@scripts/setup --no-key
+	@exec $(BIN)/deskhand up --open
 else
+	@scripts/setup
 	@exec $(BIN)/deskhand run -- "$$DESKHAND_MAKE_TASK"
 endif
 
@@ -27,6 +29,8 @@ test:
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/page.py --npm run --silent check
+	$(BIN)/python scripts/page.py --npm run --silent types -- --check
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 demo:

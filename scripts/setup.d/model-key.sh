@@ -8,7 +8,7 @@ ensure_model_key() {
     read -rsp "Anthropic API key (hidden; Enter skips): " key || true
     echo
     if [[ -z $key ]]; then
-      echo "Skipped. Put ANTHROPIC_API_KEY in .env when you have one; \`make demo\` needs none."
+      echo "Skipped. Enter one in the page, or put ANTHROPIC_API_KEY in .env; \`make demo\` needs none."
       echo "For Ollama, OpenAI and other servers, see docs/models.md."
       return
     fi

@@ -48,8 +48,8 @@ install_pins() {
   echo "Installing Python packages from $1."
   # The pins are whole. pynput's evdev is left out: it needs a compiler, for a back end that is never used.
   grep -v '^evdev==' "$1" >.venv/.pins
-  .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --no-deps \
-    --requirement .venv/.pins --editable . ||
+  DESKHAND_SKIP_PAGE=1 .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+    --no-deps --requirement .venv/.pins --editable . ||
     fail "pip could not install $1; its reason is above. Check the network, then try again."
   .venv/bin/python -m compileall -qq -j 0 .venv/lib || true # pip would use one core.
 }

@@ -49,7 +49,7 @@ def without_a_terminal(script):
 
 
 def test_make_run_without_a_task_is_up(checkout):
-    assert make_run() == ["up"]
+    assert make_run() == ["up", "--open"]
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,7 @@ def test_it_runs_the_task_and_leaves_no_process(source, home, tmp_path):
     subprocess.run([UV, "venv", "-q", "--python", Path(sys.executable).resolve(), venv], check=True)
     pins = ["--constraint", CHECKOUT / "requirements.txt", "--compile-bytecode"]
     subprocess.run([UV, "pip", "install", "-q", "--python", venv, *pins, source(tmp_path)], check=True)
+    assert [*venv.glob("lib/*/site-packages/deskhand/api/ui/built/index.html")]
     shutil.copy(find_nats() or fetch_nats(), venv / "bin")
 
     with GuestBook() as book, StandIn(signing_script) as model:

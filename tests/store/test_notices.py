@@ -62,7 +62,7 @@ async def test_a_wait_says_why_where_how_to_answer_and_when_the_desktop_goes():
         "NEEDS_HELP",
         "Log in, please.",
     )
-    assert data["url"] == "https://desk.example/api/v1/tasks/t"
+    assert data["url"] == "https://desk.example/ui/tasks/t"
     assert data["commands"] == ['deskhand tasks say t "ANSWER"', "deskhand tasks resume t"]
     assert data["computer_until"] == "2030-01-01T00:30:00Z"
 

@@ -15,6 +15,8 @@ class App(SimpleHTTPRequestHandler):
             self.shout_back()
         elif self.path == "/headers":
             self.answer(200, json.dumps(dict(self.headers)).encode())
+        elif self.path == "/log-in":
+            self.answer(200, b"", **{"Set-Cookie": "visitor=known; Path=/; SameSite=Lax"})
         elif self.path == "/away":
             self.answer(302, b"", Location=f"http://{self.headers['Host']}/here")
         elif self.path == "/endless":

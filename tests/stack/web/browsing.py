@@ -23,7 +23,7 @@ _SETTLED = """async () => {
 
 
 def sign_in_code(stack):
-    return stack.http.post(f"{stack.site.settings.server_url}/ui/api/codes").raise_for_status().json()["code"]
+    return stack.client.sign_in_link().partition("#code=")[2]
 
 
 @contextmanager

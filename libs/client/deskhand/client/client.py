@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, Self
+from urllib.parse import urlencode
 
 import msgspec
 
@@ -195,6 +196,20 @@ class Client:
         """A screenshot, or anything else that the task's events refer to."""
         with self._api.open("GET", _path(task_id, "blobs", sha256)) as response:
             return response.read()
+
+    def sign_in_link(self, task_id: str | None = None) -> str:
+        """It signs one browser in to the web page as the owner, within 15 minutes."""
+        code = self._api.post(f"{self._api.url}/ui/api/codes", dict[str, Any], {})["code"]
+        return (
+            f"{self._api.url}/ui/sign-in#{urlencode({'code': code} | ({'task': task_id} if task_id else {}))}"
+        )
+
+    def again(self, task_id: str) -> TaskView:
+        """A new task with the same brief and files."""
+        key = {"Idempotency-Key": str(uuid.uuid4())}
+        return self._api.persist(
+            lambda: self._api.post(path_of("tasks", task_id, "again"), TaskView, {}, key)
+        )
 
     def services(self) -> Iterator[ServiceView]:
         return self._api.items("/services", ServiceView)

@@ -20,7 +20,7 @@ _RETRY_S = 0.2
 
 class Transport:
     def __init__(self, url: str, token: str, patience_s: float) -> None:
-        self._url = url
+        self.url = url
         self._patience_s = patience_s
         is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
         self._http = httpx2.Client(
@@ -42,7 +42,7 @@ class Transport:
                 yield response
         except httpx2.TransportError as error:
             raise Unreachable(
-                f"No answer from {self._url}: {error}. Start it with `deskhand up`, or set DESKHAND_URL."
+                f"No answer from {self.url}: {error}. Start it with `deskhand up`, or set DESKHAND_URL."
             ) from error
 
     def post(self, path: str, kind: type[T], body: Mapping[str, Any], headers: Mapping[str, str] = {}) -> T:

@@ -37,11 +37,11 @@ def save_to_dotenv(variables: Mapping[str, str | None], path: Path = DOTENV) -> 
 def _changed(text: str, variables: Mapping[str, str | None]) -> str:
     kept = ""
     for binding in parse_stream(io.StringIO(text)):
-        source = binding.original.string
-        is_displaced = binding.key in variables and binding.value not in (None, "", variables[binding.key])
+        source, name = binding.original.string, binding.key or ""
+        is_displaced = name in variables and binding.value not in (None, "", variables[name])
         if is_displaced or binding.error:  # An open quote would swallow what is added below it.
             kept += re.sub(r"(?m)^(?=.)", "# ", source)
-        elif binding.key not in variables:
+        elif name not in variables:
             kept += source
     kept += "\n" if kept and not kept.endswith("\n") else ""
     return kept + "".join(f"{name}={_quoted(name, value)}\n" for name, value in variables.items() if value)

@@ -63,8 +63,11 @@ class Access:
             fields = {"content-type": MEDIA_TYPE, "www-authenticate": "Bearer"}
             return await _respond(scope, send, Answer(refusal.status, fields, msgspec.json.encode(refusal)))
         if scope["type"] == ScopeType.WEBSOCKET and not token:
-            return await until_first_ends(self._app(scope, receive, send), self._until_out(headers, send))
-        return await self._app(scope, receive, send)
+            return await until_first_ends(self._serve(scope, receive, send), self._until_out(headers, send))
+        return await self._serve(scope, receive, send)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._app(scope, receive, send)
 
     def _foreign(self, headers: Headers) -> Problem | None:
         host, origin = headers.get("host", ""), headers.get("origin")

@@ -26,6 +26,8 @@ def conclude(stack: Stack, client: Client, task: TaskView, saved: list[Path], as
             click.echo(f"Saved {wording.one_line(str(path), 4096)}", err=True)
         if kept := outcome.keeping(task, stack):
             click.echo(f"\n{kept}", err=True)
+        if task.status.waits_for_person and stack.borrowed:
+            click.echo(f"\nOr answer it at {stack.settings.server_url}/ui/tasks/{task.id}", err=True)
     if task.unsent_notices and not stack.borrowed:
         with suppress(KeyboardInterrupt):  # The task's exit code stands.
             _let_notices_leave(client, task.id, quiet=as_json)

@@ -15,6 +15,7 @@ _MODULES = {
     "replay": "replay",
     "usage": "usage",
     "prompts": "prompts",
+    "open": "opening",
     "up": "up",
     "down": "up",
     "serve": "serve",

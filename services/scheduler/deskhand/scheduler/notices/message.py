@@ -55,7 +55,7 @@ def message_of(task: Task, notice: Notice, server_url: str) -> Message:
 
 
 def link_to(task_id: str, server_url: str) -> str:
-    return f"{server_url}/api/v1/tasks/{task_id}"
+    return f"{server_url}/ui/tasks/{task_id}"
 
 
 def _answers(task: Task, notice: Notice) -> list[str]:
