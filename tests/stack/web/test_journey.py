@@ -68,7 +68,8 @@ def test_create_watch_take_over_hand_back_approve_download_and_rewind(stack, pag
     shoot(page, "live-paste")
     page.get_by_role("button", name="Paste", exact=True).click()
     entered = f"{TYPED}\n{PASTED}{SENT}"
-    assert eventually((home / "entered").read_text) == entered
+    eventually((home / "entered").read_text)
+    assert (home / "entered").read_text() == entered
     expect(screen).to_be_focused()
     look(page, "live-driving")
     desktop.get_by_role("button", name="Full screen").click()
@@ -86,7 +87,7 @@ def test_create_watch_take_over_hand_back_approve_download_and_rewind(stack, pag
     page.get_by_role("link", name="Rewind").first.click()
     moment = region(page, "This moment")
     expect(moment.get_by_text("Completed", exact=True).first).to_be_visible()
-    click = next(each for each in stack.client.events(task_id) if each.data.get("result", {}) and each.data["result"].get("before"))
+    _, click, *_ = (each for each in stack.client.events(task_id) if each.type == "action_finished")
     page.get_by_role("slider", name="Timeline").press("Home")
     for _ in range(click.version - 1):
         page.keyboard.press("ArrowRight")
