@@ -77,7 +77,7 @@ function OwnDesktop({ computer, holding }: { computer: Computer; holding: Return
   const { hold, state, kind } = computer;
   const isLive = hold !== null && state !== "offline" && kind !== "attached";
   const driver: Driver = isMine
-    ? { who: "you", text: "You are driving. Tasks wait" }
+    ? { who: "you", text: "You are driving" }
     : { who: "nobody", text: hold === null ? "Not in use" : "Taken over somewhere else. View only" };
   return (
     <Desktop

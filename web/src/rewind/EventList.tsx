@@ -18,7 +18,9 @@ type Props = {
 export function EventList({ timeline, version, onChange, onPick }: Props) {
   const list = useRef<VirtualizerHandle>(null);
   const id = useId();
-  useEffect(() => list.current?.scrollToIndex(version - 1, { align: "nearest" }), [version]);
+  useEffect(() => {
+    list.current?.scrollToIndex(version - 1, { align: "nearest" });
+  }, [version]);
   const move = (event: KeyboardEvent) => {
     const all = timeline.length;
     const by = { ArrowUp: -1, ArrowDown: 1, PageUp: -PAGE, PageDown: PAGE, Home: -all, End: all }[event.key];
