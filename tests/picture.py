@@ -47,7 +47,11 @@ PLAN = plan(
     ("Check them in Stockroom", "Each part's record was opened"),
     ("Write the reorder list", "reorder.csv has a row for each"),
 )
-EARLIER = ["Summarise the March support tickets", "Convert the price list to euros", "Draft the release notes"]
+EARLIER = [
+    "Summarise the March support tickets",
+    "Convert the price list to euros",
+    "Draft the release notes",
+]
 
 
 def stockroom(_):

@@ -32,7 +32,10 @@ def test_an_app_is_watched_across_a_cut_previewed_and_followed_up(stack, page):
     printing = Reply(*files, bash("cat unruly"), bash("echo oops >&2"))
     stack.script(planner=planning, executor=[printing, serving, say("Built.")])
     task_id = stack.start("Build a tide table.")
-    toggle, divider = page.get_by_role("button", name="Agent Mode"), page.get_by_role("separator", name="Width of the chat")
+    toggle, divider = (
+        page.get_by_role("button", name="Agent Mode"),
+        page.get_by_role("separator", name="Width of the chat"),
+    )
     page.add_init_script(KEEP_SOCKETS)
 
     page.goto(f"/ui/tasks/{task_id}")
@@ -112,7 +115,10 @@ def test_a_named_computer_is_taken_over_and_handed_back(stack, page):
 
 
 def test_rewind_mends_a_bad_link_and_reads_an_openai_style_call(stack, page):
-    with ChatStandIn(lambda _: Says("It is <b>four</b>.")) as chat, stack.configured(OPENAI_BASE_URL=chat.url):
+    with (
+        ChatStandIn(lambda _: Says("It is <b>four</b>.")) as chat,
+        stack.configured(OPENAI_BASE_URL=chat.url),
+    ):
         task = stack.do("What is two and two?", models={"executor": "openai/local"})
     stack.model.received += chat.received
     last = stack.settle(task.id)[-1].version
