@@ -1,4 +1,4 @@
-"""`python -m tests.picture` makes the README's picture: a real run, with a script where the model would be."""
+"""`python -m tests.picture` makes the README's picture: a real run, with a scripted model."""
 
 import shutil
 import tempfile
@@ -24,22 +24,25 @@ STOCK = [
     ("SV-012", "Solenoid valve, 12 V", 64, 58, 24.0),
 ]
 STYLE = """
-body { margin: 0; display: flex; height: 100vh; font: 19px Inter, "Liberation Sans", sans-serif; color: #17232b }
+body { margin: 0; display: flex; height: 100vh; font: 19px sans-serif; color: #17232b }
 nav { width: 190px; padding: 26px 18px; background: #12343b; color: #b5d0d3 }
 nav b { display: block; margin: 0 14px 26px; font-size: 24px; color: white }
-nav p { margin: 4px 0; padding: 11px 14px; border-radius: 8px } nav .here { background: #21515a; color: white }
+nav p { margin: 4px 0; padding: 11px 14px; border-radius: 8px }
+nav .here { background: #21515a; color: white }
 main { flex: 1; padding: 26px 36px; background: #f4f7f7 } h1 { margin: 0 0 20px; font-size: 30px }
 section { display: flex; gap: 18px; margin-bottom: 20px }
 section div, table { flex: 1; border: 1px solid #dbe3e4; border-radius: 12px; background: white }
-section div { padding: 16px 22px; color: #5a6b72 } section b { display: block; font-size: 32px; color: #17232b }
+section div { padding: 16px 22px; color: #5a6b72 }
+section b { display: block; font-size: 32px; color: #17232b }
 table { width: 100%; border-spacing: 0 } td, th { padding: 11px 20px; text-align: left }
-th { font-size: 16px; color: #5a6b72 } td { border-top: 1px solid #e8eeee } tr:focus { background: #e3f3f1; outline: 0 }
+th { font-size: 16px; color: #5a6b72 } td { border-top: 1px solid #e8eeee }
+tr:focus { background: #e3f3f1; outline: 0 }
 meter { width: 170px; margin-right: 12px }
 """
 COMPARE = """import csv
 for row in csv.DictReader(open("inputs/count.csv")):
     if short := int(row["recorded"]) - int(row["counted"]):
-        print(f"{row['part']}  {row['name']:<22} {row['recorded']:>4} -> {row['counted']:>4}  short by {short}")
+        print(f"{row['part']}  {row['name']:<22} counted {row['counted']:>3}, short by {short}")
 """
 PLAN = plan(
     "desktop",
@@ -56,7 +59,8 @@ EARLIER = [
 
 def stockroom(_):
     rows = "".join(
-        f"<tr tabindex=0><td><b>{part}</b><td>{name}<td><meter max=600 value={held}></meter>{held}<td>${price:.2f}"
+        f"<tr tabindex=0><td><b>{part}</b><td>{name}"
+        f"<td><meter max=600 value={held}></meter>{held}<td>${price:.2f}"
         for part, name, held, _, price in STOCK
     )
     figures = {
@@ -122,6 +126,8 @@ def main():
         ):
             sign_in(page, stack)
             page.goto(f"/ui/tasks/{task_id}")
+            page.get_by_role("button", name="1 of 3").click()
+            page.get_by_role("heading", level=1).click()
             until_pictured(page)
             eventually(lambda: terminal_lines(page))
             expect(region(page, "Desktop")).to_contain_text("The agent is driving")

@@ -19,7 +19,8 @@ UNRULY = (
 )
 SERVE = "python3 -m http.server 5173 &>/dev/null &"
 KEEP_SOCKETS = """window.sockets = [];
-    window.WebSocket = new Proxy(WebSocket, { construct: (Real, given) => sockets[sockets.length] = new Real(...given) })"""
+    const construct = (Real, given) => sockets[sockets.length] = new Real(...given);
+    window.WebSocket = new Proxy(WebSocket, { construct })"""
 CUT = "sockets.filter((each) => /screen|terminal/.test(each.url)).forEach((each) => each.close())"
 
 

@@ -19,7 +19,7 @@ export function AgentLayout({ task, events, children }: Props) {
   const hasTabs = useNarrow() && isOn;
   const [view, setView] = useState<View>("Chat");
   useEffect(() => {
-    setView((now) => (task.control === "person" ? "Desktop" : now));
+    setView((now) => (task.control === "person" ? "Desktop" : now === "Desktop" ? "Chat" : now));
   }, [task.control]);
   return (
     <div className={styles.column}>

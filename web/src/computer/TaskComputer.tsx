@@ -39,7 +39,7 @@ export default function TaskComputer({ task, events, view, onView }: Props) {
       name="screen"
       label="Height of the desktop"
       orientation="vertical"
-      firstPercent={61}
+      firstPercent={59}
       only={isNarrow ? (view === "Terminal" ? "second" : "first") : undefined}
       first={
         <>

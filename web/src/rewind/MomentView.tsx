@@ -27,7 +27,6 @@ export function MomentView({ id, moment }: { id: string; moment: Moment }) {
             {exactly.format(new Date(moment.at))} · <code>{event.type}</code>
           </p>
           <Screen id={id} moment={pictured} />
-          <Fields key={moment.version} task={id} value={detailsOf(moment)} />
         </div>
         <div className={styles.side}>
           <Standing id={id} moment={moment} />
@@ -45,6 +44,7 @@ export function MomentView({ id, moment }: { id: string; moment: Moment }) {
             </div>
           )}
         </div>
+        <Fields key={moment.version} task={id} value={detailsOf(moment)} />
       </div>
       <Suspense>{opened && <Exchange task={id} reply={opened} onClose={() => open(null)} />}</Suspense>
     </section>

@@ -26,7 +26,10 @@ export function PasteDialog({ onPaste, onClose }: Props) {
           autoCapitalize="off"
           autoComplete="off"
           value={text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={(event) => {
+            setText(event.target.value);
+            setProblem(null);
+          }}
         />
         <Problem error={problem} />
       </div>
