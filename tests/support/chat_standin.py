@@ -139,6 +139,7 @@ class ChatStandIn:
 
     def __init__(self, script=None):
         self.script, self.received, self._failures = script, [], []
+        self.models = []
 
     def __enter__(self):
         self._listener = Listener(self._serve)
@@ -156,6 +157,9 @@ class ChatStandIn:
         return [request for request in self.received if request.role == role]
 
     def _serve(self, exchange, raw):
+        if (exchange.command, exchange.path) == ("GET", "/v1/models"):
+            exchange.send(Response([json.dumps({"data": [{"id": name} for name in self.models]}).encode()]))
+            return
         try:
             assert exchange.path == "/v1/chat/completions", exchange.path
             request = Received(json.loads(raw), raw, exchange.headers)

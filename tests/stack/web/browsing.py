@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from tests.support.page_client import new_code as sign_in_code
+
 AXE = Path(__file__).parents[3] / "web/node_modules/axe-core/axe.min.js"
 WIDE, NARROW = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
 
@@ -20,10 +22,6 @@ _SETTLED = """async () => {
         new Promise((done) => setTimeout(done, 2000)),
     ]);
 }"""
-
-
-def sign_in_code(stack):
-    return stack.client.sign_in_link().partition("#code=")[2]
 
 
 @contextmanager

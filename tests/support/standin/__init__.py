@@ -10,6 +10,7 @@ from .faults import (
     EndlessPings,
     Fault,
     HttpError,
+    StalledStream,
     StreamError,
     TornStream,
 )
@@ -27,6 +28,7 @@ __all__ = [
     "Received",
     "Reply",
     "Script",
+    "StalledStream",
     "StandIn",
     "StreamError",
     "TornStream",

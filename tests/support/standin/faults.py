@@ -49,6 +49,13 @@ class EndlessPings:
 
 
 @dataclass(frozen=True)
+class StalledStream:
+    """As `CutStream`, but then it sends only pings until the client hangs up."""
+
+    reply: Reply
+
+
+@dataclass(frozen=True)
 class BrokenToolJson:
     """The stream runs to its end, but the last tool call's input is not JSON."""
 
@@ -59,4 +66,13 @@ class BrokenToolJson:
             raise ValueError("BrokenToolJson needs a reply with a tool call to break.")
 
 
-Fault = HttpError | StreamError | CutStream | TornStream | EmptyBody | EndlessPings | BrokenToolJson
+Fault = (
+    HttpError
+    | StreamError
+    | CutStream
+    | TornStream
+    | EmptyBody
+    | EndlessPings
+    | StalledStream
+    | BrokenToolJson
+)

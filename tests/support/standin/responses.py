@@ -6,7 +6,16 @@ from dataclasses import dataclass, field, replace
 
 from . import stream
 from .content import Json
-from .faults import BrokenToolJson, CutStream, EndlessPings, Fault, HttpError, StreamError, TornStream
+from .faults import (
+    BrokenToolJson,
+    CutStream,
+    EndlessPings,
+    Fault,
+    HttpError,
+    StalledStream,
+    StreamError,
+    TornStream,
+)
 from .rejection import STATUS_OF_ERROR, error_body, new_id
 from .replies import Reply
 
@@ -33,7 +42,11 @@ def render(outcome: Reply | Fault, compose: Compose, *, streamed: bool) -> Respo
         response = Response(chunks, content_type="text/event-stream")
     else:
         response = unstreamed(outcome, compose)
-    return replace(response, torn=isinstance(outcome, TornStream), endless=isinstance(outcome, EndlessPings))
+    return replace(
+        response,
+        torn=isinstance(outcome, TornStream),
+        endless=isinstance(outcome, EndlessPings | StalledStream),
+    )
 
 
 def error_response(error: HttpError) -> Response:
@@ -48,6 +61,8 @@ def events_for(outcome: Reply | Fault, compose: Compose) -> list[Json]:
             return stream.whole_events(compose(outcome))
         case CutStream(reply) | TornStream(reply):
             return stream.events_cut_short(compose(reply))
+        case StalledStream(reply):
+            return [*stream.events_cut_short(compose(reply)), {"type": "ping"}]
         case BrokenToolJson(reply):
             return stream.events_with_broken_input(compose(reply))
         case EndlessPings():
