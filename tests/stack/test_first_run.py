@@ -8,7 +8,7 @@ import pytest
 from deskhand.client import Status
 from tests.local.processes import eventually
 from tests.models.test_trial import a_model
-from tests.stack.harness import running_stack
+from tests.stack.harness import FAR_OFF, running_stack
 from tests.support.chat_standin import ChatStandIn
 from tests.support.page_client import SAME_ORIGIN, ask, new_cookie
 
@@ -81,7 +81,7 @@ def test_a_printed_link_works_once_and_its_cookie_lasts_until_the_token_changes(
         eventually(lambda: (new := stack.site.child("serve api")) and new.pid != old and stack.site.ready)
         return ask(stack, "GET", "/ui/api/session", headers=cookie).status_code
 
-    task_id, cookie = stack.start(run_at="2999-01-01T00:00:00Z"), new_cookie(stack) | SAME_ORIGIN
+    task_id, cookie = stack.start(run_at=FAR_OFF), new_cookie(stack) | SAME_ORIGIN
     greeting, opened = stack.site.transcript.read_text(), stack.site.run("open", task_id).stdout
     assert opened.endswith(f"&task={task_id}\n")
     assert redeem(greeting) == 204

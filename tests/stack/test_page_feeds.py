@@ -10,7 +10,7 @@ from deskhand.client import Status
 from deskhand.events.commands import Pause
 from deskhand.store.database import open_database
 from deskhand.worker.tasks import Tasks
-from tests.stack.harness import Gate
+from tests.stack.harness import FAR_OFF, Gate
 from tests.support.chat_standin import ChatStandIn, chunk, events
 from tests.support.page_client import feed
 from tests.support.standin import Reply, StalledStream, say, text
@@ -62,7 +62,7 @@ def test_a_task_s_socket_gives_each_event_once_and_stays_open_for_a_follow_up(st
 
 
 def test_a_change_that_the_bus_never_carried_arrives_too(stack):
-    task_id = stack.start(run_at="2999-01-01T00:00:00Z")
+    task_id = stack.start(run_at=FAR_OFF)
     with feed(stack, "/ui/live/tasks") as everything, feed(stack, f"/ui/live/tasks/{task_id}") as messages:
         next(everything), next(messages)
 

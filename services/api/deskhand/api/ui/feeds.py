@@ -46,7 +46,8 @@ async def one_task(tasks: Tasks, task_id: str, after: int) -> AsyncGenerator[Mes
 
 async def all_tasks(tasks: Tasks) -> AsyncGenerator[Message]:
     async with stream.watching_all(tasks.bus) as (changed, stirred):
-        known = await listing.current_versions(tasks.database, _RECHECKED_TASKS)
+        checked = await listing.current_versions(tasks.database, _RECHECKED_TASKS)
+        sent: dict[str, int] = {}
         yield {"type": "ready"}
         while True:
             recheck_at = time.monotonic() + _RECHECK_S
@@ -56,15 +57,14 @@ async def all_tasks(tasks: Tasks) -> AsyncGenerator[Message]:
                 stirred.clear()
                 for id_, task in (await listing.find_tasks(tasks.database, ids)).items():
                     if task is None:
-                        known.pop(id_, None)
                         yield {"type": "deleted", "id": id_}
-                    elif known.get(id_) != task.version:
-                        known[id_] = task.version
+                    elif sent.get(id_) != task.version:
+                        sent[id_] = task.version
                         yield {"type": "task", "task": task}
                 await asyncio.sleep(_GATHER_S)
             current = await listing.current_versions(tasks.database, _RECHECKED_TASKS)
-            stirred |= {id_ for id_, _ in known.items() ^ current.items()}
-            known = {id_: version for id_, version in known.items() if id_ in current}
+            stirred |= {id_ for id_, _ in checked.items() ^ current.items()}
+            checked, sent = current, {id_: version for id_, version in sent.items() if id_ in current}
             if stirred:
                 changed.set()
 

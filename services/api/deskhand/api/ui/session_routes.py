@@ -45,7 +45,7 @@ class SessionRoutes(Controller):
     @delete("/session")
     async def sign_out(self, request: Request[Any, Any, Any], credentials: Credentials) -> Response[None]:
         await credentials.sign_out(sessions_in(request.headers))
-        return Response(None, cookies=[_cookie(request, "", 0)], headers={"Clear-Site-Data": '"cache"'})
+        return Response(None, cookies=[_cookie(request, "", 0)])
 
     @post("/codes")
     async def create_code(self, request: Request[Any, Any, Any], credentials: Credentials) -> CodeView:
