@@ -32,6 +32,8 @@ export function ModelForm({ whyNot, onSaved }: Props) {
     const save = (event.nativeEvent as SubmitEvent).submitter?.getAttribute("value") === "save";
     trial.mutate({ ...Object.fromEntries(entered.filter(([, value]) => value)), save });
   };
+  // It is said of the key. A server takes other settings, and saving them gives its own refusal.
+  const refusal = provider === "anthropic" ? whyNot : null;
   const outdate = () => trial.isPending || trial.reset();
   return (
     <div className={styles.form}>
@@ -53,13 +55,13 @@ export function ModelForm({ whyNot, onSaved }: Props) {
           {trial.data && <Findings findings={trial.data.findings} />}
         </div>
         <Problem error={trial.error} />
-        {whyNot && <p className={styles.note}>{whyNot}</p>}
+        {refusal && <p className={styles.note}>{refusal}</p>}
         <div className={styles.buttons}>
-          <Button type="submit" look="primary" value="save" disabled={whyNot !== null}>
+          <Button type="submit" look="primary" value="save" disabled={refusal !== null}>
             Save
           </Button>
           <Button type="submit">Test</Button>
-          {!whyNot && <span className={styles.note}>Saving tests it first.</span>}
+          {!refusal && <span className={styles.note}>Saving tests it first.</span>}
         </div>
       </form>
     </div>
