@@ -1,6 +1,7 @@
 """What surrounds a task in the page: signing in, the sidebar, the inbox, the history and the computers."""
 
 import re
+from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
@@ -10,6 +11,7 @@ from tests.stack.harness import ONE_ANSWER, Gate
 from tests.stack.web.browsing import NARROW, assert_accessible, shoot
 from tests.support.standin import plan, say
 
+LATER = datetime(2999, 1, 1, tzinfo=UTC)
 MARKUP = "Pay <b>Müller & Co</b> for <img src=x> the March invoices"
 NOTE_NOTIFICATIONS = """window.notified = [];
 window.Notification = class extends Notification {
@@ -70,7 +72,7 @@ def test_signing_in_leads_to_the_wanted_page_and_the_frame_is_remembered(signed_
     expect(sidebar).to_be_hidden()
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
 
-    page.request.delete("/ui/api/session")  # Only the socket is there to notice.
+    page.evaluate("fetch('/ui/api/session', { method: 'DELETE' })")  # As another tab would.
     expect(page).to_have_url("/ui/sign-in")
 
 
@@ -87,7 +89,7 @@ def test_a_wait_is_counted_told_once_and_answered_and_a_lost_gateway_is_caught_u
     expect(other.get_by_text("No tasks yet")).to_be_visible()
     eventually(lambda: page.evaluate(LEADS))
 
-    stack.client.pause(stack.start("Renew the domain", run_at="2999-01-01T00:00:00Z"))
+    stack.client.pause(stack.start("Renew the domain", run_at=LATER))
     task = stack.do(MARKUP, approve_plan=True)
     expect(page).to_have_title("(2) Inbox · deskhand")
     expect(other).to_have_title("(2) History · deskhand")
@@ -121,7 +123,7 @@ def test_a_wait_is_counted_told_once_and_answered_and_a_lost_gateway_is_caught_u
 def test_the_history_is_searched_filtered_and_paged_by_its_address(page, stack):
     stack.do("Total 100% of the receipts")
     for number in range(26):
-        stack.start(f"Send reminder {number}", run_at="2999-01-01T00:00:00Z")
+        stack.start(f"Send reminder {number}", run_at=LATER)
     rows = listed(page, "Tasks")
 
     page.goto("/ui/history")
@@ -143,7 +145,7 @@ def test_the_history_is_searched_filtered_and_paged_by_its_address(page, stack):
     page.go_back()
     expect(page.get_by_role("radio", name="All")).to_be_checked()
 
-    newest = stack.start("Raise prices by 10%", run_at="2999-01-01T00:00:00Z")
+    newest = stack.start("Raise prices by 10%", run_at=LATER)
     expect(rows.first).to_contain_text("Raise prices")
     stack.client.cancel(newest)
     expect(rows.first).to_contain_text("Cancelled")
