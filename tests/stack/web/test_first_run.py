@@ -34,7 +34,7 @@ def test_the_link_signs_in_once_and_the_page_gets_a_model(signed_out_page, stack
     page.goto(link)
     expect(page.get_by_role("heading", name="Connect a model")).to_be_visible()
     expect(page).to_have_url("/ui/")
-    expect(page.get_by_role("main")).to_contain_text("ANTHROPIC_API_KEY")
+    expect(page.get_by_role("main")).to_contain_text("No model key is set")
     shoot(page, "first-run")
 
     page.get_by_role("link", name="History").click()
@@ -53,7 +53,11 @@ def test_the_link_signs_in_once_and_the_page_gets_a_model(signed_out_page, stack
     expect(findings).to_be_hidden()
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("heading", name="New task")).to_be_visible()
-    assert stack.do().status == "COMPLETED"
+    task = stack.do()
+    assert task.status == "COMPLETED"
+
+    page.goto(f"{link}&task={task.id}")  # Spent, but this browser is signed in.
+    expect(page).to_have_url(f"/ui/tasks/{task.id}")
 
     page.get_by_role("button", name="Settings").click()
     page.get_by_role("menuitem", name="Models").click()

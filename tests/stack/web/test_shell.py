@@ -17,7 +17,12 @@ NOTE_NOTIFICATIONS = """window.notified = [];
 window.Notification = class extends Notification {
     constructor(...given) { super(...given); notified.push(this); }
 }"""
-LEADS = "navigator.locks.query().then((locks) => locks.held.length === 1 && locks.pending.length === 1)"
+CAN_BE_ZOOMED = """function can(part) {
+    return !part || (getComputedStyle(part).touchAction === "auto" && can(part.parentElement));
+}"""
+ONE_TAB_LEADS = (
+    "navigator.locks.query().then((locks) => locks.held.length === 1 && locks.pending.length === 1)"
+)
 
 
 def listed(page, name):
@@ -71,6 +76,7 @@ def test_signing_in_leads_to_the_wanted_page_and_the_frame_is_remembered(signed_
     page.get_by_role("link", name="Inbox").click()
     expect(sidebar).to_be_hidden()
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
+    assert page.get_by_role("main").evaluate(CAN_BE_ZOOMED)
 
     page.evaluate("fetch('/ui/api/session', { method: 'DELETE' })")  # As another tab would.
     expect(page).to_have_url("/ui/sign-in")
@@ -87,7 +93,7 @@ def test_a_wait_is_counted_told_once_and_answered_and_a_lost_gateway_is_caught_u
     other = page.context.new_page()
     other.goto("/ui/history")
     expect(other.get_by_text("No tasks yet")).to_be_visible()
-    eventually(lambda: page.evaluate(LEADS))
+    eventually(lambda: page.evaluate(ONE_TAB_LEADS))
 
     stack.client.pause(stack.start("Renew the domain", run_at=LATER))
     task = stack.do(MARKUP, approve_plan=True)
@@ -176,7 +182,7 @@ def test_a_computer_is_created_watched_and_deleted_and_its_machine_drained(page,
     assert_accessible(page)
     page.get_by_role("button", name="Delete office").click()
     dialog.get_by_role("button", name="Delete").click()
-    expect(dialog.get_by_role("alert")).to_contain_text(task)
+    expect(dialog.get_by_role("alert")).to_contain_text("“Download last month's invoices” is using")
     shoot(page, "computers-refused")
     planning.open()
     stack.settle(task)

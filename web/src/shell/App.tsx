@@ -1,8 +1,9 @@
+import { useEffect } from "react";
 import { Redirect, Route, Switch } from "wouter";
 import { ErrorBoundary } from "./ErrorBoundary";
 import { SignIn } from "./session/SignIn";
 import { useSession } from "./session/useSession";
-import { rememberWanted } from "./session/wanted";
+import { setWanted } from "./session/wanted";
 import { useTheme } from "./useTheme";
 import { Workspace } from "./Workspace";
 
@@ -20,8 +21,9 @@ export function App() {
 
 function SignedIn() {
   const { data: isSignedIn, isFetched } = useSession();
+  useEffect(() => (isSignedIn ? setWanted() : undefined), [isSignedIn]);
   if (isSignedIn === false) {
-    rememberWanted();
+    setWanted(location.pathname + location.search);
     return <Redirect to="/sign-in" replace />;
   }
   return isFetched ? <Workspace /> : null;

@@ -19,7 +19,7 @@ export function OfflineBanner() {
         <p className={styles.offline}>
           <CloudOff aria-hidden />
           <span>
-            <strong>Reconnecting to deskhand.</strong> This page will catch up by itself.
+            <strong>Reconnecting.</strong> This page will catch up by itself.
           </span>
         </p>
       )}

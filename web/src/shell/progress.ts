@@ -1,4 +1,4 @@
-import { hasEnded, type Task, waitsForPerson } from "../api/types";
+import { hasEnded, type Task } from "../api/types";
 import { moment } from "../text/format";
 import { STATUSES } from "../ui/StatusBadge";
 
@@ -7,10 +7,10 @@ export function progressOf(task: Task): string {
   const { label } = STATUSES[task.status];
   if (hasEnded(task)) return task.status === "FAILED" ? (task.reason ?? "") : "";
   if (task.control === "person") return "You have control";
-  if (task.reason || waitsForPerson(task)) return task.reason ?? label;
-  if (task.status === "PENDING") {
-    return task.run_at && Date.parse(task.run_at) > Date.now() ? `Starts ${moment(task.run_at)}` : label;
+  if (task.status === "PENDING" && task.run_at && Date.parse(task.run_at) > Date.now()) {
+    return `Starts ${moment(task.run_at)}`;
   }
+  if (task.reason || task.status !== "IN_PROGRESS") return task.reason ?? label;
   const step = task.plan[task.plan_step];
   if (!step) return task.plan.length ? "Finishing" : "Planning";
   return task.plan.length > 1 ? `${task.plan_step + 1}/${task.plan.length} ${step.goal}` : step.goal;

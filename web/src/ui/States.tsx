@@ -31,12 +31,17 @@ export function Loading({ what }: { what: string }) {
   );
 }
 
+/** The server puts commands and names between backticks. */
+export const withCode = (text: string): ReactNode[] =>
+  // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one text never change places.
+  text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+
 export function Problem({ error, onRetry }: { error: Error | null; onRetry?: () => void }) {
   if (!error) return null;
   return (
     <div className={styles.problem} role="alert">
       <CircleAlert aria-hidden />
-      <p>{error.message}</p>
+      <p>{withCode(error.message)}</p>
       {onRetry && <Button onClick={onRetry}>Try again</Button>}
     </div>
   );

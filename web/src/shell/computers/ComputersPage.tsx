@@ -31,7 +31,7 @@ export function ComputersPage() {
         {computers.data && machines.data && (
           <>
             <section className={styles.section}>
-              <h2>Computers</h2>
+              <h2>Named or in use</h2>
               <p>
                 A task gets a throw-away computer, unless you give it a named one, which keeps its files and
                 logins.

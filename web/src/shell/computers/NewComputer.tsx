@@ -67,7 +67,7 @@ export function NewComputer({ machines, onClose }: { machines: Machine[]; onClos
               )}
             </Field>
           )}
-          <Problem error={creating.error} />
+          <Problem error={creating.error && new Error(creating.error.message.replace(/^name: use/, "Use"))} />
         </div>
         <DialogActions>
           <Button onClick={onClose}>Cancel</Button>

@@ -6,7 +6,7 @@ import { STATUSES } from "../../ui/StatusBadge";
 /** The same for as long as one wait lasts. A pause is a person's own doing, so it is not among them. */
 function waitsNow(): Map<string, Task> {
   const asking = [...liveTasks().tasks.values()].filter(({ status }) => status.startsWith("NEEDS_"));
-  return new Map(asking.map((task) => [`${task.id} ${task.status} ${task.usage.model_calls}`, task]));
+  return new Map(asking.map((task) => [`${task.id} ${task.status} ${task.turns}`, task]));
 }
 
 function show(task: Task): Notification | undefined {

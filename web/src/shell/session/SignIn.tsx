@@ -8,19 +8,20 @@ import { Mark } from "../Mark";
 import { useTitle } from "../useTitle";
 import styles from "./SignIn.module.css";
 import { signIn, useSession } from "./useSession";
-import { wanted } from "./wanted";
+import { setWanted, wanted } from "./wanted";
 
-const codeInAddress = () => new URLSearchParams(location.hash.slice(1)).get("code");
+const inLink = (name: "code" | "task") => new URLSearchParams(location.hash.slice(1)).get(name);
 
 /** Spends the code in the address, also one that is pasted there while this page is open. */
 function useLink() {
-  const [hadCode] = useState(() => Boolean(codeInAddress()));
+  const [hadCode] = useState(() => Boolean(inLink("code")));
   const link = useMutation({ mutationFn: signIn });
   const { mutate } = link;
   useEffect(() => {
     const spend = () => {
-      const code = codeInAddress();
+      const [code, task] = [inLink("code"), inLink("task")];
       if (!code) return;
+      if (task) setWanted(`/ui/tasks/${encodeURIComponent(task)}`);
       history.replaceState(null, "", location.pathname);
       mutate({ code });
     };

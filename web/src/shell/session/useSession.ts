@@ -21,16 +21,19 @@ function forget() {
 
 addEventListener(SIGNED_OUT, forget);
 
+const SESSION = { queryKey: KEY, queryFn: isSignedIn, retry: false };
+
 /** Asked again whenever the tab is shown, so signing in or out in another tab counts here too. */
-export const useSession = () => useQuery({ queryKey: KEY, queryFn: isSignedIn, retry: false });
+export const useSession = () => useQuery(SESSION);
 
 export async function signIn(proof: { code: string } | { token: string }) {
-  await api.POST("/ui/api/session", { body: proof });
-  await queries.cancelQueries({ queryKey: KEY }); // It may have been asked before there was a cookie.
-  if (!(await isSignedIn())) {
-    throw new Error("This browser did not keep the cookie. Allow cookies for this address, and try again.");
-  }
-  queries.setQueryData(KEY, true);
+  await queries.prefetchQuery(SESSION); // So that no 401 from before the cookie arrives after it.
+  let refusal: unknown = new Error("This browser did not keep the cookie. Allow cookies for this address.");
+  await api.POST("/ui/api/session", { body: proof }).catch((error) => {
+    refusal = error;
+  });
+  // A spent link does not matter to a browser that is signed in already.
+  if (!(await queries.fetchQuery(SESSION))) throw refusal;
 }
 
 export async function signOut() {

@@ -1,5 +1,6 @@
 import { CircleCheck, CircleX } from "lucide-react";
 import type { Schemas } from "../../api/types";
+import { withCode } from "../../ui/States";
 import styles from "./SetupPage.module.css";
 
 export function Findings({ findings }: { findings: Schemas["Finding"][] }) {
@@ -10,7 +11,7 @@ export function Findings({ findings }: { findings: Schemas["Finding"][] }) {
         return (
           <li key={text} data-ok={ok}>
             <Icon role="img" aria-label={ok ? "Passed" : "Failed"} aria-hidden={false} />
-            {text}
+            <span>{withCode(text)}</span>
           </li>
         );
       })}

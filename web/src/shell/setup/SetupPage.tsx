@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import { queries } from "../../api/queries";
 import type { Schemas } from "../../api/types";
 import { buttonClass } from "../../ui/Button";
-import { Loading, Problem } from "../../ui/States";
+import { Loading, Problem, withCode } from "../../ui/States";
 import { PageBody } from "../PageBody";
 import { PageHeader } from "../PageHeader";
 import { Findings } from "./Findings";
@@ -48,11 +48,16 @@ export function SetupPage() {
 }
 
 function Missing({ problem }: { problem: string | null }) {
+  // The rest is for someone at a terminal, and the form does the same.
+  const [what = "", ...rest] = (problem ?? "").split(/(?<=\.) /);
   return (
     <>
       <h2>Connect a model</h2>
-      <p>deskhand needs a model to plan and to work. Give it a key, or a server of your own.</p>
-      <p className={styles.missing}>{problem}</p>
+      <p>Give deskhand an Anthropic key, or a model server of your own.</p>
+      <details className={styles.missing}>
+        <summary>{withCode(what)}</summary>
+        <p>{withCode(rest.join(" ") || "Run `deskhand doctor` to see more.")}</p>
+      </details>
     </>
   );
 }
