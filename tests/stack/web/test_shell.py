@@ -170,7 +170,7 @@ def test_a_computer_is_created_watched_and_deleted_and_its_machine_drained(page,
     page.get_by_role("button", name="New computer").click()
     page.get_by_label("Name").fill("a/b")
     page.keyboard.press("Enter")
-    expect(dialog.get_by_role("alert")).to_contain_text("use letters")
+    expect(dialog.get_by_role("alert")).to_contain_text("Use letters")
     assert_accessible(page)
     shoot(page, "computers-new")
     page.get_by_label("Name").fill("office")

@@ -33,7 +33,6 @@ export function Loading({ what }: { what: string }) {
 
 /** The server puts commands and names between backticks. */
 export const withCode = (text: string): ReactNode[] =>
-  // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one text never change places.
   text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 
 export function Problem({ error, onRetry }: { error: Error | null; onRetry?: () => void }) {
