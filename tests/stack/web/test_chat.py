@@ -75,11 +75,13 @@ def test_a_task_from_its_files_to_its_report(stack, page):
                 thinking="The file is small, so printing it is the quickest way to see its columns.",
             ),
             say("There is one item."),
-            Reply(bash("rm -r inputs # \u202egnp.\u200b\x1b[2K"), tool("request_approval", reason="Tidy up.")),
+            Reply(
+                bash("rm -r inputs # \u202egnp.\u200b\x1b[2K"), tool("request_approval", reason="Tidy up.")
+            ),
             Reply(bash(WRITE)),
             say(REPORT),
         ],
-        reflector=[checking, verdict("success", "Both files are in outputs.")],
+        reflector=[checking, checking, verdict("success", "Both files are in outputs.")],
     )
     page.goto("/ui/")
     task_box, feed = page.get_by_role("textbox", name="Task"), page.get_by_role("region", name="Conversation")
@@ -132,11 +134,18 @@ def test_a_task_from_its_files_to_its_report(stack, page):
     expect(page.get_by_role("dialog").get_by_role("img", name="at 320, 200")).to_be_visible()
     shoot(page, "screenshot")
     page.keyboard.press("Escape")
+    checking.wait_until_reached()
+    button(page, "Pause").click()
+    button(page.get_by_role("article", name="The task is paused"), "Take over").click()
+    driving = page.get_by_role("article", name="You have control")
+    expect(driving).to_be_visible()
+    shoot(page, "taken-over")
     checking.open()
+    button(driving, "Hand back").click()
 
     actions = page.get_by_role("article", name="Approve these actions?")
     expect(actions).to_contain_text("rm -r inputs # <U+202E>gnp.<U+200B><U+001B>[2K")
-    expect(actions.get_by_role("listitem").last).to_contain_text("Needs approval")
+    expect(actions.get_by_role("listitem").first).to_contain_text("Needs approval")
     look(page, "approve-actions")
     button(actions, "Reject…").click()
     page.get_by_role("textbox", name="Note").fill("Keep my files.")
@@ -226,7 +235,8 @@ def test_a_conversation_outlasts_the_gateway_and_is_followed_up_run_again_and_de
 
 
 def test_a_double_click_approves_one_request_only(stack, page):
-    stack.script(executor=Reply(tool("request_approval", reason="Pay.")))
+    asking = Reply(tool("request_approval", reason="Pay."))
+    stack.script(executor=[asking, asking, say("Not paid.")], reflector=verdict("fail", "It is unpaid."))
     task_id = stack.do().id
     page.goto(f"/ui/tasks/{task_id}")
     with page.expect_request("**/approve") as sent:
@@ -239,7 +249,8 @@ def test_a_double_click_approves_one_request_only(stack, page):
     button(page, "Reject…").click()
     button(page, "Reject").click()
 
-    expect(page.get_by_text("You rejected it")).to_be_visible()
+    expect(page.get_by_role("article", name="Report")).to_contain_text("Failed")
+    shoot(page, "failed")
     assert len(stack.data(task_id, "approval_given")) == 1
 
 

@@ -5,6 +5,7 @@ import { useLiveTasks } from "../api/useLiveTasks";
 import { useTaskLog } from "../api/useTaskLog";
 import { AgentLayout } from "../computer/AgentLayout";
 import { PageHeader } from "../shell/PageHeader";
+import { useParser } from "../text/useParser";
 import { Empty, Loading } from "../ui/States";
 import { Chat } from "./Chat";
 import { TaskControls } from "./header/TaskControls";
@@ -12,7 +13,7 @@ import { TaskControls } from "./header/TaskControls";
 export function TaskPage({ id }: { id: string }) {
   const log = useTaskLog(id);
   const listed = useLiveTasks((live) => live.tasks.get(id));
-  const { task } = log;
+  const task = useParser().isFetched ? log.task : null; // Or its words would first show unformatted.
   const known = log.gone ? undefined : (task ?? listed);
   return (
     <>

@@ -84,9 +84,9 @@ export function tellCall({ name, input }: Call, result?: Schemas["Result"] | nul
     case "browser_controls":
       return "List the page’s controls";
     case "ask_user_to_take_over":
-      return "Ask for help";
+      return `Ask you: ${oneLine(input.reason)}`;
     case "request_approval":
-      return "Ask for approval";
+      return `Ask for approval: ${oneLine(input.reason)}`;
     default:
       return `Use ${oneLine(name, 80)}`;
   }

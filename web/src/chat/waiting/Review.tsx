@@ -34,6 +34,8 @@ function Steps({ task }: { task: Task }) {
 }
 
 function Calls({ reason, approval: { calls, marked } }: { reason: string; approval: Approval }) {
+  // When the agent itself asks, it asks about all the other calls.
+  const asksForAll = calls.some((call) => call.name === "request_approval");
   return (
     <>
       <p className={styles.reason}>{reason.replace("Its next actions wait for approval. ", "")}</p>
@@ -45,7 +47,7 @@ function Calls({ reason, approval: { calls, marked } }: { reason: string; approv
               <code>
                 <Exact text={call.name} />
               </code>
-              {marked.includes(index) && <span className={styles.flag}>Needs approval</span>}
+              {(asksForAll || marked.includes(index)) && <span className={styles.flag}>Needs approval</span>}
             </p>
             <CallInput call={call} />
           </li>

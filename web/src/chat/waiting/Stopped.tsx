@@ -45,7 +45,7 @@ export function Stopped({ task, isInChat }: { task: Task; isInChat: boolean }) {
     onSuccess: showDesktop,
   });
   const canTakeOver = task.computer !== null && (kind === "help" || kind === "paused");
-  const leadsWithResume = kind !== "model" && (kind !== "help" || (isInChat && !task.computer));
+  const leadsWithResume = kind !== "model" && kind !== "help";
   return (
     <Card task={task} {...KINDS[kind]}>
       {task.status === "NEEDS_HELP" && kind !== "budget" && (
@@ -53,7 +53,12 @@ export function Stopped({ task, isInChat }: { task: Task; isInChat: boolean }) {
       )}
       {kind === "paused" && <p>The agent does nothing until you resume it.</p>}
       {kind === "driven" && <p>Use the desktop, then hand it back. What you type is not recorded.</p>}
-      {kind === "help" && !isInChat && <MessageBox task={task} />}
+      {kind === "help" &&
+        (isInChat ? (
+          <p className={styles.aside}>You can answer in a message, below.</p>
+        ) : (
+          <MessageBox task={task} />
+        ))}
       <Problem error={taking.error} />
       <Resume task={task} look={leadsWithResume ? "primary" : "plain"}>
         {kind === "model" && (
