@@ -21,12 +21,13 @@ WORDS = "Invoice **{0}** is open. I will:\n\n- copy its total into `ledger.csv`\
 THOUGHT = "The list has moved since the last screenshot, so row {0} is lower than it was. " * 4
 
 
-def screen(number):
-    picture, png = Image.new("RGB", (1280, 800), "white"), io.BytesIO()
-    rows = (f"Invoice {number * 40 + row}    paid    {row * 17}.00 EUR" for row in range(40))
-    ImageDraw.Draw(picture).multiline_text((40, 20), "\n".join(rows), "black")
-    picture.save(png, "PNG", compress_level=1)
-    return png.getvalue()
+def screens():
+    picture = Image.new("RGB", (1280, 800), "white")
+    pen = ImageDraw.Draw(picture)
+    for number in range(SCREENS):
+        pen.text((20 + number // 40 * 250, number % 40 * 20), f"Invoice {number}: 17.00 EUR, paid", "black")
+        picture.save(png := io.BytesIO(), "PNG", compress_level=1)
+        yield png.getvalue()
 
 
 def take_turn(story, number, shot):
@@ -70,7 +71,7 @@ async def store_tasks(stack, *lengths):
     settings = Settings(database_url=urls.database, nats_url=urls.nats, data_dir=site.data_dir)
     async with open_tasks(settings, "benchmark") as tasks:
         await tasks.database.query(f"INSERT INTO blobs VALUES ('{BLOB.sha256}', 1) ON CONFLICT DO NOTHING")
-        shots = [await tasks.blobs.put(screen(number)) for number in range(SCREENS)]
+        shots = [await tasks.blobs.put(png) for png in screens()]
         stories = [tell_story(length, shots) for length in lengths]
         for story in stories:
             await log.append(tasks.database, story.log, story.task)

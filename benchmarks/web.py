@@ -20,7 +20,7 @@ from tests.stack.harness import running_stack
 from tests.stack.web.browsing import sign_in, watched_page
 
 OPENINGS, MESSAGES, FRAMES = 5, 30, 240
-ON_DEMAND = {"noVNC": b"RFB 00", "xterm.js": b"xterm-helper-textarea"}
+ON_DEMAND = {"noVNC": b"Sent ProtocolVersion", "xterm.js": b"xterm-helper-textarea"}
 
 # Gives the time after the first frame in which a text is within the feed's view.
 WATCH = """window.whenShown = (text) => new Promise((done) => {

@@ -2,10 +2,12 @@
 
 import re
 import zipfile
+from contextlib import contextmanager
 
+import psycopg
 from playwright.sync_api import expect
 
-from tests.stack.harness import Gate
+from tests.stack.harness import ONE_ANSWER, Gate
 from tests.stack.web.browsing import assert_accessible, shoot
 from tests.support.standin import HttpError, Reply, bash, computer, plan, say, text, tool, verdict
 
@@ -60,6 +62,16 @@ def downloaded(page, link):
 def send(page, words):
     page.get_by_role("textbox", name="Message").fill(words)
     page.keyboard.press("Enter")
+
+
+@contextmanager
+def streaming(stack, gate):
+    """The reply streams in, but cannot be stored."""
+    gate.wait_until_reached()
+    with psycopg.connect(stack.site.record.urls.database_owner) as connection:
+        connection.execute("LOCK TABLE events IN EXCLUSIVE MODE")
+        gate.open()
+        yield
 
 
 def test_a_task_from_its_files_to_its_report(stack, page):
@@ -234,16 +246,30 @@ def test_a_conversation_outlasts_the_gateway_and_is_followed_up_run_again_and_de
     expect(page.get_by_text("There is no such task")).to_be_visible()
 
 
-def test_a_double_click_approves_one_request_only(stack, page):
+def test_words_stream_in_and_a_double_click_approves_one_request_only(stack, page):
+    planning = Gate(Reply(*ONE_ANSWER.blocks, thinking="One step will do."))
     asking = Reply(tool("request_approval", reason="Pay."))
-    stack.script(executor=[asking, asking, say("Not paid.")], reflector=verdict("fail", "It is unpaid."))
-    task_id = stack.do().id
+    writing = Gate(Reply(text("The bill is **due**."), *asking.blocks))
+    stack.script(
+        planner=planning, executor=[writing, asking, say("Not paid.")], reflector=verdict("fail", "Unpaid.")
+    )
+    task_id = stack.start()
     page.goto(f"/ui/tasks/{task_id}")
+    feed = page.get_by_role("region", name="Conversation")
+    expect(feed).to_contain_text("Planning…")
+    with streaming(stack, planning):
+        expect(feed).to_contain_text("One step will do.")
+        shoot(page, "thinking")
+        expect(feed).not_to_contain_text("intent")
+    with streaming(stack, writing):
+        expect(feed).to_contain_text("The bill is due.Writing…")
+
     with page.expect_request("**/approve") as sent:
         button(page, "Approve").click()
     assert sent.value.post_data_json == {"version": stack.until(task_id, "approval_requested").version}
 
     expect(page.get_by_text("Waited for your approval")).to_have_count(2)
+    expect(feed.get_by_text("The bill is")).to_have_count(1)
     expect(button(page, "Approve")).to_be_enabled()
     button(page, "Approve").dispatch_event("click", {"detail": 2})
     button(page, "Reject…").click()

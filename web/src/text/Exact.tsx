@@ -1,3 +1,4 @@
+import { breakable } from "./breakable";
 import styles from "./Exact.module.css";
 
 const MOST_MARKED = 500;
@@ -14,8 +15,10 @@ export function Exact({ text }: { text: string }) {
     <bdo dir="ltr" className={styles.exact}>
       {parts
         .slice(0, 2 * MOST_MARKED)
-        .map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part))}
-      {parts.slice(2 * MOST_MARKED).join("")}
+        .map((part, index) =>
+          index % 2 ? <mark key={index}>{breakable(part)}</mark> : <span key={index}>{breakable(part)}</span>,
+        )}
+      {breakable(parts.slice(2 * MOST_MARKED).join(""))}
     </bdo>
   );
 }

@@ -1,4 +1,5 @@
 import { type ComponentType, memo, PureComponent } from "react";
+import { breakable } from "./breakable";
 import styles from "./Markdown.module.css";
 import { isSafeToParse, piecesOf } from "./pieces";
 import { useParser } from "./useParser";
@@ -10,7 +11,7 @@ class Piece extends PureComponent<{ text: string; Parsed?: ComponentType<{ text:
   render() {
     const { text, Parsed } = this.props;
     if (Parsed && !this.state.hasFailed && isSafeToParse(text)) return <Parsed text={text} />;
-    return <p className={styles.plain}>{text}</p>;
+    return <p className={styles.plain}>{breakable(text)}</p>;
   }
 }
 

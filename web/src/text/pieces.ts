@@ -34,4 +34,5 @@ export const isSafeToParse = (piece: string) =>
   countOf(/[\n\r]/g, piece) <= MOST_LINES &&
   countOf(MARKS, piece) <= MOST_MARKS &&
   countOf(/\|/g, piece) <= 2 * MOST_MARKS &&
+  !/(?<!\S)\S{2000}/.test(piece) &&
   !DEEP.test(piece);

@@ -14,6 +14,7 @@ import {
   X,
 } from "lucide-react";
 import type { TaskEvent } from "../../api/types";
+import { breakable } from "../../text/breakable";
 import { Markdown } from "../../text/Markdown";
 import { Line } from "./Line";
 import { Output } from "./Output";
@@ -42,13 +43,13 @@ const ICONS: Partial<Record<TaskEvent["type"], LucideIcon>> = {
 function Details({ detail }: { detail: Detail }) {
   if ("markdown" in detail) return <Markdown text={detail.markdown} />;
   if ("result" in detail) return <Output result={detail.result} />;
-  return <p className={styles.asWritten}>{detail.lines.join("\n")}</p>;
+  return <p className={styles.asWritten}>{breakable(detail.lines.join("\n"))}</p>;
 }
 
 export function NoteRow({ row: { key, about, tone, text, detail } }: { row: RowOf<"note"> }) {
   const icon = { good: Check, bad: CircleAlert, quiet: ICONS[about] ?? Info }[tone];
   return (
-    <Line id={key} icon={icon} tone={tone} label={text}>
+    <Line id={key} icon={icon} tone={tone} label={breakable(text)}>
       {detail && <Details detail={detail} />}
     </Line>
   );

@@ -1,5 +1,6 @@
 import { Paperclip } from "lucide-react";
 import { blobUrl } from "../../api/http";
+import { breakable } from "../../text/breakable";
 import { saveAs } from "../files/saveAs";
 import { useShared, useUnfolded } from "./FeedContext";
 import styles from "./Row.module.css";
@@ -18,7 +19,7 @@ export function PersonRow({ row: { key, text, files, caption } }: { row: RowOf<"
       <div className={styles.bubble}>
         <span className="visually-hidden">You: </span>
         <p className={styles.asWritten} dir="auto">
-          {isWhole || start === whole ? whole : `${start}…`}
+          {isWhole || start === whole ? breakable(whole) : `${start}…`}
         </p>
         {start !== whole && (
           <button type="button" aria-expanded={isWhole} onClick={toggle}>

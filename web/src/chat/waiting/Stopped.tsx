@@ -4,6 +4,7 @@ import { Link, useLocation } from "wouter";
 import { api } from "../../api/http";
 import type { Task } from "../../api/types";
 import { useAgentMode } from "../../computer/useAgentMode";
+import { breakable } from "../../text/breakable";
 import { Button, buttonClass } from "../../ui/Button";
 import { Problem } from "../../ui/States";
 import { at } from "../commands";
@@ -49,7 +50,7 @@ export function Stopped({ task, isInChat }: { task: Task; isInChat: boolean }) {
   return (
     <Card task={task} {...KINDS[kind]}>
       {task.status === "NEEDS_HELP" && kind !== "budget" && (
-        <p className={styles.reason}>{inLocalTime(task.reason ?? "")}</p>
+        <p className={styles.reason}>{breakable(inLocalTime(task.reason ?? ""))}</p>
       )}
       {kind === "paused" && <p>The agent does nothing until you resume it.</p>}
       {kind === "driven" && <p>Use the desktop, then hand it back. What you type is not recorded.</p>}
