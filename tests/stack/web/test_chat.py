@@ -2,14 +2,24 @@
 
 import re
 import zipfile
-from contextlib import contextmanager
 
-import psycopg
 from playwright.sync_api import expect
 
+from tests.local.processes import eventually
 from tests.stack.harness import ONE_ANSWER, Gate
 from tests.stack.web.browsing import assert_accessible, shoot
-from tests.support.standin import HttpError, Reply, bash, computer, plan, say, text, tool, verdict
+from tests.support.standin import (
+    HttpError,
+    Reply,
+    StalledStream,
+    bash,
+    computer,
+    plan,
+    say,
+    text,
+    tool,
+    verdict,
+)
 
 MARKUP = "<img src=x onerror=alert(1)>"
 COSTS = b"\xef\xbb\xbfitem,amount\r\ntea,3\r\n"
@@ -62,16 +72,6 @@ def downloaded(page, link):
 def send(page, words):
     page.get_by_role("textbox", name="Message").fill(words)
     page.keyboard.press("Enter")
-
-
-@contextmanager
-def streaming(stack, gate):
-    """The reply streams in, but cannot be stored."""
-    gate.wait_until_reached()
-    with psycopg.connect(stack.site.record.urls.database_owner) as connection:
-        connection.execute("LOCK TABLE events IN EXCLUSIVE MODE")
-        gate.open()
-        yield
 
 
 def test_a_task_from_its_files_to_its_report(stack, page):
@@ -247,29 +247,33 @@ def test_a_conversation_outlasts_the_gateway_and_is_followed_up_run_again_and_de
 
 
 def test_words_stream_in_and_a_double_click_approves_one_request_only(stack, page):
-    planning = Gate(Reply(*ONE_ANSWER.blocks, thinking="One step will do."))
     asking = Reply(tool("request_approval", reason="Pay."))
-    writing = Gate(Reply(text("The bill is **due**."), *asking.blocks))
     stack.script(
-        planner=planning, executor=[writing, asking, say("Not paid.")], reflector=verdict("fail", "Unpaid.")
+        planner=[StalledStream(Reply(*ONE_ANSWER.blocks, thinking="One step will do.")), ONE_ANSWER],
+        executor=[StalledStream(say("The bill is **due**. " * 6)), asking, asking, say("Not paid.")],
+        reflector=verdict("fail", "The bill is unpaid."),
     )
     task_id = stack.start()
     page.goto(f"/ui/tasks/{task_id}")
     feed = page.get_by_role("region", name="Conversation")
-    expect(feed).to_contain_text("Planning…")
-    with streaming(stack, planning):
-        expect(feed).to_contain_text("One step will do.")
-        shoot(page, "thinking")
-        expect(feed).not_to_contain_text("intent")
-    with streaming(stack, writing):
-        expect(feed).to_contain_text("The bill is due.Writing…")
 
+    def watch_and_interrupt(name, streamed):
+        expect(feed).to_contain_text(streamed)
+        expect(feed).not_to_contain_text("intent")
+        shoot(page, name)
+        aborted = len(stack.data(task_id, "model_call_aborted"))
+        button(page, "Pause").click()
+        eventually(lambda: stack.data(task_id, "model_call_aborted")[aborted:])
+        button(feed, "Resume").click()
+
+    watch_and_interrupt("thinking", "One step will do.")
+    watch_and_interrupt("writing", "The bill is due.")
     with page.expect_request("**/approve") as sent:
         button(page, "Approve").click()
     assert sent.value.post_data_json == {"version": stack.until(task_id, "approval_requested").version}
 
     expect(page.get_by_text("Waited for your approval")).to_have_count(2)
-    expect(feed.get_by_text("The bill is")).to_have_count(1)
+    expect(feed).not_to_contain_text("The bill is")
     expect(button(page, "Approve")).to_be_enabled()
     button(page, "Approve").dispatch_event("click", {"detail": 2})
     button(page, "Reject…").click()
