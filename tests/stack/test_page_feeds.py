@@ -113,3 +113,13 @@ def test_one_request_is_given_exactly_and_a_task_can_be_run_again(stack):
     assert stack.http.get(f"/tasks/{first.id}/requests/1").status_code == 404
     assert (second.id != first.id, second.status) == (True, Status.COMPLETED)
     assert stack.data(second.id, "task_created") == stack.data(first.id, "task_created")
+
+
+def test_run_links_to_the_page_of_a_task_that_waits(stack):
+    run = stack.site.run("run", "--review", "Do the thing.")
+
+    [task] = stack.client.tasks()
+    assert (run.returncode, f"{stack.site.settings.server_url}/ui/tasks/{task.id}\n" in run.stderr) == (
+        3,
+        True,
+    )

@@ -84,14 +84,12 @@ class SetupRoutes(Controller):
             choice = _chosen(data, load_settings())
             if data.save and (why_not := await why_not_saved(tasks.database, choice.variables)):
                 raise Forbidden(why_not)
-            findings = [
-                f"{choice.model.name} {await try_model(choice.settings, choice.model, [Role.EXECUTOR])}"
-            ]
+            found = await try_model(choice.settings, choice.model, [Role.EXECUTOR])
             if data.save:
                 save_to_dotenv(choice.variables)
         except SetupError as error:
             return TrialView(False, [_finding(False, line) for line in str(error).splitlines()[:10]])
-        return TrialView(True, [_finding(True, text) for text in findings])
+        return TrialView(True, [_finding(True, f"{choice.model.name} {found}")])
 
     @post("/models", status_code=200)
     async def list_served_models(self, data: ModelServer) -> ServedModels:
