@@ -31,7 +31,7 @@ test:
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/page.py --npm run --silent check
 	$(BIN)/python scripts/page.py --npm run --silent types -- --check
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 demo:
 	@scripts/setup --no-key --with dev

@@ -7,6 +7,13 @@ from tests.support.servers import fresh_database, nats_server, postgres_server
 # A runner started in the background ignores SIGINT, and every command under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+_LONG_FILES = ("test_vanishing", "test_installed", "test_leftovers", "test_main_job", "test_crashes")
+
+
+def pytest_collection_modifyitems(items):
+    """Long files first, so that none runs on alone, and the stack's together, so that it starts once."""
+    items.sort(key=lambda item: (item.path.stem not in _LONG_FILES, "stack" not in item.nodeid.split("/")))
+
 
 @pytest.fixture(scope="session")
 def nats_url(tmp_path_factory):

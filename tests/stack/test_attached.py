@@ -18,5 +18,5 @@ def test_a_task_works_an_attached_screen_and_gets_no_shell(tmp_path, monkeypatch
         assert screen.buttons() == [(1, 30, 40)]
         assert not (tmp_path / "ran").exists()
         offered = [tool.get("name") for tool in stack.asked("executor")[0].body["tools"]]
-        assert offered == [None, "ask_user_to_take_over"]
+        assert offered == [None, "ask_user_to_take_over", "request_approval"]
         stack.finish_test()

@@ -49,7 +49,7 @@ def test_a_persistent_computer_keeps_its_home_across_tasks_and_restarts_but_not_
 
 def test_a_named_computer_serves_one_task_at_a_time_with_ever_higher_epochs(stack, office):
     gate = Gate(say("Done."))
-    stack.script(executor=[gate, say("Done.")])
+    stack.script(executor=lambda request: gate(request) if request.images else say("Done."))
     first = stack.start(computer=office.id)
     gate.wait_until_reached()
     stack.client.pause(first)

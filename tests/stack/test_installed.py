@@ -45,24 +45,39 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
-def wheel(folder):
-    subprocess.run([UV, "build", "-q", "--out-dir", folder, CHECKOUT], check=True)
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([UV, "build", "-q", "--wheel", "--out-dir", folder, CHECKOUT], check=True)
     return next(folder.glob("*.whl"))
 
 
+def installed_files(source, folder):
+    subprocess.run([UV, "pip", "install", "-q", "--no-deps", "--target", folder, source], check=True)
+    files = (path for path in (folder / "deskhand").rglob("*") if path.is_file())
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_it_runs_the_task_and_leaves_no_process(source, home, tmp_path):
+def test_a_git_url_installs_the_same_files_as_the_wheel(wheel, tmp_path):
+    from_git = installed_files(git_url(tmp_path / "repository"), tmp_path / "from git")
+
+    assert Path("deskhand/api/ui/built/index.html") in from_git
+    assert from_git == installed_files(wheel, tmp_path / "from wheel")
+
+
+@pytest.mark.timeout(600)
+def test_it_runs_the_task_and_leaves_no_process(wheel, home):
     venv = home / "venv"
     subprocess.run([UV, "venv", "-q", "--python", Path(sys.executable).resolve(), venv], check=True)
-    pins = ["--constraint", CHECKOUT / "requirements.txt", "--compile-bytecode"]
-    subprocess.run([UV, "pip", "install", "-q", "--python", venv, *pins, source(tmp_path)], check=True)
-    assert [*venv.glob("lib/*/site-packages/deskhand/api/ui/built/index.html")]
+    pins = ["--constraint", CHECKOUT / "requirements.txt"]
+    subprocess.run([UV, "pip", "install", "-q", "--python", venv, *pins, wheel], check=True)
     shutil.copy(find_nats() or fetch_nats(), venv / "bin")
 
     with GuestBook() as book, StandIn(signing_script) as model:
         environment = {
             "HOME": str(home),
+            "PYTHONPYCACHEPREFIX": str(home / "bytecode"),  # This user may not write in the venv.
             "PATH": f"{venv}/bin:/usr/bin:/bin",
             "ANTHROPIC_API_KEY": model.key,
             "ANTHROPIC_BASE_URL": model.url,
