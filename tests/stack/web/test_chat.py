@@ -288,7 +288,7 @@ def test_hostile_and_tangled_markdown_stays_text(stack, page):
     hostile = (
         f"{MARKUP} <script>alert(1)</script>\n\n![a chart]({stack.model.url}/leak.png) ![](/ui/leak.png) "
         "[run](javascript:alert(1)) [data](data:text/html,x) [near](/ui/setup) [mail](mailto:a@example.com)"
-        f"\n\n```\n{'wide ' * 1400}\n```\n\n|{'Column|' * 60}\n|{'-|' * 60}\n\n"
+        f"\n\n|{'Column|' * 60}\n|{'-|' * 60}\n\n```\n{'wide ' * 1400}\n```\n\n"
     )
     tangles = ("> " * 10_000, "[a](" * 6000, "*a **b " * 4000, "- " * 5000, "w" * 20_000)
     stack.script(executor=say(hostile + "\n\n".join(tangles) + "\n\nThe end."))
@@ -304,6 +304,7 @@ def test_hostile_and_tangled_markdown_stays_text(stack, page):
         ["mailto:a@example.com", "noopener noreferrer"],
     ]
     feed = page.get_by_role("region", name="Conversation")
+    expect(report.get_by_role("columnheader")).to_have_count(60)
     assert feed.evaluate("feed => feed.scrollWidth <= feed.clientWidth")
 
     feed.press("Home")

@@ -84,7 +84,7 @@ export function tellCall({ name, input }: Call, result?: Schemas["Result"] | nul
     case "browser_controls":
       return "List the page’s controls";
     case "ask_user_to_take_over":
-      return `Ask you: ${oneLine(input.reason)}`;
+      return `Ask for help: ${oneLine(input.reason)}`;
     case "request_approval":
       return `Ask for approval: ${oneLine(input.reason)}`;
     default:
