@@ -56,6 +56,8 @@ def test_an_app_is_watched_across_a_cut_previewed_and_followed_up(stack, page):
 
     printed = ["$ cat unruly", "  link green", "  $ forged", "$ echo oops >&2", "! oops"]
     eventually(lambda: terminal_lines(page) == printed)
+    drawn = region(page, "Terminal").locator(".xterm-screen").bounding_box()
+    assert drawn["x"] + drawn["width"] <= page.viewport_size["width"]
     cut_screen = page.get_by_role("img", name="Live desktop").element_handle()
     page.evaluate(CUT)
     cut_screen.wait_for_element_state("hidden")

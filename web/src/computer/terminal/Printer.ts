@@ -5,8 +5,11 @@ import { watchTheme } from "./theme";
 import { type Piece, Typesetter } from "./typesetter";
 
 const KEPT_CHARACTERS = 300_000;
+const LINE_CHARACTERS = 20; // What a line counts as at least, so that all that is kept fits the scrollback.
 const SETTLE_MS = 60;
 const LEFT_OUT: Piece = { stream: "skipped", text: "Earlier output left out\n" };
+
+const weightOf = ({ text }: Piece) => Math.max(text.length, (text.split("\n").length - 1) * LINE_CHARACTERS);
 
 /** A read-only xterm that fills an element. It keeps its pieces, to set them anew at another width. */
 export class Printer {
@@ -18,6 +21,9 @@ export class Printer {
   private pieces: Piece[] = [];
   private characters = 0;
   private hasDropped = false;
+  /** How many of the last pieces xterm has yet to get. More than there are means to start over. */
+  private unwritten = 0;
+  private isWriting = false;
   private timer = 0;
 
   constructor(element: HTMLElement) {
@@ -39,7 +45,7 @@ export class Printer {
     this.terminal.textarea?.setAttribute("inputmode", "none");
     element.querySelector("[aria-live]")?.setAttribute("aria-live", "off"); // It would talk over the chat.
     this.terminal.attachCustomKeyEventHandler((event) => this.scrollBy(event));
-    this.fitter.fit();
+    this.fit();
     this.resizes.observe(element);
   }
 
@@ -51,10 +57,12 @@ export class Printer {
 
   print(piece: Piece) {
     this.keep(piece);
-    this.terminal.write(this.typesetter.set(piece));
+    this.unwritten++;
+    this.write();
   }
 
   dispose() {
+    this.unwritten = 0;
     clearTimeout(this.timer);
     this.resizes.disconnect();
     this.stopTheme();
@@ -63,24 +71,44 @@ export class Printer {
 
   private keep(piece: Piece) {
     this.pieces.push(piece);
-    this.characters += piece.text.length;
-    while (this.characters > KEPT_CHARACTERS) {
-      this.characters -= this.pieces.shift()?.text.length ?? 0;
+    this.characters += weightOf(piece);
+    while (this.characters > KEPT_CHARACTERS && this.pieces.length > 1) {
+      this.characters -= weightOf(this.pieces.shift() as Piece);
       this.hasDropped = true;
     }
   }
 
   private reprint() {
-    this.typesetter = new Typesetter(this.terminal.cols);
-    const pieces = this.hasDropped ? [LEFT_OUT, ...this.pieces] : this.pieces;
-    this.terminal.write(Typesetter.START + pieces.map((piece) => this.typesetter.set(piece)).join(""));
+    this.unwritten = Number.POSITIVE_INFINITY;
+    this.write();
+  }
+
+  /** One write at a time, so that a flood is skipped over rather than queued. */
+  private write() {
+    if (this.isWriting || this.unwritten === 0) return;
+    const startsOver = this.unwritten > this.pieces.length;
+    if (startsOver) this.typesetter = new Typesetter(this.terminal.cols);
+    const pieces = this.pieces.slice(-this.unwritten);
+    if (startsOver && this.hasDropped) pieces.unshift(LEFT_OUT);
+    const text = pieces.map((piece) => this.typesetter.set(piece)).join("");
+    [this.unwritten, this.isWriting] = [0, true];
+    this.terminal.write(startsOver ? Typesetter.START + text : text, () => {
+      this.isWriting = false;
+      setTimeout(() => this.write());
+    });
+  }
+
+  private fit() {
+    // xterm rounds a cell's width by the number of columns, so after a great change one pass is not enough.
+    this.fitter.fit();
+    this.fitter.fit();
   }
 
   private fitSoon() {
     clearTimeout(this.timer);
     this.timer = window.setTimeout(() => {
       const columns = this.terminal.cols;
-      this.fitter.fit();
+      this.fit();
       if (this.terminal.cols !== columns) this.reprint();
     }, SETTLE_MS);
   }
