@@ -7,6 +7,7 @@ import { type Piece, Typesetter } from "./typesetter";
 const KEPT_CHARACTERS = 300_000;
 const LINE_CHARACTERS = 20; // What a line counts as at least, so that all that is kept fits the scrollback.
 const SETTLE_MS = 60;
+const LONGEST_REST_MS = 1000;
 const LEFT_OUT: Piece = { stream: "skipped", text: "Earlier output left out\n" };
 
 const weightOf = ({ text }: Piece) => Math.max(text.length, (text.split("\n").length - 1) * LINE_CHARACTERS);
@@ -92,10 +93,15 @@ export class Printer {
     if (startsOver && this.hasDropped) pieces.unshift(LEFT_OUT);
     const text = pieces.map((piece) => this.typesetter.set(piece)).join("");
     [this.unwritten, this.isWriting] = [0, true];
-    this.terminal.write(startsOver ? Typesetter.START + text : text, () => {
+    const startedAt = performance.now();
+    const next = () => {
       this.isWriting = false;
-      setTimeout(() => this.write());
-    });
+      this.write();
+    };
+    // Resting for as long as it took leaves the rest of the page its share of the time.
+    this.terminal.write(startsOver ? Typesetter.START + text : text, () =>
+      setTimeout(next, Math.min(performance.now() - startedAt, LONGEST_REST_MS)),
+    );
   }
 
   private fit() {
