@@ -55,7 +55,7 @@ export function Scrubber({ timeline, version, onChange }: Props) {
           onChange={(event) => go(event.target.valueAsNumber)}
         />
       </div>
-      <p className={styles.place}>
+      <p className={styles.place} style={{ minWidth: `${last.toLocaleString("en").length * 2 + 3}ch` }}>
         {version.toLocaleString("en")} of {last.toLocaleString("en")}
       </p>
       <p className={styles.legend} aria-hidden>
