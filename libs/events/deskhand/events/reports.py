@@ -1,5 +1,7 @@
 """What the rules themselves tell people and models, where no model's word can be taken."""
 
+from collections import Counter
+
 from deskhand.events.task import Task
 
 _CHARS = 2000
@@ -26,11 +28,13 @@ def report_of_failure(task: Task, reason: str) -> str:
         for number, (step, report) in enumerate(zip(task.plan, task.step_reports, strict=False), start=1)
     ]
     left = [f"{number}. {step.goal}" for number, step in enumerate(task.plan[done:], start=done + 1)]
-    ran = [deed for deed in task.deeds if deed.result.outcome != "not_run"][-5:] if left else []
+    ran = Counter(deed.call.name[:64] for deed in task.deeds if left and deed.result.outcome != "not_run")
     parts = {
         "Finished and checked:": finished,
         "Not finished:": left,
-        "Its last actions:": [f"- {deed.call.name[:64]}: {deed.result.outcome}" for deed in ran],
+        "Its latest actions on that, which may have had effects:": [
+            ", ".join(name if times == 1 else f"{name} ({times} times)" for name, times in ran.items())
+        ],
         "The agent's last account, which is not confirmed:": [_cut(task.attempt.text)] if left else [],
     }
     sections = ("\n".join([heading, *lines]) for heading, lines in parts.items() if any(lines))
