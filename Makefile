@@ -8,7 +8,7 @@ export DESKHAND_MAKE_TASK
 unexport TASK
 MAKEOVERRIDES :=
 
-.PHONY: run setup test demo bench pins
+.PHONY: run setup test test-rootfs lint demo bench pins
 
 run:
 ifeq ($(TASK_ORIGIN),undefined)
@@ -24,14 +24,19 @@ setup:
 
 test:
 	@scripts/setup --no-key --with dev
+	@$(MAKE) --no-print-directory --jobs 2 --output-sync test-rootfs lint
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+
+test-rootfs:
 	@scripts/test-rootfs
+
+lint:
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/page.py --npm run --silent check
 	$(BIN)/python scripts/page.py --npm run --silent types -- --check
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 demo:
 	@scripts/setup --no-key --with dev

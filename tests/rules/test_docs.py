@@ -41,6 +41,6 @@ def test_every_public_name_is_on_its_page(page, names):
 def test_every_link_between_pages_leads_somewhere():
     for page in (DOCS.parent / "README.md", *DOCS.glob("*.md")):
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            text = (page.parent / path if path else page).read_text()
+            text = (page.parent / path if path else page).read_text(errors="replace")  # It may be a picture.
             headings = [re.sub(r"[^\w -]", "", each).lower() for each in re.findall(r"^#+ (.*)", text, re.M)]
             assert not anchor or anchor in [each.replace(" ", "-") for each in headings], (page.name, path)

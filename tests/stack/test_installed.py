@@ -18,6 +18,7 @@ from tests.support.guest_book import ENTRY, GuestBook, signing_script
 from tests.support.standin import StandIn
 
 CHECKOUT = Path(__file__).parents[2]
+PAGE = "services/api/deskhand/api/ui/built"
 UV = Path(sys.executable).with_name("uv")
 NOBODY = pwd.getpwnam("nobody")
 AS_A_USER = {"user": NOBODY.pw_uid, "group": NOBODY.pw_gid, "extra_groups": []} if os.geteuid() == 0 else {}
@@ -36,11 +37,13 @@ def git_url(folder):
     names = subprocess.check_output(
         ["git", "ls-files", "-z", "-co", "--exclude-standard"], cwd=CHECKOUT, text=True
     )
+    # With the page as it is built, so that the install need not fetch its packages once more.
+    shutil.copytree(CHECKOUT / PAGE, folder / PAGE)
     for name in filter(lambda name: (CHECKOUT / name).is_file(), names.split("\0")):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(CHECKOUT / name, folder / name)
     author = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    for command in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Test"]):
+    for command in (["init", "-q"], ["add", "--force", "."], [*author, "commit", "-qm", "Test"]):
         subprocess.run(["git", *command], cwd=folder, check=True)
     return f"git+{folder.as_uri()}"
 

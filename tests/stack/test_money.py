@@ -1,7 +1,7 @@
 """The daily cap, a shared rate limit and a cap on calls at once, as a user meets them."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -49,7 +49,7 @@ def test_a_rate_limit_that_one_task_met_makes_another_wait_without_a_call_or_a_s
 
     deferred = stack.until(other, "model_call_deferred")
 
-    assert datetime.fromisoformat(deferred.data["until"]) > datetime.fromisoformat(met.data["retry_at"])
+    assert datetime.fromisoformat(deferred.data["until"]) > met.at + timedelta(seconds=500)
     assert "rate limit" in stack.client.task(other).reason
     assert (len(stack.model.received), stack.sql("SELECT id FROM tasks WHERE has_slot")) == (1, [])
 
