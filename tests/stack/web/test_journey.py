@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.local.processes import eventually
 from tests.stack.harness import Gate
 from tests.stack.web.browsing import assert_accessible, shoot
-from tests.stack.web.driving import drive, region, terminal_lines, until_pictured
+from tests.stack.web.driving import region, terminal_lines, until_pictured
 from tests.support.standin import Reply, bash, computer, plan, say, text, tool
 
 TYPED, PASTED, SENT = "Tr0ub4dor&zq", "año 東京 Привет 🙂\nsecond line\n", "naïve “quotes” €5\n"
@@ -52,13 +52,16 @@ def test_create_watch_take_over_hand_back_approve_download_and_rewind(stack, pag
 
     expect(page.get_by_text("Please enter the access code.").last).to_be_visible()
     desktop.get_by_role("button", name="Take over").click()
-    screen = drive(page, (home / "arrived").exists)
+    screen = page.get_by_role("application", name="Live desktop")
+    expect(screen).to_be_focused()
+    page.keyboard.type("head -4 >entered\n")  # The very first keys count.
     screen.click(position={"x": 100, "y": 100})
-    page.keyboard.type(f"head -4 >entered\n{TYPED}\n")
+    page.keyboard.type(f"{TYPED}\n")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.evaluate("(text) => navigator.clipboard.writeText(text)", PASTED)
     page.keyboard.press("Control+v")
     page.keyboard.press("Shift+Escape")
+    page.keyboard.press("c")  # No shortcut while a person drives.
     expect(desktop.get_by_role("button", name="Hand back")).to_be_focused()
     desktop.get_by_role("button", name="Paste text").click()
     page.get_by_role("textbox", name="Text to paste").fill("x" * 250_001)

@@ -24,15 +24,15 @@ export const SHORTCUTS: Shortcut[] = [
 
 const SECOND_KEY_MS = 1500;
 const TAKES_KEYS =
-  "input:not([type=radio], [type=checkbox]), textarea, select, [contenteditable], dialog, [role=menu], canvas, .xterm, [data-own-keys]";
+  "input:not([type=radio], [type=checkbox]), textarea, select, [contenteditable], dialog, [role=menu], canvas, .xterm";
 
 function isForUs(event: KeyboardEvent): boolean {
   // Many keyboards need AltGr or Option for "[", and Windows reports AltGr as Ctrl and Alt.
   const isChord = event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && /\w/.test(event.key));
   if (isChord || event.defaultPrevented || event.repeat || event.isComposing) return false;
-  return (
-    !document.fullscreenElement && !(event.target instanceof Element && event.target.closest(TAKES_KEYS))
-  );
+  // Keys meant for a desktop that has lost the focus must not open the composer and fill it with a password.
+  if (document.fullscreenElement || document.querySelector("[data-driver=you]")) return false;
+  return !(event.target instanceof Element && event.target.closest(TAKES_KEYS));
 }
 
 /** Single keys get in the way of speech input, so they can be turned off. */

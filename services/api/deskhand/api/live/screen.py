@@ -20,6 +20,12 @@ from deskhand.worker.tasks import Tasks
 _OVER, _COME_BACK, _DECLINED = 1000, 1012, 4000
 _REASON_BYTES = 123
 _INPUT_BYTES = MESSAGE_BYTES // 2
+_INPUT_TYPES = (
+    4,
+    5,
+    6,
+    255,
+)  # VNC's first byte for a key, the pointer, the clipboard, and a key by its place.
 
 
 class ScreenView:
@@ -86,17 +92,25 @@ class ScreenView:
     async def _follow_seat(self, first: Seat, tunnel: Tunnel) -> None:
         while True:
             await asyncio.sleep(RECHECK_S)
-            seat = await self._watched.seat(self._tasks)
-            if seat is None or (seat.machine, seat.computer) != (first.machine, first.computer):
+            if not await self._renew_seat(first, tunnel):
                 await self._is_over()
                 return
-            self._joined = seat, tunnel
+
+    async def _renew_seat(self, known: Seat, tunnel: Tunnel) -> Seat | None:
+        """None if it is no longer at this computer."""
+        seat = await self._watched.seat(self._tasks)
+        if seat is None or (seat.machine, seat.computer) != (known.machine, known.computer):
+            return None
+        self._joined = seat, tunnel
+        return seat
 
     async def _pass_input(self) -> None:
         while (event := await self._socket.receive())["type"] == "websocket.receive":
             data = event.get("bytes")
             if data and self._joined:  # In VNC the server speaks first.
                 seat, tunnel = self._joined
+                if not seat.person_drives and data[0] in _INPUT_TYPES:  # The viewer may have heard first.
+                    seat = await self._renew_seat(seat, tunnel) or seat
                 epoch = seat.epoch if seat.person_drives else None
                 for start in range(0, len(data), _INPUT_BYTES):
                     part = FromViewer(data[start : start + _INPUT_BYTES], epoch)
