@@ -17,6 +17,8 @@ NOTE_NOTIFICATIONS = """window.notified = [];
 window.Notification = class extends Notification {
     constructor(...given) { super(...given); notified.push(this); }
 }"""
+NOTE_HOLDING_BACK = """(button) => new MutationObserver(() => { window.wasHeldBack = true; })
+    .observe(button, { attributeFilter: ["aria-disabled"] })"""
 CAN_BE_ZOOMED = """function can(part) {
     return !part || (getComputedStyle(part).touchAction === "auto" && can(part.parentElement));
 }"""
@@ -95,7 +97,7 @@ def test_a_wait_is_counted_told_once_and_answered_and_a_lost_gateway_is_caught_u
     expect(other.get_by_text("No tasks yet")).to_be_visible()
     eventually(lambda: page.evaluate(ONE_TAB_LEADS))
 
-    stack.client.pause(stack.start("Renew the domain", run_at=LATER))
+    stack.client.pause(paused := stack.start("Renew the domain", run_at=LATER))
     task = stack.do(MARKUP, approve_plan=True)
     expect(page).to_have_title("(2) Inbox · deskhand")
     expect(other).to_have_title("(2) History · deskhand")
@@ -107,7 +109,12 @@ def test_a_wait_is_counted_told_once_and_answered_and_a_lost_gateway_is_caught_u
     assert_accessible(page)
     shoot(page, "inbox")
 
-    page.get_by_role("article", name=MARKUP).get_by_role("button", name="Approve").click()
+    approve = page.get_by_role("article", name=MARKUP).get_by_role("button", name="Approve")
+    expect(approve).to_be_enabled()
+    approve.evaluate(NOTE_HOLDING_BACK)
+    stack.client.say(paused, "For two years.")  # It goes to the end, and the other card takes its place.
+    eventually(lambda: page.evaluate("window.wasHeldBack"))
+    approve.click()
     expect(page).to_have_title("(1) Inbox · deskhand")
     expect(listed(page, "Active")).to_contain_text(["1/2 Find the March invoices"])
     page.evaluate("notified[0].dispatchEvent(new Event('click'))")

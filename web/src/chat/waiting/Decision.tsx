@@ -13,16 +13,16 @@ import styles from "./Waiting.module.css";
 const SEEN_AFTER_MS = 600; // Longer than a double click.
 
 /** False for a moment after each change, so that a click meant for one request cannot land on the next. */
-function useSeen(version: number): boolean {
-  const [seen, setSeen] = useState(0);
+function useSeen(shown: string): boolean {
+  const [seen, setSeen] = useState("");
   useEffect(() => {
-    const timer = setTimeout(() => setSeen(version), SEEN_AFTER_MS);
+    const timer = setTimeout(() => setSeen(shown), SEEN_AFTER_MS);
     return () => clearTimeout(timer);
-  }, [version]);
-  return seen === version;
+  }, [shown]);
+  return seen === shown;
 }
 
-export function Decision({ task }: { task: Task }) {
+export function Decision({ task, place }: { task: Task; place?: number }) {
   const { version } = task;
   const [note, setNote] = useStored<string | null>(`note.${task.id}`, null);
   const answering = useMutation({
@@ -33,7 +33,7 @@ export function Decision({ task }: { task: Task }) {
     onSuccess: () => setNote(null),
   });
   const isAnswered = answering.isPending || (answering.isSuccess && answering.variables.version === version);
-  const canApprove = useSeen(version) && !isAnswered;
+  const canApprove = useSeen(`${version} at ${place}`) && !isAnswered;
   const approve = (event: MouseEvent) => canApprove && event.detail < 2 && answering.mutate({ version });
   const reject = (event: FormEvent) => {
     event.preventDefault();

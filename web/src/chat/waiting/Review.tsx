@@ -81,13 +81,13 @@ function Result({ task }: { task: Task }) {
   );
 }
 
-export function Review({ task, approval }: { task: Task; approval: Approval }) {
+export function Review({ task, approval, place }: { task: Task; approval: Approval; place?: number }) {
   return (
     <Card task={task} icon={Eye} title={TITLES[approval.subject]}>
       {approval.subject === "plan" && <Steps task={task} />}
       {approval.subject === "actions" && <Calls reason={task.reason ?? ""} approval={approval} />}
       {approval.subject === "result" && <Result task={task} />}
-      <Decision task={task} />
+      <Decision task={task} place={place} />
     </Card>
   );
 }

@@ -31,14 +31,15 @@ export function InboxPage() {
             <p>When a task asks for help or for approval, or is paused, you can answer it here.</p>
           </Empty>
         )}
-        {live.isListed && waiting.slice(0, shown).map((task) => <Item key={task.id} task={task} />)}
+        {live.isListed &&
+          waiting.slice(0, shown).map((task, place) => <Item key={task.id} task={task} place={place} />)}
         {waiting.length > shown && <Button onClick={() => setShown(shown + AT_ONCE)}>Show more</Button>}
       </PageBody>
     </>
   );
 }
 
-const Item = memo(({ task }: { task: Task }) => {
+const Item = memo(({ task, place }: { task: Task; place: number }) => {
   const heading = useId();
   return (
     <article aria-labelledby={heading} className={styles.item}>
@@ -50,7 +51,7 @@ const Item = memo(({ task }: { task: Task }) => {
           {dollars(task.usage.usd)} · <Ago at={task.updated_at} />
         </span>
       </header>
-      <Waiting task={task} />
+      <Waiting task={task} place={place} />
     </article>
   );
 });
