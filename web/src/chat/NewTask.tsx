@@ -12,7 +12,7 @@ import box from "./Box.module.css";
 import { newKey } from "./commands";
 import { Attached } from "./compose/Attached";
 import { encoded, type Offer } from "./compose/attachments";
-import { briefOf, type Draft, EMPTY_DRAFT } from "./compose/draft";
+import { briefOf, budgetProblem, type Draft, EMPTY_DRAFT } from "./compose/draft";
 import { Examples } from "./compose/Examples";
 import styles from "./compose/NewTask.module.css";
 import { Options } from "./compose/Options";
@@ -30,6 +30,8 @@ export function NewTask() {
   const attachments = useAttachments();
   const creating = useMutation({
     mutationFn: async () => {
+      const problem = budgetProblem(draft); // Not said while typing, since 0.5 starts as 0.
+      if (problem) throw problem;
       const files = await Promise.all((await attachments.settled()).map(encoded));
       const params = { header: { "Idempotency-Key": draft.key } };
       return body(api.POST("/api/v1/tasks", { params, body: { ...briefOf(draft), files } }));

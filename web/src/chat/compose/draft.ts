@@ -26,6 +26,13 @@ export const budgetOf = (draft: Draft) =>
     most: Number(draft[limit.field]) * limit.scale,
   }));
 
+export function budgetProblem(draft: Draft): Error | null {
+  const wrong = budgetOf(draft).find(({ most, step }) => most <= 0 || (step === "1" && most % 1 !== 0));
+  if (!wrong) return null;
+  const kind = wrong.step === "1" ? "a whole number" : "a number";
+  return new Error(`The budget’s ${wrong.unit.toLowerCase()} must be ${kind} above 0, or left empty.`);
+}
+
 export function briefOf(draft: Draft): Schemas["NewTask"] {
   return {
     description: draft.description.trim(),
