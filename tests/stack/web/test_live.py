@@ -70,6 +70,12 @@ def test_an_app_is_watched_across_a_cut_previewed_and_followed_up(stack, page):
     expect(region(page, "Preview")).to_contain_text("Stays up until")
     assert_accessible(page)
     shoot(page, "live-preview")
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    with page.expect_response("**/tasks?status=COMPLETED*"):
+        page.evaluate("sockets.find((each) => each.url.endsWith('/live/tasks')).close()")
+    page.wait_for_event("response", lambda response: response.url.endswith("/ports"))
+    assert [url for url in asked if "/preview" in url] == []  # A new link would reload the app.
 
     usual = divider.get_attribute("aria-valuenow")
     divider.press("ArrowRight")
@@ -84,6 +90,8 @@ def test_an_app_is_watched_across_a_cut_previewed_and_followed_up(stack, page):
     eventually(lambda: terminal_lines(page) == [*printed, "$ echo again", "  again"])
     expect(page.get_by_role("tab", name="Desktop")).to_have_attribute("aria-selected", "true")
 
+    page.set_viewport_size({"width": 730, "height": 900})
+    expect(page.get_by_role("button", name="More actions")).to_be_in_viewport(ratio=1)
     page.set_viewport_size(NARROW)
     expect(page.get_by_role("tab", name="Chat")).to_have_attribute("aria-selected", "true")
     page.get_by_role("tab", name="Terminal").click()

@@ -1,7 +1,7 @@
 import { useEffect, useId, useState } from "react";
 import { Group, Panel } from "react-resizable-panels";
 import { followTasks } from "../api/useLiveTasks";
-import { useNarrow } from "../ui/useNarrow";
+import { useCramped } from "../ui/useNarrow";
 import { useStored } from "../ui/useStored";
 import { notifyOfWaits } from "./inbox/notifying";
 import { useNotifications } from "./inbox/useNotifications";
@@ -15,16 +15,16 @@ import { useShortcuts } from "./useShortcuts";
 import styles from "./Workspace.module.css";
 
 export function Workspace() {
-  const isNarrow = useNarrow();
+  const isCramped = useCramped();
   const [isFolded, setFolded] = useStored("sidebar-folded", false);
   const [isDrawn, setDrawn] = useState(false);
   const [showsKeys, setShowsKeys] = useState(false);
   const { isOn: notifies } = useNotifications();
   const [mainId, openerId] = [useId(), useId()];
-  const isBeside = !isNarrow && !isFolded;
+  const isBeside = !isCramped && !isFolded;
 
   const toggle = () => {
-    if (isNarrow) return setDrawn(!isDrawn);
+    if (isCramped) return setDrawn(!isDrawn);
     // The button that was pressed is about to go, so its twin takes the focus.
     if (document.activeElement?.id === openerId) {
       requestAnimationFrame(() => document.getElementById(openerId)?.focus());
@@ -58,7 +58,7 @@ export function Workspace() {
           </main>
         </Panel>
       </Group>
-      {isNarrow && isDrawn && <Drawer onClose={() => setDrawn(false)}>{sidebar}</Drawer>}
+      {isCramped && isDrawn && <Drawer onClose={() => setDrawn(false)}>{sidebar}</Drawer>}
       {showsKeys && <ShortcutsDialog onClose={() => setShowsKeys(false)} />}
     </SidebarControl>
   );

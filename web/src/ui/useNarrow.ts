@@ -1,11 +1,16 @@
 import { useSyncExternalStore } from "react";
 
-const narrow = matchMedia("(width < 720px)");
-
-function subscribe(listener: () => void) {
-  narrow.addEventListener("change", listener);
-  return () => narrow.removeEventListener("change", listener);
+function whetherBelow(pixels: number) {
+  const query = matchMedia(`(width < ${pixels}px)`);
+  const subscribe = (listener: () => void) => {
+    query.addEventListener("change", listener);
+    return () => query.removeEventListener("change", listener);
+  };
+  return () => useSyncExternalStore(subscribe, () => query.matches);
 }
 
 /** On a phone, one panel shows at a time. */
-export const useNarrow = () => useSyncExternalStore(subscribe, () => narrow.matches);
+export const useNarrow = whetherBelow(720);
+
+/** On a tablet too, a task's controls and panels leave no room for the sidebar. */
+export const useCramped = whetherBelow(1024);

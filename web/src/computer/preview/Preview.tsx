@@ -65,7 +65,7 @@ function App({ task, port, ports, onChoose }: AppProps) {
           params: { path: { id: task.id, port }, query: { expires_in_s: LINK_S } },
         }),
       ),
-    staleTime: Number.POSITIVE_INFINITY,
+    staleTime: "static", // A new link reloads the app, which a reconnection must not do.
     gcTime: 0,
   });
   return (

@@ -49,7 +49,7 @@ function Side<Sent, Read>({ name, url, file, read, show }: SideProps<Sent, Read>
   const { data, error, isPending, refetch } = useQuery({
     queryKey: ["exchange", url],
     queryFn: async ({ signal }) => read(await (await request(url, { signal })).json()),
-    staleTime: Number.POSITIVE_INFINITY,
+    staleTime: "static",
     gcTime: 0, // A request with its pictures is megabytes.
   });
   return (

@@ -23,7 +23,7 @@ export function SidePanel({ children }: { children: ReactNode }) {
   );
 }
 
-/** On a phone. Following a link closes it, as does a tap beside it. */
+/** On a phone or a tablet. Following a link closes it, as does a tap beside it. */
 export function Drawer({ onClose, children }: { onClose: () => void; children: ReactNode }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const close = useEffectEvent(onClose);
