@@ -1,6 +1,6 @@
 import { type ComponentProps, type KeyboardEvent, useLayoutEffect, useRef } from "react";
 
-export const MOST_CHARS = 100_000;
+const MOST_CHARS = 100_000;
 
 const touch = matchMedia("(hover: none) and (pointer: coarse)");
 const COMPOSING = 229; // Safari ends a composition before its Enter arrives, and only this tells.

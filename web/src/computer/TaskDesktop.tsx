@@ -42,7 +42,7 @@ function driverOf(task: Task, lease: Lease): Driver {
     };
   if (lease.isTakenOver) return { who: "agent", text: "Stopping the agent…" };
   if (waitsForPerson(task)) return { who: "nobody", text: "The agent waits for you. View only" };
-  return { who: "agent", text: "The agent is driving" };
+  return { who: "agent", text: lease.openedAt === null ? "Starting the desktop…" : "The agent is driving" };
 }
 
 function LastScreenshot({ task, events, lease }: Props) {

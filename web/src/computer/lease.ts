@@ -1,4 +1,4 @@
-import type { Logged } from "../api/types";
+import type { Logged, TaskEvent } from "../api/types";
 
 export type Lease = {
   /** The version at which the desktop that is up now was opened. */
@@ -7,6 +7,13 @@ export type Lease = {
   isTakenOver: boolean;
 };
 
+const ENDS_A_TAKEOVER = new Set<TaskEvent["type"]>([
+  "task_resumed",
+  "task_failed",
+  "computer_expired",
+  "computer_lost",
+]);
+
 export function leaseOf(events: readonly Logged[]): Lease {
   const lease: Lease = { openedAt: null, isAttached: false, isTakenOver: false };
   for (const { version, event } of events) {
@@ -14,7 +21,7 @@ export function leaseOf(events: readonly Logged[]): Lease {
     if (event.type === "computer_opened") lease.openedAt ??= version;
     if (event.type === "computer_released" || event.type === "computer_lost") lease.openedAt = null;
     if (event.type === "task_taken_over") lease.isTakenOver = true;
-    if (event.type === "task_resumed") lease.isTakenOver = false;
+    if (ENDS_A_TAKEOVER.has(event.type)) lease.isTakenOver = false;
   }
   return lease;
 }

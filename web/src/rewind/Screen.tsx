@@ -1,15 +1,13 @@
 import { useState } from "react";
 import { blobUrl } from "../api/http";
 import type { Call } from "../api/types";
+import { pointOf } from "../text/calls";
 import styles from "./Screen.module.css";
 import type { Moment } from "./timeline";
 
 type Point = [x: number, y: number];
 
 const SCROLLS: Record<string, Point> = { up: [0, -90], down: [0, 90], left: [-90, 0], right: [90, 0] };
-
-const pointOf = (value: unknown) =>
-  Array.isArray(value) && value.length === 2 && value.every(Number.isFinite) ? (value as Point) : null;
 
 /** The screen as it was, with the place of an input marked. */
 export function Screen({ id, moment: { event, screenshot } }: { id: string; moment: Moment }) {

@@ -1,5 +1,5 @@
 import { hasEnded, type Task } from "../api/types";
-import { moment } from "../text/format";
+import { inLocalTime, moment } from "../text/format";
 import { STATUSES } from "../ui/StatusBadge";
 
 /** One line on where a task stands: why it waits, the step it is at, or how it ended. */
@@ -10,7 +10,7 @@ export function progressOf(task: Task): string {
   if (task.status === "PENDING" && task.run_at && Date.parse(task.run_at) > Date.now()) {
     return `Starts ${moment(task.run_at)}`;
   }
-  if (task.reason || task.status !== "IN_PROGRESS") return task.reason ?? label;
+  if (task.reason || task.status !== "IN_PROGRESS") return inLocalTime(task.reason ?? label);
   const step = task.plan[task.plan_step];
   if (!step) return task.plan.length ? "Finishing" : "Planning";
   return task.plan.length > 1 ? `${task.plan_step + 1}/${task.plan.length} ${step.goal}` : step.goal;

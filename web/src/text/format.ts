@@ -28,6 +28,12 @@ export function moment(iso: string): string {
   return (at.toDateString() === new Date().toDateString() ? time : dateAndTime).format(at);
 }
 
+const ISO_TIME = /\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)/g;
+
+/** The gateway's sentences give times in UTC. */
+export const inLocalTime = (sentence: string) =>
+  sentence.replace(ISO_TIME, (iso) => (Number.isNaN(Date.parse(iso)) ? iso : moment(iso)));
+
 const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const dayAndYear = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 

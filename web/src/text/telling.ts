@@ -14,7 +14,7 @@ export const VERDICTS = {
 
 const OUTCOMES = { ok: "", failed: " (failed)", not_run: " (not run)", unknown: " (outcome unknown)" };
 
-export const tellBudget = ({ usd, turns, seconds }: Schemas["Budget"]) =>
+const tellBudget = ({ usd, turns, seconds }: Schemas["Budget"]) =>
   `${dollars(usd)}, ${plural(turns, "turn")} and ${duration(seconds)}`;
 
 export function tellGesture({ action, coordinate, end, key, count }: Schemas["Gesture"]): string {

@@ -1,13 +1,7 @@
 import type { Task } from "../../api/types";
 import type { Words } from "../../api/useTaskLog";
-import { moment } from "../../text/format";
+import { inLocalTime } from "../../text/format";
 import type { Feed } from "./state";
-
-const ISO_TIME = /\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)/g;
-
-/** The gateway's sentences give times in UTC. */
-export const inLocalTime = (sentence: string) =>
-  sentence.replace(ISO_TIME, (iso) => (Number.isNaN(Date.parse(iso)) ? iso : moment(iso)));
 
 /** What a task that needs nobody is doing now. */
 export function activityOf(task: Task, feed: Feed, words: Words | null): string {

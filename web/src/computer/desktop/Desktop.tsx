@@ -28,6 +28,7 @@ export function Desktop({ of, driver, instead, onTakeOver, onHandBack, isBusy, e
   const [isFull, toggleFull] = useFullScreen(frame);
   const [isPasting, setPasting] = useState(false);
   const drives = driver.who === "you" && !instead;
+  if (isPasting && !drives) setPasting(false);
   const Icon = ICONS[driver.who];
   return (
     <section
@@ -43,7 +44,7 @@ export function Desktop({ of, driver, instead, onTakeOver, onHandBack, isBusy, e
               key={of}
               of={of}
               drives={drives}
-              isPasting={isPasting && drives}
+              isPasting={isPasting}
               onPasted={() => setPasting(false)}
               onLeave={() => wheel.current?.focus()}
             />
