@@ -111,7 +111,9 @@ def test_a_failed_task_keeps_its_files_and_gives_up_its_computer(stack):
     stack.settle(task.id)
 
     assert (task.status, task.reason) == ("FAILED", "It cannot be done.")
-    assert all(words in task.report for words in ("It cannot be done.", "1. Do it", "effects:\nbash", "Stuck."))
+    assert all(
+        words in task.report for words in ("It cannot be done.", "1. Do it", "effects:\nbash", "Stuck.")
+    )
     assert stack.read(task.id, "draft") == b"half\n"
     eventually(lambda: not any((stack.site.settings.data_dir / "desktopd/computers").iterdir()))
 
