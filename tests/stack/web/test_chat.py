@@ -277,7 +277,7 @@ def test_words_stream_in_and_a_double_click_approves_one_request_only(stack, pag
         button(page, "Approve").click()
     assert sent.value.post_data_json == {"version": stack.until(task_id, "approval_requested").version}
 
-    expect(page.get_by_text("Waited for your approval")).to_have_count(2)
+    expect(feed.get_by_text("Asked for approval: Pay.")).to_have_count(2)
     expect(feed).not_to_contain_text("The bill is")
     expect(button(page, "Approve")).to_be_enabled()
     button(page, "Approve").dispatch_event("click", {"detail": 2})

@@ -7,6 +7,7 @@ export function progressOf(task: Task): string {
   const { label } = STATUSES[task.status];
   if (hasEnded(task)) return task.status === "FAILED" ? (task.reason ?? "") : "";
   if (task.control === "person") return "You have control";
+  if (task.status === "PAUSED") return label;
   if (task.status === "PENDING" && task.run_at && Date.parse(task.run_at) > Date.now()) {
     return `Starts ${moment(task.run_at)}`;
   }

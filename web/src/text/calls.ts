@@ -84,10 +84,12 @@ export function tellCall({ name, input }: Call, result?: Schemas["Result"] | nul
     case "browser_controls":
       return "List the page’s controls";
     case "ask_user_to_take_over":
-      return `Ask for help: ${oneLine(input.reason)}`;
+      return `Asked for help: ${oneLine(input.reason)}`;
     case "request_approval":
-      return `Ask for approval: ${oneLine(input.reason)}`;
+      return `Asked for approval: ${oneLine(input.reason)}`;
     default:
       return `Use ${oneLine(name, 80)}`;
   }
 }
+
+export const asksPerson = ({ name }: Call) => name === "ask_user_to_take_over" || name === "request_approval";

@@ -10,6 +10,7 @@ import {
   SquareTerminal,
 } from "lucide-react";
 import type { Call, Schemas } from "../../api/types";
+import { asksPerson } from "../../text/calls";
 import { tellCall } from "../../text/telling";
 import { CallInput } from "../CallInput";
 import { useShared } from "./FeedContext";
@@ -44,7 +45,8 @@ export function ActionRow({ row, unfinished }: { row: RowOf<"action">; unfinishe
   const { call, result } = row;
   const told = tellCall(call, result);
   const shot = shotOf(taskId, row);
-  const outcome = result ? outcomeOf(result) : unfinished;
+  const state = result ? outcomeOf(result) : unfinished;
+  const outcome = asksPerson(call) && result?.outcome !== "failed" ? "" : state; // The answer has its own row.
   const isBad = result && outcome && result.outcome !== "not_run";
   const tone = isBad ? "bad" : outcome === "Running" ? "busy" : "plain";
   const aside = (

@@ -2,6 +2,7 @@ import { ImageOff } from "lucide-react";
 import { useState } from "react";
 import { oneLine } from "../../text/calls";
 import { Dialog } from "../../ui/Dialog";
+import { Pointer } from "../../ui/Pointer";
 import { Empty } from "../../ui/States";
 import styles from "./ShotDialog.module.css";
 import type { Shot } from "./shots";
@@ -20,15 +21,7 @@ export function ShotDialog({ shot, onClose }: { shot: Shot; onClose: () => void 
             onLoad={({ currentTarget }) => setSize([currentTarget.naturalWidth, currentTarget.naturalHeight])}
             onError={() => setSize("missing")}
           />
-          {size &&
-            shot.points.map(([x, y]) => (
-              <span
-                key={`${x},${y}`}
-                role="img"
-                aria-label={`The pointer, at ${x}, ${y}`}
-                style={{ left: `${(100 * x) / size[0]}%`, top: `${(100 * y) / size[1]}%` }}
-              />
-            ))}
+          {size && <Pointer call={shot.call} size={size} />}
         </div>
       )}
     </Dialog>

@@ -1,8 +1,9 @@
 import type { EventOf, Logged } from "../../api/types";
+import { asksPerson } from "../../text/calls";
 import { moment } from "../../text/format";
 import { hasPassed, tellGesture } from "../../text/telling";
 import { acted, beginStep, judged, planned, replied, withoutClosing } from "./foldWork";
-import type { RowOf } from "./rows";
+import { type Row, type RowOf, rowAt } from "./rows";
 import { add, amend, type Feed, note } from "./state";
 
 function ended(
@@ -20,6 +21,10 @@ function rejected(feed: Feed, logged: Logged, text: string): Feed {
   if (!text.trim()) return note(feed, logged);
   return add(feed, logged, { kind: "person", text, files: [], caption: "You rejected it" });
 }
+
+/** One row for a wait is enough. */
+const saysWhyItWaits = (row: Row | null | undefined) =>
+  row?.kind === "action" ? asksPerson(row.call) : row?.kind === "note" && row.about === "model_call_failed";
 
 function captionOf({ priority, computer, run_at, models }: EventOf<"task_created">): string {
   const parts = [
@@ -72,10 +77,20 @@ function evolve(feed: Feed, logged: Logged): Feed {
       return note(feed, logged, { detail: event.gestures.length ? { lines } : undefined });
     }
     case "help_needed":
+      if (saysWhyItWaits(rowAt(feed.rows, feed.rows.length - 1))) return feed;
       return note(feed, logged, { text: "Stopped for your help", detail: { lines: [event.reason] } });
     case "approval_requested":
       if (event.subject === "plan") return note(feed, logged);
-      return note(feed, logged, { text: "Waited for your approval", detail: { lines: [event.reason] } });
+      if (
+        event.marked.every((index) =>
+          saysWhyItWaits(feed.acting && rowAt(feed.rows, feed.acting.row + index)),
+        )
+      )
+        return feed;
+      return note(feed, logged, {
+        text: "Asked you to approve these actions",
+        detail: { lines: [event.reason] },
+      });
     case "approval_given":
       return feed.acting ? note(feed, logged) : beginStep(note(feed, logged), logged);
     case "approval_refused":

@@ -35,13 +35,18 @@ function Steps({ task }: { task: Task }) {
 
 function Calls({ reason, approval: { calls, marked } }: { reason: string; approval: Approval }) {
   // When the agent itself asks, it asks about all the other calls.
-  const asksForAll = calls.some((call) => call.name === "request_approval");
+  const acts = [...calls.entries()].filter(([, call]) => call.name !== "request_approval");
+  const asksForAll = acts.length < calls.length;
   return (
     <>
       <p className={styles.reason}>{reason.replace("Its next actions wait for approval. ", "")}</p>
-      <p className={styles.aside}>Approving runs exactly this, in order:</p>
-      <ol className={styles.list} aria-label="What would run">
-        {calls.map((call, index) => (
+      <p className={styles.aside}>
+        {acts.length
+          ? "Approving runs exactly this, in order:"
+          : "Approving runs nothing yet. It tells the agent to go ahead."}
+      </p>
+      <ol className={styles.list} aria-label="What would run" hidden={!acts.length}>
+        {acts.map(([index, call]) => (
           <li key={index}>
             <p className={styles.call}>
               <code>

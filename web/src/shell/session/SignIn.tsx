@@ -52,7 +52,10 @@ export function SignIn() {
         <Mark size={36} />
         <h1>Sign in to deskhand</h1>
         {byToken.isIdle && <Problem error={link.error} />}
-        <p>Run this where deskhand is installed. It gives you a link that signs you in once.</p>
+        <p>
+          Run this where deskhand is installed, from <code>.venv/bin</code> in a clone. It gives you a link
+          that signs you in once.
+        </p>
         <pre>deskhand open</pre>
         <p className={styles.or}>or</p>
         <form onSubmit={submit}>

@@ -57,15 +57,11 @@ class SessionRoutes(Controller):
 async def _require_right(credentials: Credentials, offer: SignIn) -> None:
     if offer.code is not None:
         if not await credentials.redeem(offer.code.strip()):
-            raise NotAuthorizedException(
-                "This link has been used or has expired. Run `deskhand open` for a new one."
-            )
+            raise NotAuthorizedException("This link has been used or has expired.")
     elif offer.token is None:
         raise invalid("body", "give `code` or `token`.")
     elif not await credentials.is_token(offer.token.strip()):
-        raise NotAuthorizedException(
-            "That is not the token. It is DESKHAND_TOKEN, or else the file `token` in the data folder."
-        )
+        raise NotAuthorizedException("That is not the token. Copy it again, whole.")
 
 
 def _cookie(request: Request[Any, Any, Any], value: str, lifetime_s: int) -> Cookie:

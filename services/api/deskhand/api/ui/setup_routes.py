@@ -1,5 +1,6 @@
 """Choosing a model from the page: what is missing, trying a key or a server, and keeping it."""
 
+import re
 from typing import Annotated
 
 from litestar import Controller, get, post
@@ -88,7 +89,10 @@ class SetupRoutes(Controller):
             if data.save:
                 save_to_dotenv(choice.variables)
         except SetupError as error:
-            return TrialView(False, [_finding(False, line) for line in str(error).splitlines()[:10]])
+            told = re.sub(
+                r"Set a valid \w+", "Check the key", str(error)
+            )  # Here it is a field, not a variable.
+            return TrialView(False, [_finding(False, line) for line in told.splitlines()[:10]])
         return TrialView(True, [_finding(True, f"{choice.model.name} {found}")])
 
     @post("/models", status_code=200)
