@@ -122,3 +122,16 @@ async def test_a_released_computer_is_gone_even_for_a_running_action(seat):
 async def test_a_computers_name_cannot_be_a_path(machine):
     assert (await machine.handle(Open("../up", 1))).cause == "broken"
     assert machine.computers == ()
+
+
+async def test_a_computer_that_is_released_as_it_opens_leaves_no_folder(tmp_path):
+    async with machine_on(tmp_path) as machine:
+        for turns in range(1, 21):
+            opening = asyncio.create_task(machine.handle(Open(f"c-{turns}", 1, task="t")))
+            for _ in range(turns):
+                await asyncio.sleep(0)
+            await machine.handle(Release(f"c-{turns}"))
+            await opening
+    await asyncio.get_running_loop().shutdown_default_executor()
+
+    assert list(tmp_path.glob("desktopd/*/*")) == []

@@ -15,6 +15,7 @@ from deskhand.desktopd.diary import Diary
 from deskhand.desktopd.disk import remove_tree, sync_folder
 from deskhand.desktopd.reserve import write_with_reserve
 from deskhand.desktopd.results import Result
+from deskhand.desktopd.threads import write_in_thread
 from deskhand.events.desk import Open, Recounted
 from deskhand.events.values import Kind
 from deskhand.runtime.errors import SetupError
@@ -64,7 +65,7 @@ class Computer:
         async with self._saving:
             record = msgspec.json.encode(self.record)
             if record != self._saved:
-                await asyncio.to_thread(self._write, record)
+                await write_in_thread(self._write, record)
                 self._saved = record
 
     async def desktop(self) -> Desktop:
@@ -96,7 +97,7 @@ class Computer:
                 return
             if self.record.kind != "throwaway":
                 await self._put_away()
-                await asyncio.to_thread(self._clear)
+                await write_in_thread(self._clear)
             self.record.task, self.record.shell_folder, self.record.has_work = opening.task, None, False
             await self.save()
 
@@ -173,7 +174,7 @@ class Computer:
         # On disk first, so that `boot` never runs ahead while this waits.
         async with self._saving:
             counted = msgspec.structs.replace(self.record, boots=self.record.boots + 1)
-            await asyncio.to_thread(self._write, msgspec.json.encode(counted))
+            await write_in_thread(self._write, msgspec.json.encode(counted))
             self.record.boots = counted.boots
 
     def _write(self, record: bytes) -> None:

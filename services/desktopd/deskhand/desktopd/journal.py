@@ -8,6 +8,7 @@ import msgspec
 
 from deskhand.desktopd.reserve import write_with_reserve
 from deskhand.desktopd.results import Result, unknown
+from deskhand.desktopd.threads import write_in_thread
 
 
 class Journal:
@@ -23,10 +24,10 @@ class Journal:
         return msgspec.msgpack.decode(entry, type=Result) if entry else unknown("the computer restarted")
 
     async def begin(self, action_id: str) -> None:
-        await asyncio.to_thread(self._write, action_id, b"")
+        await write_in_thread(self._write, action_id, b"")
 
     async def finish(self, action_id: str, result: Result) -> Result:
-        await asyncio.to_thread(self._write, action_id, msgspec.msgpack.encode(result))
+        await write_in_thread(self._write, action_id, msgspec.msgpack.encode(result))
         return result
 
     def _write(self, action_id: str, entry: bytes) -> None:
