@@ -15,6 +15,7 @@ from PIL import Image
 from deskhand.events.values import Result, Role
 from deskhand.executor.turn import question_for
 from deskhand.llm.ask import ask
+from deskhand.llm.background import Background
 from deskhand.llm.transcript import rebuild_requests
 from deskhand.runtime.settings import Settings
 from deskhand.store.migrations import migrate
@@ -53,7 +54,7 @@ class WithRealTurns(Chance):
     def ask(self, task, answer):
         self.model.script = lambda _: answer
         question = question_for(
-            task, task.lease and Screenshot(self.png, self.rng.random() < 0.8), Settings()
+            task, task.lease and Screenshot(self.png, self.rng.random() < 0.8), Settings(), Background()
         )
         command = self.runner.run(ask(self.tasks, task, question))
         assert self.model.rejections == []

@@ -108,6 +108,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/tasks/{id}/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move a task to another workspace, or within its own */
+        post: operations["move_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tasks/{id}/pause": {
         parameters: {
             query?: never;
@@ -655,6 +672,167 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/bots/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a bot */
+        get: operations["get_bot"];
+        put?: never;
+        post?: never;
+        /** Delete a bot that nothing uses */
+        delete: operations["delete_bot"];
+        options?: never;
+        head?: never;
+        /** Change or move a bot; tasks that it already has go on as they were */
+        patch: operations["change_bot"];
+        trace?: never;
+    };
+    "/api/v1/bots": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List bots, in the sidebar's order */
+        get: operations["list_bots"];
+        put?: never;
+        /** Create a bot */
+        post: operations["create_bot"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{id}/lessons/{lesson}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a lesson */
+        delete: operations["delete_lesson"];
+        options?: never;
+        head?: never;
+        /** Reword a lesson, which also keeps newer ones from pushing it out */
+        patch: operations["edit_lesson"];
+        trace?: never;
+    };
+    "/api/v1/workspaces/{id}/lessons": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what its tasks have learnt, newest first */
+        get: operations["list_lessons"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the computer that a session's next task will use */
+        get: operations["get_session"];
+        /** Choose the computer for a session's next tasks */
+        put: operations["switch_session"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{id}/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Close it to new work; all in it stays readable */
+        post: operations["archive_workspace"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a workspace */
+        get: operations["get_workspace"];
+        put?: never;
+        post?: never;
+        /** Delete a workspace that holds nothing */
+        delete: operations["delete_workspace"];
+        options?: never;
+        head?: never;
+        /** Change a workspace */
+        patch: operations["change_workspace"];
+        trace?: never;
+    };
+    "/api/v1/workspaces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List workspaces, in the sidebar's order */
+        get: operations["list_workspaces"];
+        put?: never;
+        /** Create a workspace */
+        post: operations["create_workspace"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workspaces/{id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Open an archived workspace again */
+        post: operations["restore_workspace"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/ui/api/session": {
         parameters: {
             query?: never;
@@ -747,6 +925,46 @@ export interface components {
             name: string;
             base64: string;
         };
+        /** BotChange */
+        BotChange: {
+            workspace?: string | null;
+            description?: string | null;
+            prompt?: string | null;
+            model?: string | null;
+            models?: components["schemas"]["ModelsBody"] | null;
+            tools?: string[] | null;
+            rules?: components["schemas"]["RuleBody"][] | null;
+            computers?: string[] | null;
+            throwaway?: boolean | null;
+            servers?: string[] | null;
+            coordinator?: boolean | null;
+            name?: string | null;
+            position?: number | null;
+        };
+        /** BotView */
+        BotView: {
+            id: string;
+            name: string;
+            workspace: string;
+            description: string;
+            prompt: string;
+            models: {
+                [key: string]: string;
+            };
+            tools: string[];
+            rules: components["schemas"]["Rule"][];
+            computers: string[];
+            throwaway: boolean;
+            servers: string[];
+            coordinator: boolean;
+            /** @enum {string} */
+            state: "idle" | "queued" | "working" | "needs_person";
+            workload: components["schemas"]["Workload"];
+            position: number;
+            version: number;
+            created_at: string | null;
+            created_by: string | null;
+        };
         /**
          * Budget
          * @description What a task may spend before it waits for a person to allow more.
@@ -769,6 +987,14 @@ export interface components {
             input: Record<string, unknown>;
             toolset: string | null;
         };
+        /** ChildView */
+        ChildView: {
+            id: string;
+            bot: string;
+            title: string;
+            status: components["schemas"]["Status"] | null;
+            usd: number;
+        };
         /** CodeView */
         CodeView: {
             code: string;
@@ -787,6 +1013,7 @@ export interface components {
             person_until: string | null;
             hold: number | null;
             load: components["schemas"]["Load"] | null;
+            workspace: string;
         };
         /** DayView */
         DayView: {
@@ -831,6 +1058,19 @@ export interface components {
         InspectionView: {
             output: string;
             exit_code: number | null;
+        };
+        /** Lesson */
+        Lesson: {
+            id: string;
+            text: string;
+            task: string;
+            /** Format: date-time */
+            learnt_at: string;
+            edited: boolean;
+        };
+        /** LessonChange */
+        LessonChange: {
+            text: string;
         };
         /** Load */
         Load: {
@@ -884,12 +1124,34 @@ export interface components {
             reflector?: string | null;
             summarizer?: string | null;
         };
+        /** Move */
+        Move: {
+            workspace?: string | null;
+            /** @description Lower comes first in the sidebar. */
+            position?: number | null;
+        };
+        /** NewBot */
+        NewBot: {
+            workspace?: string | null;
+            description?: string | null;
+            prompt?: string | null;
+            model?: string | null;
+            models?: components["schemas"]["ModelsBody"] | null;
+            tools?: string[] | null;
+            rules?: components["schemas"]["RuleBody"][] | null;
+            computers?: string[] | null;
+            throwaway?: boolean | null;
+            servers?: string[] | null;
+            coordinator?: boolean | null;
+            name: string;
+        };
         /** NewComputer */
         NewComputer: {
             name: string;
             /** @enum {string} */
             kind?: "persistent" | "attached";
             machine?: string | null;
+            workspace?: string | null;
             labels?: string[] | null;
         };
         /** NewMessage */
@@ -925,10 +1187,35 @@ export interface components {
             approve_plan?: boolean | null;
             model?: string | null;
             models?: components["schemas"]["ModelsBody"] | null;
+            bot?: string | null;
+            workspace?: string | null;
+            session?: string | null;
+        };
+        /** NewWorkspace */
+        NewWorkspace: {
+            name: string;
+            context?: string | null;
+            quotas?: components["schemas"]["QuotasBody"] | null;
+            learns?: boolean | null;
         };
         /** Page[PortView] */
         "Page_deskhand.api.live.routes.PortView_": {
             items: components["schemas"]["PortView"][];
+            next: string | null;
+        };
+        /** Page[Lesson] */
+        "Page_deskhand.events.team.notebooks.Lesson_": {
+            items: components["schemas"]["Lesson"][];
+            next: string | null;
+        };
+        /** Page[BotView] */
+        "Page_deskhand.events.team.views.BotView_": {
+            items: components["schemas"]["BotView"][];
+            next: string | null;
+        };
+        /** Page[WorkspaceView] */
+        "Page_deskhand.events.team.views.WorkspaceView_": {
+            items: components["schemas"]["WorkspaceView"][];
             next: string | null;
         };
         /** Page[ComputerView] */
@@ -991,6 +1278,24 @@ export interface components {
          * @enum {unknown}
          */
         Priority: "HIGH" | "LOW" | "MEDIUM" | "URGENT";
+        /** QuotaUse */
+        QuotaUse: {
+            tasks: number;
+            computers: number;
+            daily_usd: number;
+        };
+        /** Quotas */
+        Quotas: {
+            tasks: number | null;
+            computers: number | null;
+            daily_usd: number | null;
+        };
+        /** QuotasBody */
+        QuotasBody: {
+            tasks?: number | null;
+            computers?: number | null;
+            daily_usd?: number | null;
+        };
         /** Rejection */
         Rejection: {
             /** @description The task's version when the person looked. */
@@ -1008,6 +1313,21 @@ export interface components {
          * @enum {unknown}
          */
         Role: "executor" | "notifier" | "planner" | "reflector" | "scheduler" | "summarizer";
+        /**
+         * Rule
+         * @description Calls to `tool` whose input matches `pattern` wait for a person's approval.
+         */
+        Rule: {
+            tool: string;
+            pattern: string;
+            reason: string;
+        };
+        /** RuleBody */
+        RuleBody: {
+            tool: string;
+            pattern?: string;
+            reason?: string;
+        };
         /** ServedModels */
         ServedModels: {
             models: string[];
@@ -1017,6 +1337,17 @@ export interface components {
             role: string;
             host: string;
             pid: number;
+        };
+        /** SessionChange */
+        SessionChange: {
+            computer: string | null;
+            workspace?: string | null;
+        };
+        /** SessionView */
+        SessionView: {
+            name: string;
+            workspace: string;
+            computer: string | null;
         };
         /** SetupView */
         SetupView: {
@@ -1043,9 +1374,9 @@ export interface components {
         };
         /**
          * Status
-         * @enum {string}
+         * @enum {unknown}
          */
-        Status: "PENDING" | "IN_PROGRESS" | "PAUSED" | "NEEDS_HELP" | "NEEDS_REVIEW" | "COMPLETED" | "CANCELLED" | "FAILED";
+        Status: "CANCELLED" | "COMPLETED" | "FAILED" | "IN_PROGRESS" | "NEEDS_HELP" | "NEEDS_REVIEW" | "PAUSED" | "PENDING";
         /** StepView */
         StepView: {
             goal: string;
@@ -1108,6 +1439,18 @@ export interface components {
             worked_s: number | null;
             turns: number;
             unsent_notices: number;
+            workspace: string;
+            bot: string;
+            bot_name: string;
+            session: string | null;
+            asked_by: string;
+            schedule: string | null;
+            parent: string | null;
+            children: components["schemas"]["ChildView"][];
+            computers: components["schemas"]["Wanted"][];
+            help_on: components["schemas"]["Wanted"] | null;
+            carry_over: string | null;
+            position: number;
         };
         /** TrialView */
         TrialView: {
@@ -1131,6 +1474,46 @@ export interface components {
             day_ends_at: string;
             days: components["schemas"]["DayView"][];
         };
+        /**
+         * Wanted
+         * @description The named computer that a task asks for.
+         */
+        Wanted: {
+            id: string;
+            name: string;
+            /** @enum {unknown} */
+            kind: "attached" | "persistent" | "throwaway";
+        };
+        /** Workload */
+        Workload: {
+            running: number;
+            queued: number;
+            needs_person: number;
+            computers: number;
+        };
+        /** WorkspaceChange */
+        WorkspaceChange: {
+            name?: string | null;
+            context?: string | null;
+            quotas?: components["schemas"]["QuotasBody"] | null;
+            learns?: boolean | null;
+            position?: number | null;
+        };
+        /** WorkspaceView */
+        WorkspaceView: {
+            id: string;
+            name: string;
+            context: string;
+            quotas: components["schemas"]["Quotas"];
+            used: components["schemas"]["QuotaUse"];
+            held_back: string | null;
+            learns: boolean;
+            archived: boolean;
+            position: number;
+            version: number;
+            created_at: string | null;
+            created_by: string | null;
+        };
         /** TaskCreated */
         TaskCreated: {
             /** @enum {unknown} */
@@ -1153,6 +1536,14 @@ export interface components {
                 [key: string]: string;
             };
             notify: boolean;
+            workspace: string;
+            bot: components["schemas"]["BotBrief"] | null;
+            session: string | null;
+            asked_by: string;
+            parent: components["schemas"]["Parent"] | null;
+            schedule: string | null;
+            learns: boolean;
+            computerless: boolean;
         };
         /** File */
         File: {
@@ -1179,19 +1570,30 @@ export interface components {
             model_retry_s: number;
             computer_hold_s: number;
             preview_hold_s: number;
+            depth: number;
+            children: number;
             context_images: number;
             context_tokens: number;
             context_bytes: number;
         };
         /**
-         * Wanted
-         * @description The named computer that a task asks for.
+         * BotBrief
+         * @description A bot as it stood when it was given a task.
          */
-        Wanted: {
+        BotBrief: {
             id: string;
             name: string;
-            /** @enum {unknown} */
-            kind: "attached" | "persistent" | "throwaway";
+            prompt: string;
+            tools: string[];
+            rules: components["schemas"]["Rule"][];
+            computers: components["schemas"]["Wanted"][];
+            servers: string[];
+            coordinator: boolean;
+        };
+        /** Parent */
+        Parent: {
+            task: string;
+            depth: number;
         };
         /**
          * TaskAdmitted
@@ -1212,6 +1614,7 @@ export interface components {
             /** @enum {unknown} */
             type: "help_needed";
             reason: string;
+            computer: components["schemas"]["Wanted"] | null;
         };
         /** TaskPaused */
         TaskPaused: {
@@ -1231,6 +1634,13 @@ export interface components {
             models: {
                 [key: string]: string;
             };
+        };
+        /** TaskMoved */
+        TaskMoved: {
+            /** @enum {unknown} */
+            type: "task_moved";
+            workspace: string;
+            position: number | null;
         };
         /**
          * TaskReopened
@@ -1336,6 +1746,7 @@ export interface components {
             cleaned: boolean;
             late: boolean;
             thinking: string;
+            aside: boolean;
         };
         /**
          * Request
@@ -1374,6 +1785,7 @@ export interface components {
             usage: components["schemas"]["Usage"];
             retry_at: string | null;
             late: boolean;
+            aside: boolean;
         };
         /**
          * ModelCallAborted
@@ -1398,15 +1810,24 @@ export interface components {
             until: string;
         };
         /**
-         * ActionFinished
-         * @description The one result of call number `index` in the reply at version `reply`.
+         * CallBegun
+         * @description A call with effects outside any computer is about to be made, this once.
          */
-        ActionFinished: {
+        CallBegun: {
             /** @enum {unknown} */
-            type: "action_finished";
+            type: "call_begun";
             reply: number;
             index: number;
-            call: components["schemas"]["Call"];
+        };
+        /**
+         * CallAnswered
+         * @description Its result, kept until the whole reply has been answered.
+         */
+        CallAnswered: {
+            /** @enum {unknown} */
+            type: "call_answered";
+            reply: number;
+            index: number;
             result: components["schemas"]["Result"];
         };
         /** Result */
@@ -1443,6 +1864,18 @@ export interface components {
                 number,
                 number
             ];
+        };
+        /**
+         * ActionFinished
+         * @description The one result of call number `index` in the reply at version `reply`.
+         */
+        ActionFinished: {
+            /** @enum {unknown} */
+            type: "action_finished";
+            reply: number;
+            index: number;
+            call: components["schemas"]["Call"];
+            result: components["schemas"]["Result"];
         };
         /**
          * SummaryMade
@@ -1593,6 +2026,80 @@ export interface components {
             reason: string;
         };
         /**
+         * ChildOrdered
+         * @description The task has handed work to a bot. The child's budget is set aside from its own.
+         */
+        ChildOrdered: {
+            /** @enum {unknown} */
+            type: "child_ordered";
+            child: string;
+            brief: components["schemas"]["TaskCreated"];
+        };
+        /** ChildStarted */
+        ChildStarted: {
+            /** @enum {unknown} */
+            type: "child_started";
+            child: string;
+        };
+        /**
+         * ChildDismissed
+         * @description It has been cancelled, since its parent ended first.
+         */
+        ChildDismissed: {
+            /** @enum {unknown} */
+            type: "child_dismissed";
+            child: string;
+        };
+        /** ChildEnded */
+        ChildEnded: {
+            /** @enum {unknown} */
+            type: "child_ended";
+            child: string;
+            status: components["schemas"]["Status"];
+            report: string;
+            files: string[];
+            usd: number;
+            turns: number;
+        };
+        /** ParentTold */
+        ParentTold: {
+            /** @enum {unknown} */
+            type: "parent_told";
+        };
+        /**
+         * CarryOverMade
+         * @description For the later tasks of its session.
+         */
+        CarryOverMade: {
+            /** @enum {unknown} */
+            type: "carry_over_made";
+            text: string;
+        };
+        /** LessonsDrawn */
+        LessonsDrawn: {
+            /** @enum {unknown} */
+            type: "lessons_drawn";
+            lessons: string[];
+        };
+        /**
+         * LessonsFiled
+         * @description They are in the workspace's notebook, unless there is a `problem`.
+         */
+        LessonsFiled: {
+            /** @enum {unknown} */
+            type: "lessons_filed";
+            problem: string | null;
+        };
+        /** MemoryFailed */
+        MemoryFailed: {
+            /** @enum {unknown} */
+            type: "memory_failed";
+            /** @enum {unknown} */
+            subject: "carry_over" | "lessons";
+            reason: string;
+            retry_at: string | null;
+        };
+        /**
          * NoticeTried
          * @description One round of telling people of the wait or the ending at version `notice`.
          */
@@ -1604,7 +2111,7 @@ export interface components {
             failures: string[];
             retry_at: string | null;
         };
-        TaskEvent: components["schemas"]["TaskCreated"] | components["schemas"]["TaskAdmitted"] | components["schemas"]["MessageSent"] | components["schemas"]["HelpNeeded"] | components["schemas"]["TaskPaused"] | components["schemas"]["TaskTakenOver"] | components["schemas"]["TaskResumed"] | components["schemas"]["TaskReopened"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["ApprovalGiven"] | components["schemas"]["ApprovalRefused"] | components["schemas"]["ReviewRequested"] | components["schemas"]["ResultApproved"] | components["schemas"]["ResultRejected"] | components["schemas"]["TaskCompleted"] | components["schemas"]["TaskFailed"] | components["schemas"]["TaskCancelled"] | components["schemas"]["TaskDeleted"] | components["schemas"]["PlanMade"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelCallFailed"] | components["schemas"]["ModelCallAborted"] | components["schemas"]["ModelCallDeferred"] | components["schemas"]["ActionFinished"] | components["schemas"]["SummaryMade"] | components["schemas"]["AttemptEnded"] | components["schemas"]["VerifyRan"] | components["schemas"]["LooksRequested"] | components["schemas"]["StepJudged"] | components["schemas"]["ComputerLeased"] | components["schemas"]["ComputerOpened"] | components["schemas"]["DesktopRestarted"] | components["schemas"]["PersonActed"] | components["schemas"]["OutputsCollected"] | components["schemas"]["ComputerFenced"] | components["schemas"]["ComputerExpired"] | components["schemas"]["ComputerReleased"] | components["schemas"]["ComputerLost"] | components["schemas"]["NoticeTried"];
+        TaskEvent: components["schemas"]["TaskCreated"] | components["schemas"]["TaskAdmitted"] | components["schemas"]["MessageSent"] | components["schemas"]["HelpNeeded"] | components["schemas"]["TaskPaused"] | components["schemas"]["TaskTakenOver"] | components["schemas"]["TaskResumed"] | components["schemas"]["TaskMoved"] | components["schemas"]["TaskReopened"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["ApprovalGiven"] | components["schemas"]["ApprovalRefused"] | components["schemas"]["ReviewRequested"] | components["schemas"]["ResultApproved"] | components["schemas"]["ResultRejected"] | components["schemas"]["TaskCompleted"] | components["schemas"]["TaskFailed"] | components["schemas"]["TaskCancelled"] | components["schemas"]["TaskDeleted"] | components["schemas"]["PlanMade"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelCallFailed"] | components["schemas"]["ModelCallAborted"] | components["schemas"]["ModelCallDeferred"] | components["schemas"]["CallBegun"] | components["schemas"]["CallAnswered"] | components["schemas"]["ActionFinished"] | components["schemas"]["SummaryMade"] | components["schemas"]["AttemptEnded"] | components["schemas"]["VerifyRan"] | components["schemas"]["LooksRequested"] | components["schemas"]["StepJudged"] | components["schemas"]["ComputerLeased"] | components["schemas"]["ComputerOpened"] | components["schemas"]["DesktopRestarted"] | components["schemas"]["PersonActed"] | components["schemas"]["OutputsCollected"] | components["schemas"]["ComputerFenced"] | components["schemas"]["ComputerExpired"] | components["schemas"]["ComputerReleased"] | components["schemas"]["ComputerLost"] | components["schemas"]["ChildOrdered"] | components["schemas"]["ChildStarted"] | components["schemas"]["ChildDismissed"] | components["schemas"]["ChildEnded"] | components["schemas"]["ParentTold"] | components["schemas"]["CarryOverMade"] | components["schemas"]["LessonsDrawn"] | components["schemas"]["LessonsFiled"] | components["schemas"]["MemoryFailed"] | components["schemas"]["NoticeTried"];
     };
     responses: never;
     parameters: never;
@@ -1771,6 +2278,13 @@ export interface operations {
                 status?: string | null;
                 /** @description Text in the title or description. */
                 q?: string | null;
+                /** @description Its name or id. */
+                workspace?: string | null;
+                /** @description Its name or id. */
+                bot?: string | null;
+                session?: string | null;
+                /** @description Only those that you asked for. */
+                mine?: boolean;
                 /** @description Items in a page. More than 1000 counts as 1000. */
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -1905,6 +2419,47 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    move_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The task's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Move"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskView"];
+                };
             };
             /** @description A problem. */
             default: {
@@ -3294,6 +3849,665 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PreviewView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    get_bot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BotView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    delete_bot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    change_bot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BotChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BotView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_bots: {
+        parameters: {
+            query?: {
+                /** @description A workspace's id or name. */
+                workspace?: string | null;
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.views.BotView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    create_bot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewBot"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BotView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    delete_lesson: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+                /** @description The lesson's id. */
+                lesson: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    edit_lesson: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+                /** @description The lesson's id. */
+                lesson: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LessonChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lesson"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_lessons: {
+        parameters: {
+            query?: {
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.notebooks.Lesson_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    get_session: {
+        parameters: {
+            query?: {
+                /** @description A workspace's id or name. */
+                workspace?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description As its tasks give it, or the id of a task that gave none. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    switch_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description As its tasks give it, or the id of a task that gave none. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SessionChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    archive_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    get_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    delete_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    change_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorkspaceChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_workspaces: {
+        parameters: {
+            query?: {
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.views.WorkspaceView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    create_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWorkspace"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    restore_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceView"];
                 };
             };
             /** @description A problem. */

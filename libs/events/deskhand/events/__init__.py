@@ -7,8 +7,9 @@
     commands.py      what people ask and workers report
     decide*.py       which events each command leads to
 
-`fleet.py` does the same for named computers. `actions.py` and `desk.py` are what is said to
-computers, and `views.py` is what the API shows.
+`family.py` and `memory.py` add tasks that hand work over, and what is kept after an ending.
+`fleet.py` does the same for named computers, and `team/` for bots, workspaces and their kin. `actions.py`
+and `desk.py` are what is said to computers, and `views.py` is what the API shows.
 The names exported here are public; the rest of this package is internal.
 """
 
@@ -19,6 +20,13 @@ from deskhand.events.task_events import (
     ApprovalRefused,
     ApprovalRequested,
     AttemptEnded,
+    CallAnswered,
+    CallBegun,
+    CarryOverMade,
+    ChildDismissed,
+    ChildEnded,
+    ChildOrdered,
+    ChildStarted,
     ComputerExpired,
     ComputerFenced,
     ComputerLeased,
@@ -28,7 +36,10 @@ from deskhand.events.task_events import (
     DesktopRestarted,
     Event,
     HelpNeeded,
+    LessonsDrawn,
+    LessonsFiled,
     LooksRequested,
+    MemoryFailed,
     MessageSent,
     ModelCallAborted,
     ModelCallDeferred,
@@ -36,6 +47,7 @@ from deskhand.events.task_events import (
     ModelReplied,
     NoticeTried,
     OutputsCollected,
+    ParentTold,
     PersonActed,
     PlanMade,
     ResultApproved,
@@ -49,6 +61,7 @@ from deskhand.events.task_events import (
     TaskCreated,
     TaskDeleted,
     TaskFailed,
+    TaskMoved,
     TaskPaused,
     TaskReopened,
     TaskResumed,
@@ -62,6 +75,13 @@ __all__ = [
     "ApprovalRefused",
     "ApprovalRequested",
     "AttemptEnded",
+    "CallAnswered",
+    "CallBegun",
+    "CarryOverMade",
+    "ChildDismissed",
+    "ChildEnded",
+    "ChildOrdered",
+    "ChildStarted",
     "ComputerExpired",
     "ComputerFenced",
     "ComputerLeased",
@@ -71,7 +91,10 @@ __all__ = [
     "DesktopRestarted",
     "Event",
     "HelpNeeded",
+    "LessonsDrawn",
+    "LessonsFiled",
     "LooksRequested",
+    "MemoryFailed",
     "MessageSent",
     "ModelCallAborted",
     "ModelCallDeferred",
@@ -80,6 +103,7 @@ __all__ = [
     "NewerEvent",
     "NoticeTried",
     "OutputsCollected",
+    "ParentTold",
     "PersonActed",
     "PlanMade",
     "ResultApproved",
@@ -93,6 +117,7 @@ __all__ = [
     "TaskCreated",
     "TaskDeleted",
     "TaskFailed",
+    "TaskMoved",
     "TaskPaused",
     "TaskReopened",
     "TaskResumed",

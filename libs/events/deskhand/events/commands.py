@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from deskhand.events import task_events as e
 from deskhand.events.owed import Work
-from deskhand.events.values import Result
+from deskhand.events.values import Result, Wanted
 
 Meaning = e.PlanMade | e.AttemptEnded | e.LooksRequested | e.StepJudged | e.SummaryMade  # Of a reply's text.
 
@@ -47,6 +47,11 @@ class Reject(Struct, frozen=True):
 
 class Cancel(Struct, frozen=True):
     reason: str = "A person cancelled it."
+
+
+class Move(Struct, frozen=True):
+    workspace: str
+    position: float | None = None
 
 
 class Delete(Struct, frozen=True):
@@ -106,6 +111,18 @@ class Question(Struct, frozen=True):
 
     index: int
     reason: str
+    computer: Wanted | None = None
+
+
+class BeginCall(Struct, frozen=True):
+    """Whoever gets `CallBegun` for it may make the call, and nobody else ever will."""
+
+    reply: int
+    index: int
+
+
+class RecordAnswer(Struct, frozen=True):
+    answer: e.CallAnswered
 
 
 class RecordResults(Struct, frozen=True):
@@ -113,6 +130,23 @@ class RecordResults(Struct, frozen=True):
     results: tuple[Result, ...]
     boot: int = 0
     question: Question | None = None
+    orders: dict[int, e.ChildOrdered] = {}  # By the index of the call that gave each.
+
+
+class RecordFamily(Struct, frozen=True):
+    news: e.FamilyEvent
+
+
+class Dismiss(Struct, frozen=True):
+    """Cancel a child. One that does not exist yet is made cancelled, so that it never can start."""
+
+    brief: e.TaskCreated
+
+
+class RecordMemory(Struct, frozen=True):
+    work: Work
+    news: e.MemoryEvent
+    call: e.ModelReplied | e.ModelCallFailed | e.ModelCallAborted | None = None
 
 
 class RecordComputer(Struct, frozen=True):
@@ -125,7 +159,7 @@ class RecordCrash(Struct, frozen=True):
     error: str
 
 
-PersonCommand = Create | Say | Pause | TakeOver | Resume | Approve | Reject | Cancel | Delete
+PersonCommand = Create | Say | Pause | TakeOver | Resume | Approve | Reject | Cancel | Move | Delete
 WorkerCommand = (
     Admit
     | Obstruct
@@ -139,6 +173,11 @@ WorkerCommand = (
     | RecordVerification
     | RecordNotice
     | Evict
+    | BeginCall
+    | RecordAnswer
+    | RecordFamily
+    | Dismiss
+    | RecordMemory
 )
 Command = PersonCommand | WorkerCommand
 

@@ -12,7 +12,7 @@ from deskhand.events.decide_workers import answer_all, decide_for_worker
 from deskhand.events.envelope import Recorded
 from deskhand.events.evolve import fold
 from deskhand.events.owed import MODEL_DUTIES, owed
-from deskhand.events.reports import report_of_failure
+from deskhand.events.reports import lack_of_computer, report_of_failure
 from deskhand.events.task import Task
 from deskhand.events.values import Result, Status
 
@@ -43,10 +43,11 @@ def stamp(
     task: Task, events: list[e.Event], now: datetime, actor: str = "", cause: str = ""
 ) -> list[Recorded]:
     """The events as they would stand in the log, next after `task`."""
-    return [
-        Recorded(task.id, version, now, event, actor, cause)
-        for version, event in enumerate(events, start=task.version + 1)
-    ]
+    stamped, workspace = [], task.workspace
+    for version, event in enumerate(events, start=task.version + 1):
+        workspace = event.workspace if isinstance(event, e.TaskCreated | e.TaskMoved) else workspace
+        stamped.append(Recorded(task.id, version, now, event, actor, cause, workspace=workspace))
+    return stamped
 
 
 def _consequences(task: Task) -> list[e.Event]:
@@ -55,8 +56,12 @@ def _consequences(task: Task) -> list[e.Event]:
         return answer_all(task.held.reply, task.held.calls, _OVERTAKEN)
     if task.status is not Status.IN_PROGRESS:
         return []
+    if task.brief.computerless and task.uses_computer and task.phase != "planning":
+        return [e.TaskFailed(lack_of_computer(task))]
     if task.plan_unapproved:
         return [e.ApprovalRequested("plan", "Its plan waits to be approved or rejected.")]
+    if task.waits_for_children:  # They may need the very computer that it has.
+        return [e.ComputerExpired()] if task.lease and not task.lease.closing else []
     between_turns = task.phase == "working" and not task.pending and not task.held
     if between_turns and (stuck := task.rut.stuck()) and not task.has_unheard_message():
         problem = None if task.brief.output_schema is None else "The executor gave no result."

@@ -40,6 +40,8 @@ def decide_for_person(task: Task, command: c.PersonCommand) -> list[e.Event]:
         case c.Cancel(reason):
             _require(task, "cancelled", _LIVE)
             return [e.TaskCancelled(reason)]
+        case c.Move(workspace, position):
+            return _move(task, workspace, position)
         case c.Delete():
             ending = [] if task.status.ended else [e.TaskCancelled("A person deleted it.")]
             return [] if task.deleted else [*ending, e.TaskDeleted()]
@@ -79,6 +81,19 @@ def _say(task: Task, text: str) -> list[e.Event]:
 def _refuse(task: Task, note: str) -> list[e.Event]:
     unrun = answer_all(task.held.reply, task.held.calls, _REFUSED) if task.held else []
     return [e.ApprovalRefused(note), *unrun]
+
+
+def _move(task: Task, workspace: str, position: float | None) -> list[e.Event]:
+    if workspace == task.workspace:
+        return [] if position in (None, task.position) else [e.TaskMoved(workspace, position)]
+    if task.lease or task.has_slot or task.pending or task.held or task.awaited:
+        raise c.Forbidden(
+            "The task is at work with the computers and secrets of its workspace. "
+            "Move it before it starts, or when it has ended and given up its computer."
+        )
+    if task.brief.computer and not task.status.ended:
+        raise c.Forbidden(f"The task needs the computer {task.brief.computer.name}, which stays where it is.")
+    return [e.TaskMoved(workspace, position)]
 
 
 def _take_over(task: Task) -> list[e.Event]:

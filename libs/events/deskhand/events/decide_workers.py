@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
+from deskhand.events.family import child_to_dismiss, child_to_start, decide_family, has_unheard_report
 from deskhand.events.owed import Duty, next_notice, owed, owed_by
 from deskhand.events.reports import unmet_condition
 from deskhand.events.task import Pending, Task
-from deskhand.events.values import Call, Intent, Result, Role, Status
+from deskhand.events.values import Call, Intent, Result, Role, Status, Wanted
 
 _PHASES = {
     Role.PLANNER: "planning",
@@ -48,6 +49,16 @@ def decide_for_worker(task: Task, command: c.WorkerCommand, now: datetime) -> li
             return [tried] if is_owed else []
         case c.Evict():
             return [e.ComputerExpired()] if task.shows_preview else []
+        case c.BeginCall() | c.RecordAnswer():
+            return _journal(task, command)
+        case c.RecordFamily(news):
+            return decide_family(task, news)
+        case c.Dismiss(brief):
+            cancelled = e.TaskCancelled("The task that handed it over has ended.")
+            return [brief, cancelled] if task.version == 0 else [] if task.status.ended else [cancelled]
+        case c.RecordMemory(work, news, call):
+            paid = replace(call, aside=True) if isinstance(call, e.ModelReplied | e.ModelCallFailed) else call
+            return [*([paid] if paid else []), *([news] if work in owed(task) else [])]
         case c.RecordResults():
             return _after_actions(task, command)
         case c.RecordComputer(computer, news):
@@ -75,9 +86,9 @@ def _is_owed(task: Task, duty: Duty, now: datetime) -> bool:
     return work is not None and work.duty is duty
 
 
-def _ask_for_help(task: Task, reason: str) -> list[e.Event]:
+def _ask_for_help(task: Task, reason: str, computer: Wanted | None = None) -> list[e.Event]:
     # A pause stands. What still needs help when the task resumes will come up again.
-    return [e.HelpNeeded(reason)] if task.status in (Status.PENDING, Status.IN_PROGRESS) else []
+    return [e.HelpNeeded(reason, computer)] if task.status in (Status.PENDING, Status.IN_PROGRESS) else []
 
 
 def _is_late(task: Task, call: e.ModelReplied | e.ModelCallFailed) -> bool:
@@ -118,6 +129,8 @@ def _intent_for(task: Task, wished: Intent) -> Intent:
         and (wished == "answer" or task.intent == "app_create")
     ):
         return task.intent
+    if task.brief.computerless and task.brief.bot and task.brief.bot.coordinator:
+        return "answer"  # The bots that it hands work to have the computers.
     needs_computer = task.brief.files or task.brief.computer or task.brief.verify
     return "desktop" if wished == "answer" and needs_computer else wished
 
@@ -141,7 +154,8 @@ def _after_turn(task: Task, record: c.RecordReply, ending: e.AttemptEnded) -> li
         return answer_all(task.version + 1, reply.calls, _INTERRUPTED)
     if reply.calls:
         return [record.approval] if record.approval else []
-    return [] if task.has_unheard_message(after=reply.built_from) else [ending]
+    has_news = task.has_unheard_message(reply.built_from) or has_unheard_report(task, reply.built_from)
+    return [] if has_news or task.awaited else [ending]
 
 
 def _after_verification(task: Task, done: c.RecordVerification) -> list[e.Event]:
@@ -192,17 +206,37 @@ def _after_failure(task: Task, failure: e.ModelCallFailed, now: datetime, delay:
             return [failure, *_ask_for_help(task, failure.message)]
 
 
+def _journal(task: Task, command: c.BeginCall | c.RecordAnswer) -> list[e.Event]:
+    """A call begins once, and its first answer stands."""
+    call, pending = command.answer if isinstance(command, c.RecordAnswer) else command, task.pending
+    if pending is None or pending.reply != call.reply or pending.begun.get(call.index):
+        return []
+    if isinstance(call, e.CallAnswered):
+        return [call] if call.index in pending.begun else []
+    if call.index in pending.begun:
+        return []
+    if task.interrupted_at > call.reply:
+        return [e.CallAnswered(call.reply, call.index, _INTERRUPTED)]
+    return [e.CallBegun(call.reply, call.index)]
+
+
 def _after_actions(task: Task, done: c.RecordResults) -> list[e.Event]:
     if task.pending is None or task.pending.reply != done.reply:
         return []
     results, asking = list(done.results), list[e.Event]()
-    if done.question and not (asking := _ask_for_help(task, done.question.reason)):
-        results[done.question.index] = _INTERRUPTED  # Or the model would take a resume for a yes.
+    question, orders = done.question, list[e.Event]()
+    if question and not (asking := _ask_for_help(task, question.reason, question.computer)):
+        results[question.index] = _INTERRUPTED  # Or the model would take a resume for a yes.
+    for index, order in done.orders.items():
+        if task.interrupted_at > done.reply:
+            results[index] = _INTERRUPTED
+        else:
+            orders.append(order)
     events: list[e.Event] = [
         e.ActionFinished(done.reply, index, call, result)
         for index, (call, result) in enumerate(zip(task.pending.calls, results, strict=True))
     ]
-    return events + _restart(task, done.boot) + asking
+    return events + orders + _restart(task, done.boot) + asking
 
 
 def _after_computer(task: Task, computer: str, news: e.ComputerEvent, now: datetime) -> list[e.Event]:
@@ -238,6 +272,14 @@ def _after_crash(task: Task, duty: Duty, error: str) -> list[e.Event]:
     match duty:
         case Duty.NOTIFY if notice := next_notice(task):  # It is no fault of the task's.
             return [e.NoticeTried(notice.version, failures=(reason,))]
+        case Duty.REMEMBER:
+            return [e.MemoryFailed(task.chores[0].subject, reason)]
+        case Duty.FILE:
+            return [e.LessonsFiled(reason)]
+        case Duty.DELEGATE | Duty.DISMISS if child := child_to_dismiss(task) or child_to_start(task):
+            return [e.ChildEnded(child.id, Status.FAILED, reason)]
+        case Duty.REPORT:
+            return [e.ParentTold()]
         case Duty.ACT:
             return _unknown(task.pending, reason) + ending
         case Duty.COLLECT:
@@ -249,8 +291,13 @@ def _after_crash(task: Task, duty: Duty, error: str) -> list[e.Event]:
 
 
 def _unknown(pending: Pending | None, reason: str) -> list[e.Event]:
-    result = Result("unknown", f"Outcome unknown: this may or may not have run. {reason}")
-    return answer_all(pending.reply, pending.calls, result) if pending else []
+    if pending is None:
+        return []
+    unknown = Result("unknown", f"Outcome unknown: this may or may not have run. {reason}")
+    return [
+        e.ActionFinished(pending.reply, index, call, pending.begun.get(index) or unknown)
+        for index, call in enumerate(pending.calls)
+    ]
 
 
 def answer_all(reply: int, calls: tuple[Call, ...], result: Result) -> list[e.Event]:

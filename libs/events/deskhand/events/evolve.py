@@ -10,6 +10,8 @@ from deskhand.events.envelope import Recorded
 from deskhand.events.evolve_computer import evolve_computer
 from deskhand.events.evolve_course import evolve_course
 from deskhand.events.evolve_work import evolve_work
+from deskhand.events.family import evolve_family, with_word_for_parent
+from deskhand.events.memory import evolve_memory, with_chores
 from deskhand.events.task import Notice, Task
 from deskhand.events.values import Status
 
@@ -29,6 +31,7 @@ _NEWS = (
     e.DesktopRestarted,
     e.ComputerReleased,
     e.ComputerLost,
+    e.ChildEnded,
 )
 _NOTABLE = (
     e.HelpNeeded,
@@ -58,14 +61,20 @@ def evolve(task: Task, recorded: Recorded) -> Task:
         task = evolve_course(task, event)
     elif isinstance(event, e.WorkEvent):
         task = evolve_work(task, event)
+    elif isinstance(event, e.FamilyEvent):
+        task = evolve_family(task, event)
+    elif isinstance(event, e.MemoryEvent):
+        task = evolve_memory(task, event)
     elif isinstance(event, e.NoticeTried):
         task = _notice_tried(task, event)
     else:
         task = evolve_computer(task, event)
+    if isinstance(event, e.TaskCompleted | e.TaskFailed | e.TaskCancelled):
+        task = with_chores(with_word_for_parent(task))
     if task.brief.notify and isinstance(event, _NOTABLE):
         task = _with_notice(task)
     waits = task.status is not Status.IN_PROGRESS or task.not_before is not None or task.lacks_computer
-    return replace(task, has_slot=False) if waits else task
+    return replace(task, has_slot=False) if waits or task.waits_for_children else task
 
 
 def _with_notice(task: Task) -> Task:

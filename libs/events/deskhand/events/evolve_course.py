@@ -14,21 +14,23 @@ from deskhand.events.values import Status
 def evolve_course(task: Task, event: e.CourseEvent) -> Task:
     match event:
         case e.TaskCreated(budget=budget, run_at=run_at, models=models):
-            task = replace(task, brief=event, created_at=task.updated_at)
+            task = replace(task, brief=event, created_at=task.updated_at, workspace=event.workspace)
             return replace(task, budget=budget, not_before=run_at, models=models)
         case e.TaskAdmitted():
             task = replace(task, pending=task.held, held=None) if task.held else task
             return replace(task, status=Status.IN_PROGRESS, has_slot=True, not_before=None, reason=None)
         case e.MessageSent(text):
             return back_to_work(_hear(task, text))
-        case e.HelpNeeded(reason):
-            return _wait(task, Status.NEEDS_HELP, reason)
+        case e.HelpNeeded(reason, computer):
+            return replace(_wait(task, Status.NEEDS_HELP, reason), help_on=computer)
         case e.TaskPaused():
             return interrupt(_wait(task, Status.PAUSED, "A person paused it."))
         case e.TaskTakenOver():
             return _taken_over(task)
         case e.TaskResumed(budget, models):
             return _go_on(replace(task, budget=budget or task.budget, models=task.models | models))
+        case e.TaskMoved(workspace, position):
+            return replace(task, workspace=workspace, position=position)
         case e.TaskReopened():
             return _reopened(task)
         case e.ApprovalRequested(subject, reason):
@@ -55,7 +57,7 @@ def evolve_course(task: Task, event: e.CourseEvent) -> Task:
         case e.TaskCancelled(reason):
             return _end(task, Status.CANCELLED, reason)
         case e.TaskDeleted():
-            return with_lease(replace(task, deleted=True, notices=()), closing=True)
+            return with_lease(replace(task, deleted=True, notices=(), chores=(), unfiled=None), closing=True)
         case _:
             assert_never(event)
 
@@ -65,7 +67,8 @@ def _hear(task: Task, text: str) -> Task:
 
 
 def _wait(task: Task, status: Status, reason: str | None) -> Task:
-    return replace(task, status=status, reason=reason, waiting_since=task.updated_at, waiting_at=task.version)
+    task = replace(task, waiting_since=task.updated_at, waiting_at=task.version)
+    return replace(task, status=status, reason=reason, help_on=None)
 
 
 def _taken_over(task: Task) -> Task:
@@ -91,6 +94,7 @@ def _reopened(task: Task) -> Task:
     """It keeps its finished steps, conversation, files and spending. Its limits on tries start again."""
     task = replace(task, phase="planning", planning_for="follow_up", reopened_at=task.updated_at)
     task = replace(task, report=None, result=None, approved=False, replans=0, not_before=None)
+    task = replace(task, chores=(), carry_over=None)  # Its next ending makes them anew.
     return _go_on(task)
 
 

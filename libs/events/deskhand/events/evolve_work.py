@@ -8,7 +8,7 @@ from deskhand.events import task_events as e
 from deskhand.events.changes import with_lease
 from deskhand.events.ruts import Rut
 from deskhand.events.task import DEEDS_KEPT, Conversation, Evidence, Exchange, Pending, Summary, Task, Trouble
-from deskhand.events.values import Role, Status, Usage
+from deskhand.events.values import Result, Role, Status, Usage
 
 _PICTURES_KEPT, _BLOCKED_KEPT = 8, 20
 _NO_ATTEMPT = e.AttemptEnded("")
@@ -20,15 +20,19 @@ def evolve_work(task: Task, event: e.WorkEvent) -> Task:
             return _planned(task, event)
         case e.ModelReplied():
             task = _paid(task, event.role, event.usage)
-            return task if event.late else _replied(task, event)
+            return task if event.late or event.aside else _replied(task, event)
         case e.ModelCallFailed():
             task = _paid(task, event.role, event.usage)
-            return task if event.late else _call_failed(task, event)
+            return task if event.late or event.aside else _call_failed(task, event)
         case e.ModelCallAborted(role, _, usage):
             return _paid(task, role, usage)
         case e.ModelCallDeferred(_, model, until):
             reason = f"It waits until {until.isoformat(timespec='seconds')}: {model} is at its rate limit."
             return replace(task, not_before=until, reason=reason)
+        case e.CallBegun(_, index):
+            return _with_begun(task, index, None)
+        case e.CallAnswered(_, index, result):
+            return _with_begun(task, index, result)
         case e.ActionFinished():
             return _acted(task, event)
         case e.SummaryMade(text, through):
@@ -117,6 +121,11 @@ def _call_failed(task: Task, failure: e.ModelCallFailed) -> Task:
             return replace(task, withheld_models=(*task.withheld_models, failure.model))
         case _:
             return task
+
+
+def _with_begun(task: Task, index: int, result: Result | None) -> Task:
+    pending = task.pending and replace(task.pending, begun=task.pending.begun | {index: result})
+    return replace(task, pending=pending)
 
 
 def _acted(task: Task, action: e.ActionFinished) -> Task:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from deskhand.events.commands import Forbidden
+from deskhand.events.values import DEFAULT
 
 # Each lease of a named computer starts a new block of epochs. A task raises the epoch within its
 # block, in its own stream, so the next holder's is higher without the two streams agreeing on it.
@@ -20,6 +21,7 @@ class ComputerCreated(Struct, frozen=True, tag="computer_created"):
     name: str
     kind: Literal["persistent", "attached"]
     machine: str
+    workspace: str = DEFAULT
 
 
 class ComputerLent(Struct, frozen=True, tag="computer_lent"):
@@ -62,14 +64,15 @@ class Named(Struct, frozen=True):
     epoch: int = 0
     person_until: datetime | None = None
     deleted: bool = False
+    workspace: str = DEFAULT
 
 
 def evolve_named(computer: Named, event: NamedEvent) -> Named:
     computer = replace(computer, version=computer.version + 1)
     new_epoch = computer.version * _EPOCHS_A_LEASE
     match event:
-        case ComputerCreated(name, kind, machine):
-            return replace(computer, name=name, kind=kind, machine=machine)
+        case ComputerCreated(name, kind, machine, workspace):
+            return replace(computer, name=name, kind=kind, machine=machine, workspace=workspace)
         case ComputerLent() | ComputerHandedBack():
             return replace(computer, epoch=new_epoch, person_until=None)
         case ComputerTakenOver(until):

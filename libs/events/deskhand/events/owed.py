@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from deskhand.events.family import child_to_dismiss, child_to_start
+from deskhand.events.memory import is_remembering
 from deskhand.events.task import Lease, Notice, Task
 from deskhand.events.task_events import ActionFinished
 from deskhand.events.values import Priority, Role
@@ -33,6 +35,11 @@ class Duty(StrEnum):
     EXPIRE = "expire"
     RELEASE = "release"
     NOTIFY = "notify"
+    DELEGATE = "delegate"  # Create a task that this one has handed over.
+    DISMISS = "dismiss"  # Cancel one, since this one has ended.
+    REPORT = "report"  # Tell its parent how it ended.
+    REMEMBER = "remember"  # Ask for its carry-over or its lessons.
+    FILE = "file"  # Put the lessons in its workspace's notebook.
 
 
 _ROLES = {
@@ -50,6 +57,11 @@ _ROLES = {
     Duty.EXPIRE: Role.SCHEDULER,
     Duty.RELEASE: Role.SCHEDULER,
     Duty.NOTIFY: Role.NOTIFIER,
+    Duty.DELEGATE: Role.SCHEDULER,
+    Duty.DISMISS: Role.SCHEDULER,
+    Duty.REPORT: Role.SCHEDULER,
+    Duty.REMEMBER: Role.SUMMARIZER,
+    Duty.FILE: Role.SUMMARIZER,
 }
 MODEL_DUTIES = (Duty.PLAN, Duty.TURN, Duty.SUMMARIZE, Duty.JUDGE)
 
@@ -68,19 +80,40 @@ class Work(Struct, frozen=True):
 
 
 def owed(task: Task) -> frozenset[Work]:
-    """At most one piece for each role. Empty only when the task is over or waits for a person."""
-    if notice := next_notice(task):
-        return _owed_to_go_on(task) | {_work(Duty.NOTIFY, f"{notice.version}.{notice.tries}", notice.due)}
-    return _owed_to_go_on(task)
+    """At most one piece for each role. Empty only when the task is over or waits for others."""
+    # Where a role owes two, the later wins: it needs no computer, so a dead machine cannot hold it up.
+    pieces = (*_owed_to_go_on(task), _owed_to_family(task), owed_to_memory(task), _owed_to_people(task))
+    return frozenset({work.role: work for work in pieces if work}.values())
 
 
 def is_over(task: Task) -> bool:
-    """It has ended, and its files and computer are dealt with. A preview or a notice may remain."""
+    """It has ended, and its files and computer are dealt with. A preview, a notice or memory may remain."""
     return task.deleted or (task.status.ended and all(w.duty is Duty.EXPIRE for w in _owed_to_go_on(task)))
 
 
 def next_notice(task: Task) -> Notice | None:
     return min(task.notices, key=lambda notice: notice.due, default=None)
+
+
+def _owed_to_people(task: Task) -> Work | None:
+    notice = next_notice(task)
+    return _work(Duty.NOTIFY, f"{notice.version}.{notice.tries}", notice.due) if notice else None
+
+
+def _owed_to_family(task: Task) -> Work | None:
+    if child := child_to_dismiss(task):
+        return _work(Duty.DISMISS, child.id)
+    if child := child_to_start(task):
+        return _work(Duty.DELEGATE, child.id)
+    return _work(Duty.REPORT, task.id) if task.for_parent else None
+
+
+def owed_to_memory(task: Task) -> Work | None:
+    if task.unfiled:
+        return _work(Duty.FILE, task.unfiled.version)
+    if chore := next(iter(task.chores), None):
+        return _work(Duty.REMEMBER, f"{task.ended_at}.{chore.subject}.{chore.tries}", chore.due)
+    return None
 
 
 def _owed_to_go_on(task: Task) -> frozenset[Work]:
@@ -96,7 +129,7 @@ def _owed_to_go_on(task: Task) -> frozenset[Work]:
         return frozenset({_work(Duty.RELEASE if _is_spent(task, lease) else Duty.COLLECT, lease.computer)})
     if lease and task.computer_until:
         return frozenset({_work(Duty.EXPIRE, lease.computer, task.computer_until)})
-    if task.status.waits_for_person or task.status.ended:
+    if task.status.waits_for_person or task.status.ended or task.waits_for_children:
         return frozenset()
     if not task.has_slot:
         return frozenset({_work(Duty.ADMIT, task.last_reply, task.not_before)})
@@ -126,6 +159,7 @@ def owed_by(role: Role, task: Task, now: datetime) -> Work | None:
 def addressees(before: Task, after: Task) -> set[Role]:
     """Who must hear of a change: those left owing, and the scheduler when capacity is freed."""
     freed = (before.has_slot and not after.has_slot) or (before.lease is not None and after.lease is None)
+    freed |= is_remembering(before) and not is_remembering(after)  # Its session's next task can start.
     return {work.role for work in owed(after)} | ({Role.SCHEDULER} if freed else set())
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from deskhand.events.task import Task
+from deskhand.events.values import DEFAULT
 
 _CHARS = 2000
 
@@ -18,6 +19,14 @@ def unmet_condition(task: Task) -> str | None:
     if task.attempt.result_problem:
         unmet.append(f"The result does not fit the task's output schema. {task.attempt.result_problem}")
     return "\n".join(unmet) or None
+
+
+def lack_of_computer(task: Task) -> str:
+    bot = task.brief.bot.name if task.brief.bot else DEFAULT
+    return (
+        f"It needs a computer, and the bot {bot} has none here. "
+        "Give the bot a computer, or allow it throw-away ones, and run the task again."
+    )
 
 
 def report_of_failure(task: Task, reason: str) -> str:

@@ -11,12 +11,14 @@ from deskhand.events.task_events import (
     ActionFinished,
     ApprovalRequested,
     AttemptEnded,
+    ChildEnded,
     Flaw,
     MessageSent,
     StepJudged,
     TaskCreated,
 )
 from deskhand.events.values import (
+    DEFAULT,
     Ability,
     Blob,
     Budget,
@@ -32,6 +34,7 @@ from deskhand.events.values import (
     Status,
     Step,
     Usage,
+    Wanted,
 )
 
 # Where the work stands. Waiting changes the status and leaves the phase alone.
@@ -62,6 +65,7 @@ class Pending(Struct, frozen=True):
     calls: tuple[Call, ...]
     lease: Lease | None
     seen: tuple[str, ...]
+    begun: dict[int, Result | None] = {}  # By index, the calls to outside tools; None until answered.
 
 
 class Exchange(Struct, frozen=True):
@@ -122,6 +126,26 @@ class Notice(Struct, frozen=True):
     delivered: tuple[str, ...] = ()
 
 
+class Child(Struct, frozen=True):
+    id: str
+    brief: TaskCreated
+    stage: Literal["ordered", "started", "dismissed", "ended"] = "ordered"
+    ending: ChildEnded | None = None
+
+
+class Chore(Struct, frozen=True):
+    """Something to remember of a task that has ended."""
+
+    subject: Literal["carry_over", "lessons"]
+    tries: int = 0
+    due: datetime | None = None
+
+
+class Unfiled(Struct, frozen=True):
+    version: int
+    lessons: tuple[str, ...]
+
+
 class Task(Struct, frozen=True):
     id: str
     version: int = 0
@@ -129,9 +153,12 @@ class Task(Struct, frozen=True):
     created_at: datetime = _NEVER
     updated_at: datetime = _NEVER
     deleted: bool = False
+    workspace: str = DEFAULT
+    position: float | None = None
 
     status: Status = Status.PENDING
     reason: str | None = None
+    help_on: Wanted | None = None
     waiting_since: datetime = _NEVER
     waiting_at: int = 0  # The version at which that began.
     has_slot: bool = False
@@ -176,6 +203,12 @@ class Task(Struct, frozen=True):
     outputs: tuple[File, ...] = ()
     blocked: tuple[str, ...] = ()
 
+    children: tuple[Child, ...] = ()
+    for_parent: ChildEnded | None = None  # Its first ending, until its parent has heard of it.
+    chores: tuple[Chore, ...] = ()
+    unfiled: Unfiled | None = None
+    carry_over: str | None = None
+
     budget: Budget = Budget()
     usage: Usage = Usage()
     usage_by_role: dict[str, Usage] = {}
@@ -187,6 +220,22 @@ class Task(Struct, frozen=True):
 
     def has_unheard_message(self, after: int = 0) -> bool:
         return any(isinstance(news.event, MessageSent) for news in self.untold if news.version > after)
+
+    @property
+    def session(self) -> str:
+        """A task that names none starts one, under its own id."""
+        return self.brief.session or self.id
+
+    @property
+    def awaited(self) -> list[Child]:
+        return [child for child in self.children if child.stage in ("ordered", "started")]
+
+    @property
+    def waits_for_children(self) -> bool:
+        """A person's message is answered at once, and then the wait goes on."""
+        between_turns = self.phase == "working" and not self.pending and not self.held
+        is_running = self.status is Status.IN_PROGRESS
+        return bool(self.awaited) and is_running and between_turns and not self.has_unheard_message()
 
     @property
     def uses_computer(self) -> bool:

@@ -9,8 +9,11 @@ from typing import Any, ClassVar, Literal
 from msgspec import Struct
 
 from deskhand.events.values import (
+    DEFAULT,
+    OWNER,
     Ability,
     Blob,
+    BotBrief,
     Budget,
     Call,
     Fault,
@@ -20,10 +23,12 @@ from deskhand.events.values import (
     Kind,
     Limits,
     Look,
+    Parent,
     Priority,
     Request,
     Result,
     Role,
+    Status,
     Step,
     Usage,
     Verdict,
@@ -55,6 +60,14 @@ class TaskCreated(_Event, frozen=True, tag="task_created"):
     approve_plan: bool = False
     models: dict[str, str] = {}  # By role.
     notify: bool = False  # A webhook or an alert was set up.
+    workspace: str = DEFAULT
+    bot: BotBrief | None = None  # None is the default bot, as it comes.
+    session: str | None = None
+    asked_by: str = OWNER  # The actor behind it, also when a schedule or another task made it.
+    parent: Parent | None = None
+    schedule: str | None = None
+    learns: bool = False  # Its workspace keeps lessons.
+    computerless: bool = False  # Its bot has no computer to give it.
 
 
 class TaskAdmitted(_Event, frozen=True, tag="task_admitted"):
@@ -105,6 +118,7 @@ class ModelReplied(_Event, frozen=True, tag="model_replied"):
     cleaned: bool = False  # Its text was changed, so no thinking so far can be sent back.
     late: bool = False  # The task had moved on: only its cost counts.
     thinking: str = ""  # As the model showed it, for people to read.
+    aside: bool = False  # For memory, after the task had ended.
 
 
 class ModelCallFailed(_Event, frozen=True, tag="model_call_failed"):
@@ -116,6 +130,7 @@ class ModelCallFailed(_Event, frozen=True, tag="model_call_failed"):
     usage: Usage = Usage()
     retry_at: datetime | None = None
     late: bool = False
+    aside: bool = False
 
 
 class ModelCallAborted(_Event, frozen=True, tag="model_call_aborted"):
@@ -132,6 +147,21 @@ class ModelCallDeferred(_Event, frozen=True, tag="model_call_deferred"):
     role: Role
     model: str
     until: datetime
+
+
+class CallBegun(_Event, frozen=True, tag="call_begun"):
+    """A call with effects outside any computer is about to be made, this once."""
+
+    reply: int
+    index: int
+
+
+class CallAnswered(_Event, frozen=True, tag="call_answered"):
+    """Its result, kept until the whole reply has been answered."""
+
+    reply: int
+    index: int
+    result: Result
 
 
 class ActionFinished(_Event, frozen=True, tag="action_finished"):
@@ -189,6 +219,7 @@ class MessageSent(_Event, frozen=True, tag="message_sent"):
 
 class HelpNeeded(_Event, frozen=True, tag="help_needed"):
     reason: str
+    computer: Wanted | None = None  # Where a person is needed, if not on the task's own.
 
 
 class TaskPaused(_Event, frozen=True, tag="task_paused"):
@@ -210,6 +241,11 @@ class PersonActed(_Event, frozen=True, tag="person_acted"):
     epoch: int
     gestures: tuple[Gesture, ...] = ()
     whole: bool = True  # False if some or all of it went unrecorded.
+
+
+class TaskMoved(_Event, frozen=True, tag="task_moved"):
+    workspace: str
+    position: float | None = None
 
 
 class TaskReopened(_Event, frozen=True, tag="task_reopened"):
@@ -251,6 +287,39 @@ class NoticeTried(_Event, frozen=True, tag="notice_tried"):
     delivered: tuple[str, ...] = ()  # Names for the targets. Their addresses may hold passwords.
     failures: tuple[str, ...] = ()
     retry_at: datetime | None = None
+
+
+# Handing over
+
+
+class ChildOrdered(_Event, frozen=True, tag="child_ordered"):
+    """The task has handed work to a bot. The child's budget is set aside from its own."""
+
+    child: str
+    brief: TaskCreated
+
+
+class ChildStarted(_Event, frozen=True, tag="child_started"):
+    child: str
+
+
+class ChildDismissed(_Event, frozen=True, tag="child_dismissed"):
+    """It has been cancelled, since its parent ended first."""
+
+    child: str
+
+
+class ChildEnded(_Event, frozen=True, tag="child_ended"):
+    child: str
+    status: Status
+    report: str
+    files: tuple[str, ...] = ()
+    usd: float = 0.0  # Its own children's included.
+    turns: int = 0
+
+
+class ParentTold(_Event, frozen=True, tag="parent_told"):
+    pass
 
 
 # Ending
@@ -297,12 +366,41 @@ class ComputerLost(_Event, frozen=True, tag="computer_lost"):
     reason: str
 
 
+# Remembering
+
+
+class CarryOverMade(_Event, frozen=True, tag="carry_over_made"):
+    """For the later tasks of its session."""
+
+    text: str
+
+
+class LessonsDrawn(_Event, frozen=True, tag="lessons_drawn"):
+    lessons: tuple[str, ...]
+
+
+class LessonsFiled(_Event, frozen=True, tag="lessons_filed"):
+    """They are in the workspace's notebook, unless there is a `problem`."""
+
+    problem: str | None = None
+
+
+class MemoryFailed(_Event, frozen=True, tag="memory_failed"):
+    subject: Literal["carry_over", "lessons"]
+    reason: str
+    retry_at: datetime | None = None
+
+
+FamilyEvent = ChildOrdered | ChildStarted | ChildDismissed | ChildEnded | ParentTold
+MemoryEvent = CarryOverMade | LessonsDrawn | LessonsFiled | MemoryFailed
 WorkEvent = (
     PlanMade
     | ModelReplied
     | ModelCallFailed
     | ModelCallAborted
     | ModelCallDeferred
+    | CallBegun
+    | CallAnswered
     | ActionFinished
     | SummaryMade
     | AttemptEnded
@@ -329,6 +427,7 @@ CourseEvent = (
     | TaskPaused
     | TaskTakenOver
     | TaskResumed
+    | TaskMoved
     | TaskReopened
     | ApprovalRequested
     | ApprovalGiven
@@ -341,4 +440,4 @@ CourseEvent = (
     | TaskCancelled
     | TaskDeleted
 )
-Event = CourseEvent | WorkEvent | ComputerEvent | NoticeTried
+Event = CourseEvent | WorkEvent | ComputerEvent | FamilyEvent | MemoryEvent | NoticeTried

@@ -5,6 +5,9 @@ from typing import Any, Literal, Self
 
 from msgspec import Struct
 
+DEFAULT = "default"  # The id and the name of the bot and the workspace that are always there.
+OWNER = "owner"  # The actor who holds the installation's own token.
+
 Intent = Literal["answer", "desktop", "app_create", "research"]
 Verdict = Literal["success", "retry", "replan", "needs_help", "fail"]
 Outcome = Literal["ok", "failed", "not_run", "unknown"]
@@ -89,6 +92,32 @@ class Wanted(Struct, frozen=True):
     kind: Kind
 
 
+class Rule(Struct, frozen=True, forbid_unknown_fields=True):
+    """Calls to `tool` whose input matches `pattern` wait for a person's approval."""
+
+    tool: str
+    pattern: str = ""
+    reason: str = ""
+
+
+class BotBrief(Struct, frozen=True):
+    """A bot as it stood when it was given a task."""
+
+    id: str
+    name: str
+    prompt: str = ""
+    tools: tuple[str, ...] = ("*",)  # Patterns of the names that it may call.
+    rules: tuple[Rule, ...] = ()
+    computers: tuple[Wanted, ...] = ()
+    servers: tuple[str, ...] = ()  # The ids of its MCP servers.
+    coordinator: bool = False
+
+
+class Parent(Struct, frozen=True):
+    task: str
+    depth: int  # 1 for a task that a person's own task handed over.
+
+
 class Budget(Struct, frozen=True):
     """What a task may spend before it waits for a person to allow more."""
 
@@ -109,6 +138,8 @@ class Limits(Struct, frozen=True):
     model_retry_s: float = 900.0
     computer_hold_s: float = 1800.0
     preview_hold_s: float = 0.0
+    depth: int = 3  # Of tasks handed over by tasks.
+    children: int = 50
     context_images: int = 40
     context_tokens: int = 150_000
     context_bytes: int = 16_000_000  # Base64 adds a third, and a request may hold 32 MB.

@@ -6,9 +6,22 @@ from typing import Any, Generic, Literal, TypeVar
 from msgspec import Struct
 
 from deskhand.events.envelope import Recorded, data_of, decode_event, type_of
-from deskhand.events.task import Task
+from deskhand.events.task import Child, Task
 from deskhand.events.task_events import Event, ModelCallAborted, ModelCallFailed, ModelReplied
-from deskhand.events.values import Budget, Call, Intent, Kind, Load, Priority, Role, Status, Usage
+from deskhand.events.values import (
+    DEFAULT,
+    OWNER,
+    Budget,
+    Call,
+    Intent,
+    Kind,
+    Load,
+    Priority,
+    Role,
+    Status,
+    Usage,
+    Wanted,
+)
 
 T = TypeVar("T")
 _Outcome = Literal["replied", "unusable", "late", "failed", "aborted"]
@@ -31,6 +44,14 @@ class ApprovalView(Struct, frozen=True):
     subject: Literal["plan", "actions", "result"]
     calls: tuple[Call, ...] = ()  # Exactly what approving would run, in order.
     marked: tuple[int, ...] = ()
+
+
+class ChildView(Struct, frozen=True):
+    id: str
+    bot: str  # Its name.
+    title: str
+    status: Status | None  # How it ended, once this task has heard.
+    usd: float  # What it spent; until it ends, what is set aside for it.
 
 
 class TaskView(Struct, frozen=True):
@@ -67,6 +88,18 @@ class TaskView(Struct, frozen=True):
     worked_s: float | None = None  # None for a task that has not changed since before this was counted.
     turns: int = 0
     unsent_notices: int = 0
+    workspace: str = DEFAULT
+    bot: str = DEFAULT
+    bot_name: str = DEFAULT
+    session: str | None = None
+    asked_by: str = OWNER
+    schedule: str | None = None
+    parent: str | None = None
+    children: list[ChildView] = []
+    computers: tuple[Wanted, ...] = ()  # Its bot's.
+    help_on: Wanted | None = None
+    carry_over: str | None = None
+    position: float = 0.0
 
 
 class EventView(Struct, frozen=True):
@@ -130,6 +163,7 @@ class ComputerView(Struct, frozen=True):
     person_until: datetime | None
     hold: int | None  # Names one person's time with it.
     load: Load | None
+    workspace: str = DEFAULT
 
 
 class MachineView(Struct, frozen=True):
@@ -209,7 +243,25 @@ def view_task(task: Task) -> TaskView:
         worked_s=round(task.worked_s, 3),
         turns=task.turns,
         unsent_notices=len(task.notices),
+        workspace=task.workspace,
+        bot=brief.bot.id if brief.bot else DEFAULT,
+        bot_name=brief.bot.name if brief.bot else DEFAULT,
+        session=brief.session,
+        asked_by=brief.asked_by,
+        schedule=brief.schedule,
+        parent=brief.parent.task if brief.parent else None,
+        children=[_view_child(child) for child in task.children],
+        computers=brief.bot.computers if brief.bot else (),
+        help_on=task.help_on if task.status is Status.NEEDS_HELP else None,
+        carry_over=task.carry_over,
+        position=-task.created_at.timestamp() if task.position is None else task.position,
     )
+
+
+def _view_child(child: Child) -> ChildView:
+    brief, ending = child.brief, child.ending
+    bot, title = brief.bot.name if brief.bot else DEFAULT, brief.title or brief.description[:200]
+    return ChildView(child.id, bot, title, ending.status if ending else None, (ending or brief.budget).usd)
 
 
 def _view_approval(task: Task) -> ApprovalView | None:
@@ -229,6 +281,9 @@ def _step_status(task: Task, number: int) -> Status:
 def _queue_reason(task: Task) -> str | None:
     if task.status is Status.PENDING and task.not_before:
         return f"It starts no earlier than {task.not_before.isoformat(timespec='seconds')}."
+    if task.waits_for_children:
+        count = len(task.awaited)
+        return f"It waits for {f'{count} tasks' if count > 1 else 'a task'} that it has handed over."
     if task.status.ended or not task.lacks_computer:
         return None
     if wanted := task.brief.computer:

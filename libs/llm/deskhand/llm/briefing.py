@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from deskhand.events.task import Task
+from deskhand.events.task import Child, Task
 from deskhand.events.task_events import (
     ActionFinished,
     ComputerLost,
@@ -100,6 +100,25 @@ def the_setbacks(task: Task) -> str:
 
 def the_summary(task: Task) -> str:
     return section("summary_so_far", quoted(task.summaries[-1].text) if task.summaries else "")
+
+
+def the_children(task: Task, room: int) -> str:
+    return joined(
+        *(the_report_of(each, share(room, len(task.children), most=8000)) for each in task.children)
+    )
+
+
+def the_report_of(child: Child, limit: int) -> str:
+    brief, ending = child.brief, child.ending
+    lines = [
+        f"Task {child.id}, given to {brief.bot.name if brief.bot else 'the default bot'}: "
+        + shorten(brief.title or brief.description, 200),
+        f"It ended as {ending.status}, and reports: {shorten(ending.report, limit)}"
+        if ending
+        else "It still runs.",
+        f"Its result files, for the person: {', '.join(ending.files)}" if ending and ending.files else "",
+    ]
+    return section("handed_over", quoted("\n".join(filter(None, lines))))
 
 
 def the_screen(screenshot: Screenshot | None) -> list[Block]:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from deskhand.events.commands import Defer, Obstruct, RecordAbort, WorkerCommand
 from deskhand.events.task import Task
 from deskhand.events.task_events import ModelCallAborted, ModelCallDeferred
+from deskhand.events.team.quotas import Quotas, overspent
 from deskhand.events.values import Role
 from deskhand.llm.faults import ModelError
 from deskhand.llm.models import Model
@@ -39,7 +40,7 @@ async def call(
         nonlocal sent
         async with place(database, endpoint, model.calls_at_once) if model.calls_at_once else nullcontext():
             # Only now, since either limit may have been reached while it stood in line.
-            if instead := await _obstacle(database, endpoint, role, model, settings.daily_usd):
+            if instead := await _obstacle(database, endpoint, task, role, model, settings.daily_usd):
                 return instead
             sent = True
             try:
@@ -64,10 +65,12 @@ def _endpoint(model: Model) -> str:
 
 
 async def _obstacle(
-    database: Database, endpoint: str, role: Role, model: Model, daily_usd: float
+    database: Database, endpoint: str, task: Task, role: Role, model: Model, daily_usd: float
 ) -> Obstruct | Defer | None:
     today = spending.day_of(datetime.now(UTC))
-    spent_usd, wait_s = await limits.check(database, endpoint, today)
+    spent_usd, wait_s, of_workspace, quota = await limits.check(database, endpoint, today, task.workspace)
+    if spent := overspent(Quotas(daily_usd=quota), of_workspace):
+        return Obstruct(f"{spent} Resume it, and it goes on when the quota is raised or the day ends.")
     if spent_usd >= daily_usd:
         return Obstruct(
             f"All tasks together have spent ${spent_usd:.6g} today, and the daily cap is ${daily_usd:g}. "

@@ -1,17 +1,26 @@
 """What the scheduler needs to know across tasks: the queue, the leases and the work that nobody holds."""
 
 import json
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 
 from deskhand.events.values import Role
 from deskhand.store.database import Database
 
+_MEMORY_WAIT = timedelta(seconds=20)
 _FIRST = """
     SELECT id, queue_rank FROM tasks
     WHERE queue_rank IS NOT NULL AND (not_before IS NULL OR not_before <= %(now)s)
         AND id <> ALL (%(passed)s::text[]) AND {condition}
+        AND workspace <> ALL (%(closed)s::text[])
+        AND NOT (lacks_computer AND workspace = ANY (%(no_computers)s::text[]))
+        AND (status <> 'PENDING' OR session IS NULL OR NOT EXISTS (
+            SELECT FROM tasks AS earlier
+            WHERE (earlier.workspace, earlier.session) = (tasks.workspace, tasks.session)
+                AND earlier.remembering_since > %(remembered_by)s
+        ))
     ORDER BY queue_rank LIMIT 1
 """
 _NEEDS = (
@@ -64,10 +73,21 @@ async def slots_in_use(database: Database) -> int:
 
 
 async def next_in_line(
-    database: Database, now: datetime, named: list[str], offers: list[tuple[str, ...]], passed: list[str]
+    database: Database,
+    now: datetime,
+    named: list[str],
+    offers: list[tuple[str, ...]],
+    passed: list[str],
+    closed: Sequence[str],
+    no_computers: Sequence[str],
 ) -> str | None:
-    """The first task that can start, given these named computers and machines with these labels."""
+    """The first task that can start, given these named computers and machines with these labels.
+
+    `closed` and `no_computers` are workspaces at a quota. A task also waits a moment for its session's
+    carry-over, if that is on its way.
+    """
     params = {"now": now, "named": named, "offers": [json.dumps(each) for each in offers], "passed": passed}
+    params |= {"closed": [*closed], "no_computers": [*no_computers], "remembered_by": now - _MEMORY_WAIT}
     rows = await database.query(_NEXT, params)
     return str(rows[0][0]) if rows else None
 

@@ -19,10 +19,14 @@ Connection = AsyncConnection[Row]
 _POOL_SIZE = 8
 _RETRY_S = 0.25
 # Postgres ends the session of a holder that is frozen, so that the others can go on.
-_LOCK = "SELECT pg_advisory_lock(hashtext(%s)), set_config('idle_session_timeout', '10s', false)"
+_LOCK = "SELECT pg_advisory_lock{}(hashtext(%s)), set_config('idle_session_timeout', '10s', false)"
 _UNLOCK = "SELECT pg_advisory_unlock_all(), set_config('idle_session_timeout', '0', false)"
 
 log = structlog.get_logger()
+
+
+class Shared(str):
+    """The name of a lock, for holders who keep out only those that take it plainly."""
 
 
 class Database:
@@ -64,12 +68,14 @@ class Database:
         return Database(self.url, self._pool, patient=False, pinned=connection)
 
     @asynccontextmanager
-    async def locked(self, name: str) -> AsyncIterator["Database"]:
-        """A view whose every statement runs on the session that holds the lock, or not at all."""
+    async def locked(self, *names: str) -> AsyncIterator["Database"]:
+        """A view whose every statement runs on the session that holds the locks, or not at all."""
         try:
             async with self._pool.connection() as connection:
                 try:
-                    await connection.execute(_LOCK, [name])
+                    for name in names:
+                        sql = _LOCK.format("_shared" if isinstance(name, Shared) else "")
+                        await connection.execute(sql.encode(), [name])
                     yield self.pinned_to(connection)
                 finally:
                     with suppress(psycopg.OperationalError):

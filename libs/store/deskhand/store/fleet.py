@@ -5,7 +5,7 @@ Who has a computer is a fact across streams, so every change is made under `LOCK
 
 from datetime import UTC, datetime
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -19,6 +19,7 @@ from deskhand.events.fleet import (
     decide_named,
     evolve_named,
 )
+from deskhand.events.team.records import EVERY
 from deskhand.store.database import Database
 
 LOCK = "admission"
@@ -26,12 +27,13 @@ LOCK = "admission"
 _APPEND = """
     WITH projected AS ({projection})
     INSERT INTO events
-    VALUES (%(stream)s, %(id)s, %(version)s, %(type)s, 1, %(at)s, 'default',
+    VALUES (%(stream)s, %(id)s, %(version)s, %(type)s, 1, %(at)s, %(workspace)s,
             %(actor)s, %(cause)s, %(data)s::jsonb)
 """
 _PROJECT_COMPUTER = """
     INSERT INTO computers
-    VALUES (%(id)s, %(version)s, %(name)s, %(kind)s, %(machine)s, %(epoch)s, %(person_until)s, %(deleted)s)
+    VALUES (%(id)s, %(version)s, %(name)s, %(kind)s, %(machine)s, %(epoch)s, %(person_until)s, %(deleted)s,
+            %(workspace)s)
     ON CONFLICT (id) DO UPDATE SET version = excluded.version, epoch = excluded.epoch,
         person_until = excluded.person_until, deleted = excluded.deleted
 """
@@ -44,6 +46,12 @@ _STREAMS = """
     FROM events WHERE stream_kind = %(stream)s GROUP BY stream_id
 """
 _UNHELD = "person_until IS NULL AND NOT EXISTS (SELECT FROM tasks WHERE computer = computers.id)"
+
+
+class Lease(NamedTuple):
+    task: str
+    machine: str
+    workspace: str
 
 
 async def find(database: Database, name_or_id: str) -> Named | None:
@@ -71,22 +79,23 @@ async def deleted_among(database: Database, ids: list[str]) -> tuple[str, ...]:
     return tuple(row[0] for row in rows)
 
 
-async def leases(database: Database) -> dict[str, tuple[str, str]]:
-    """The task and the machine of each computer that a task has."""
+async def leases(database: Database) -> dict[str, Lease]:
+    """Of each computer that a task has."""
     rows = await database.query(
-        "SELECT computer, id, machine FROM tasks WHERE computer IS NOT NULL ORDER BY 1"
+        "SELECT computer, id, machine, workspace FROM tasks WHERE computer IS NOT NULL ORDER BY 1"
     )
-    return {computer: (task_id, machine) for computer, task_id, machine in rows}
+    return {computer: Lease(*lease) for computer, *lease in rows}
 
 
-async def lease_of(database: Database, computer_id: str) -> tuple[str, str] | None:
-    rows = await database.query("SELECT id, machine FROM tasks WHERE computer = %(id)s", {"id": computer_id})
-    return (rows[0][0], rows[0][1]) if rows else None
+async def lease_of(database: Database, computer_id: str) -> Lease | None:
+    sql = "SELECT id, machine, workspace FROM tasks WHERE computer = %(id)s"
+    rows = await database.query(sql, {"id": computer_id})
+    return Lease(*rows[0]) if rows else None
 
 
 async def holder_of(database: Database, computer_id: str) -> str | None:
     lease = await lease_of(database, computer_id)
-    return lease[0] if lease else None
+    return lease.task if lease else None
 
 
 async def change(database: Database, computer: Named, event: NamedEvent, actor: str, cause: str) -> Named:
@@ -106,7 +115,7 @@ async def set_drained(database: Database, machine: str, drained: bool, actor: st
     rows = await database.query("SELECT version, drained FROM machines WHERE id = %(id)s", {"id": machine})
     version, was_drained = rows[0] if rows else (0, False)
     if drained != was_drained:
-        state = {"id": machine, "version": version + 1, "drained": drained}
+        state = {"id": machine, "version": version + 1, "drained": drained, "workspace": EVERY}
         event = MachineDrained() if drained else MachineUndrained()
         await _append(database, "machine", _PROJECT_MACHINE, state, event, actor, cause)
 

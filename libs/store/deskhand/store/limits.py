@@ -1,7 +1,9 @@
 """What stands in the way of a model call anywhere in the fleet: the day's spending and rate limits."""
 
 from datetime import date
+from typing import NamedTuple
 
+from deskhand.events.values import DEFAULT
 from deskhand.store import spending
 from deskhand.store.database import Database
 
@@ -14,7 +16,10 @@ _CHECK = f"""
         WHERE endpoint = %(endpoint)s AND until > now()
         RETURNING extract(epoch FROM last_return - now())::float8
     )
-    SELECT ({spending.USD_OF_DAY}), (SELECT * FROM held)
+    SELECT ({spending.USD_OF_DAY}), (SELECT * FROM held),
+        ({spending.USD_OF_DAY} AND workspace = %(workspace)s),
+        (SELECT (state #>> '{{quotas,daily_usd}}')::float8 FROM records
+         WHERE (kind, id) = ('workspace', %(workspace)s))
 """
 _HOLD = """
     INSERT INTO rate_limits
@@ -26,10 +31,16 @@ _HOLD = """
 """
 
 
-async def check(database: Database, endpoint: str, day: date) -> tuple[float, float | None]:
-    """The dollars spent on `day` and, during a rate limit, the seconds until this call's own turn."""
-    [(usd, wait_s)] = await database.query(_CHECK, {"endpoint": endpoint, "day": day, "gap_s": RETURN_GAP_S})
-    return usd, wait_s
+class Standing(NamedTuple):
+    usd: float  # Of all workspaces, on the day.
+    wait_s: float | None  # During a rate limit, until this call's own turn.
+    workspace_usd: float
+    workspace_quota_usd: float | None
+
+
+async def check(database: Database, endpoint: str, day: date, workspace: str = DEFAULT) -> Standing:
+    params = {"endpoint": endpoint, "day": day, "workspace": workspace, "gap_s": RETURN_GAP_S}
+    return Standing(*(await database.query(_CHECK, params))[0])
 
 
 async def hold(database: Database, endpoint: str, hold_s: float) -> float:

@@ -4,12 +4,25 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 import msgspec
+from msgspec import Struct
 
 from deskhand.events.values import Status
 from deskhand.events.views import TaskView
 from deskhand.store.database import Database
 
 _views = msgspec.json.Decoder(TaskView)
+
+
+class Among(Struct, frozen=True):
+    """Which tasks a list is of. None does not narrow it."""
+
+    workspaces: Sequence[str] | None = None
+    bot: str | None = None
+    session: str | None = None
+    asked_by: str | None = None
+
+
+_ALL = Among()
 
 
 async def find_task(database: Database, task_id: str) -> TaskView | None:
@@ -25,12 +38,24 @@ async def list_tasks(
     search: str | None,
     older_than: tuple[datetime, str] | None,
     limit: int,
+    among: Among = _ALL,
 ) -> list[TaskView]:
     """Newest first. Each filter has its own statement, so that each is planned onto its index."""
     conditions, params = ["NOT deleted"], dict[str, object](limit=limit)
     if statuses:
         conditions.append("status = %(status)s" if len(statuses) == 1 else "status = ANY (%(statuses)s)")
         params |= {"status": statuses[0].value, "statuses": [status.value for status in statuses]}
+    if (workspaces := among.workspaces) is not None:
+        one = len(workspaces) == 1
+        conditions.append("workspace = %(workspaces)s" if one else "workspace = ANY (%(workspaces)s::text[])")
+        params["workspaces"] = workspaces[0] if one else list(workspaces)
+    if among.bot:
+        conditions.append("bot = %(bot)s" + (" AND bot <> 'default'" if among.bot != "default" else ""))
+    if among.session:
+        conditions.append("(session = %(session)s OR id = %(session)s)")
+    if among.asked_by:
+        conditions.append("asked_by = %(asked_by)s")
+    params |= {"bot": among.bot, "session": among.session, "asked_by": among.asked_by}
     if search:
         conditions.append("id IN (SELECT id FROM task_texts WHERE text ILIKE %(pattern)s)")
         params["pattern"] = "%" + search.replace("\\", r"\\").replace("%", r"\%").replace("_", r"\_") + "%"

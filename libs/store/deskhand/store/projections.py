@@ -5,8 +5,10 @@ from collections.abc import Iterable
 import msgspec
 
 from deskhand.events.envelope import Recorded, blobs_in
+from deskhand.events.memory import is_remembering
 from deskhand.events.owed import Duty, owed, queue_rank
 from deskhand.events.task import Task
+from deskhand.events.values import DEFAULT
 from deskhand.events.views import view_task
 from deskhand.store import spending
 
@@ -17,7 +19,8 @@ WRITES = f"""
             %(id)s, %(version)s, %(status)s, %(created_at)s, %(deleted)s, %(has_slot)s, %(machine)s,
             %(computer)s, %(epoch)s, %(on_screen)s, %(wants_computer)s, %(labels)s::jsonb,
             %(queue_rank)s, %(not_before)s, %(lacks_computer)s, %(view)s::jsonb,
-            %(spare_since)s, %(shows_preview)s
+            %(spare_since)s, %(shows_preview)s, %(workspace)s, %(bot)s, %(session)s, %(asked_by)s,
+            %(remembering_since)s
         )
         ON CONFLICT (id) DO UPDATE SET
             version = excluded.version, status = excluded.status, deleted = excluded.deleted,
@@ -25,7 +28,8 @@ WRITES = f"""
             epoch = excluded.epoch, queue_rank = excluded.queue_rank, not_before = excluded.not_before,
             on_screen = excluded.on_screen, wants_computer = excluded.wants_computer,
             lacks_computer = excluded.lacks_computer, view = excluded.view,
-            spare_since = excluded.spare_since, shows_preview = excluded.shows_preview
+            spare_since = excluded.spare_since, shows_preview = excluded.shows_preview,
+            workspace = excluded.workspace, remembering_since = excluded.remembering_since
     ),
     searchable AS (INSERT INTO task_texts SELECT %(id)s, %(text)s WHERE %(text)s::text IS NOT NULL),
     settled AS (DELETE FROM owed_work WHERE stream_id = %(id)s AND NOT %(owed)s::jsonb ? role),
@@ -70,6 +74,11 @@ def params(task: Task, added: Iterable[Recorded]) -> dict[str, object]:
         "view": _json(view_task(task)),
         "spare_since": task.waiting_since if is_spare else None,
         "shows_preview": task.shows_preview,
+        "workspace": task.workspace,
+        "bot": task.brief.bot.id if task.brief.bot else DEFAULT,
+        "session": task.brief.session,
+        "asked_by": task.brief.asked_by,
+        "remembering_since": task.waiting_since if task.brief.session and is_remembering(task) else None,
         "spent": _json(spending.rows(added)),
         "text": f"{task.brief.title or ''}\n{task.brief.description}" if added[0].version == 1 else None,
         "owed": _json(offers),

@@ -19,9 +19,9 @@ WRITE = """
     spent AS (
         INSERT INTO spending
         SELECT day, shard, role, model, sum(input_tokens), sum(output_tokens), sum(model_calls), sum(usd),
-            sum(cache_read_tokens), sum(cache_write_tokens)
-        FROM jsonb_populate_recordset(NULL::spending, %(spent)s::jsonb) GROUP BY 1, 2, 3, 4
-        ON CONFLICT (day, shard, role, model) DO UPDATE SET
+            sum(cache_read_tokens), sum(cache_write_tokens), workspace
+        FROM jsonb_populate_recordset(NULL::spending, %(spent)s::jsonb) GROUP BY 1, 2, 3, 4, workspace
+        ON CONFLICT (day, workspace, shard, role, model) DO UPDATE SET
             input_tokens = spending.input_tokens + excluded.input_tokens,
             output_tokens = spending.output_tokens + excluded.output_tokens,
             model_calls = spending.model_calls + excluded.model_calls,
@@ -46,6 +46,7 @@ def rows(added: Iterable[Recorded]) -> list[dict[str, object]]:
         | {
             "day": day_of(recorded.at),
             "shard": zlib.crc32(recorded.stream_id.encode()) % _SHARDS,
+            "workspace": recorded.workspace,
             "role": event.role,
             "model": event.request.model if isinstance(event, ModelReplied) else event.model,
         }

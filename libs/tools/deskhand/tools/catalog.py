@@ -1,7 +1,7 @@
 """The executor's tools, and how a call to one becomes something to do."""
 
 from collections.abc import Collection
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -10,14 +10,17 @@ from deskhand.events import actions
 from deskhand.events.actions import Action
 from deskhand.events.values import Ability, Call
 
+T = TypeVar("T")
+
 COMPUTER = "computer"
-REQUEST_APPROVAL = "request_approval"
+ASK_FOR_HELP, REQUEST_APPROVAL = "ask_user_to_take_over", "request_approval"
 _EDITOR = "str_replace_based_edit_tool"
 _MAX_INPUT_BYTES = 800_000  # A command has to fit in one message on the bus.
 
 
 class AskForHelp(Struct, frozen=True):
     reason: Annotated[str, Meta(pattern=r"\S")]
+    computer: str = ""
 
 
 class RequestApproval(Struct, frozen=True):
@@ -38,7 +41,7 @@ class _Tool(Struct, frozen=True):
 
 
 def _custom(name: str, kind: type[Struct], needs: Ability | None, description: str, **inputs: str) -> _Tool:
-    fields = msgspec.structs.fields(kind)
+    fields = [field for field in msgspec.structs.fields(kind) if field.name in inputs]
     properties = {
         field.name: {"type": "string" if field.required else "integer", "description": inputs[field.name]}
         for field in fields
@@ -77,7 +80,7 @@ _TOOLS = (
         "List the links, buttons and fields of the visible tab, with their places on the screen.",
     ),
     _custom(
-        "ask_user_to_take_over",
+        ASK_FOR_HELP,
         AskForHelp,
         None,
         "Stop and wait for the person who gave the task. Use it only when you cannot go on without them: "
@@ -104,8 +107,11 @@ def tool_definitions(abilities: Collection[Ability] | None) -> list[dict[str, An
 
 def tool_names() -> list[str]:
     """All that a call can be named, and the toolset."""
-    members = (str(kind.__struct_config__.tag) for kind in get_args(actions.ScreenAction))
-    return [*(tool.definition["name"] for tool in _TOOLS), COMPUTER, *members]
+    return [*(tool.definition["name"] for tool in _TOOLS), COMPUTER, *screen_actions()]
+
+
+def screen_actions() -> list[str]:
+    return [str(kind.__struct_config__.tag) for kind in get_args(actions.ScreenAction)]
 
 
 def works_the_screen(call: Call) -> bool:
@@ -113,21 +119,25 @@ def works_the_screen(call: Call) -> bool:
 
 
 def parse(call: Call, abilities: Collection[Ability] | None) -> Action | ToPerson:
-    if len(msgspec.json.encode(call.input)) > _MAX_INPUT_BYTES:
-        raise BadCall(f"The input is over {_MAX_INPUT_BYTES} bytes. Send it in several smaller calls.")
-    fields = {name: value for name, value in call.input.items() if value is not None}
+    fields = fields_of(call)
     if call.toolset == COMPUTER and abilities is not None:
-        return _convert(call, _member(actions.ScreenAction, call.name, call), fields)
+        return convert(call, _member(actions.ScreenAction, call.name, call), fields)
     tools = _available(abilities)
     if call.toolset or call.name not in tools:
         others = "This task has no computer" if abilities is None else f"Use the computer, {', '.join(tools)}"
         raise BadCall(f"There is no tool {call.name} here. {others}.")
     if call.name == _EDITOR:
-        return _convert(call, _member(actions.EditorAction, fields.pop("command", None), call), fields)
-    action = _convert(call, tools[call.name].kind, fields)
+        return convert(call, _member(actions.EditorAction, fields.pop("command", None), call), fields)
+    action: Action | ToPerson = convert(call, tools[call.name].kind, fields)
     if action == actions.Bash():
         raise BadCall('bash needs a "command", or "restart": true.')
     return action
+
+
+def fields_of(call: Call) -> dict[str, Any]:
+    if len(msgspec.json.encode(call.input)) > _MAX_INPUT_BYTES:
+        raise BadCall(f"The input is over {_MAX_INPUT_BYTES} bytes. Send it in several smaller calls.")
+    return {name: value for name, value in call.input.items() if value is not None}
 
 
 def _available(abilities: Collection[Ability] | None) -> dict[str, _Tool]:
@@ -141,7 +151,7 @@ def _member(union: object, name: object, call: Call) -> type[Action]:
     return kinds[name]
 
 
-def _convert(call: Call, kind: type[Action | ToPerson], fields: dict[str, Any]) -> Action | ToPerson:
+def convert(call: Call, kind: type[T], fields: dict[str, Any]) -> T:
     try:
         return msgspec.convert(fields, kind, strict=False)
     except msgspec.ValidationError as error:

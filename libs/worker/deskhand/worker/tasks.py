@@ -1,5 +1,6 @@
 """The one way to change a task: load, decide, append, publish."""
 
+import copy
 from collections import OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -32,6 +33,12 @@ class Tasks:
         self.blobs = Blobs(database)
         self.actor = actor
         self._states: OrderedDict[str, Task] = OrderedDict()
+
+    def acting_as(self, actor: str) -> "Tasks":
+        """The same, with another name on the events that it appends."""
+        other = copy.copy(self)
+        other.actor = actor
+        return other
 
     async def load(self, task_id: str, database: Database | None = None) -> Task:
         """Reads only what is newer than the state already held. An unknown task has version 0."""

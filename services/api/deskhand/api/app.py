@@ -17,10 +17,12 @@ from deskhand.api.live.routes import live_routes
 from deskhand.api.problems import MAX_BODY_BYTES, MEDIA_TYPE, respond_with_problem
 from deskhand.api.service_routes import healthz, list_services, readyz
 from deskhand.api.task_routes import TaskRoutes
+from deskhand.api.team.routes import TEAM_ROUTES
 from deskhand.api.ui.session_routes import SessionRoutes
 from deskhand.api.ui.setup_routes import SetupRoutes
 from deskhand.api.ui.sockets import SOCKETS
 from deskhand.api.usage_routes import show_usage
+from deskhand.events.team.rights import THE_OWNER
 from deskhand.runtime.settings import Settings
 from deskhand.worker.tasks import Tasks
 
@@ -40,11 +42,13 @@ def create_app(
             show_usage,
             *computer_routes.ROUTES,
             *live,
+            *TEAM_ROUTES,
         ],
     )
     app = Litestar(
         [healthz, readyz, api, ui, Router("/ui/live", route_handlers=SOCKETS)],
         dependencies={
+            "caller": Provide(lambda: THE_OWNER, sync_to_thread=False),
             "tasks": Provide(lambda: tasks, sync_to_thread=False),
             "settings": Provide(lambda: settings, sync_to_thread=False),
             "credentials": Provide(lambda: credentials, sync_to_thread=False),

@@ -20,32 +20,33 @@ _MAX_DEPTH = 32
 _MAX_PARAMS_CHARS = 100_000
 
 Text = Annotated[str, Meta(max_length=100_000)]
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Label = Annotated[str, Meta(pattern=r"^[a-z0-9_.=-]{1,64}$")]
 
 
-class _Body(Struct, frozen=True, forbid_unknown_fields=True):
+class Body(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class BudgetBody(_Body, frozen=True):
+class BudgetBody(Body, frozen=True):
     usd: Annotated[float, Meta(gt=0, le=10**9)] | None = None
     turns: Annotated[int, Meta(gt=0, le=10**9)] | None = None
     seconds: Annotated[float, Meta(gt=0, le=10**9)] | None = None
 
 
-class ModelsBody(_Body, frozen=True):
+class ModelsBody(Body, frozen=True):
     planner: str | None = None
     executor: str | None = None
     reflector: str | None = None
     summarizer: str | None = None
 
 
-class Attachment(_Body, frozen=True):
+class Attachment(Body, frozen=True):
     name: str
     base64: str
 
 
-class NewTask(_Body, frozen=True):
+class NewTask(Body, frozen=True):
     description: Text
     title: Annotated[str, Meta(max_length=200)] | None = None
     params: dict[str, Any] | None = None
@@ -61,34 +62,43 @@ class NewTask(_Body, frozen=True):
     approve_plan: bool | None = None
     model: str | None = None
     models: ModelsBody | None = None
+    bot: Name | None = None
+    workspace: Name | None = None
+    session: Name | None = None
 
 
-class NewComputer(_Body, frozen=True):
+class Move(Body, frozen=True):
+    workspace: Name | None = None
+    position: Annotated[float, Meta(description="Lower comes first in the sidebar.")] | None = None
+
+
+class NewComputer(Body, frozen=True):
     name: Annotated[str, Meta(min_length=1, max_length=64)]
     kind: Literal["persistent", "attached"] = "persistent"
     machine: str | None = None
+    workspace: Name | None = None
     labels: Annotated[list[Label], Meta(max_length=20)] | None = None
 
 
-class Hold(_Body, frozen=True):
+class Hold(Body, frozen=True):
     hold: int | None = None
 
 
-class Inspection(_Body, frozen=True):
+class Inspection(Body, frozen=True):
     command: Text
 
 
-class NewMessage(_Body, frozen=True):
+class NewMessage(Body, frozen=True):
     text: Text
 
 
-class Resumption(_Body, frozen=True):
+class Resumption(Body, frozen=True):
     budget: BudgetBody | None = None
     model: str | None = None
     models: ModelsBody | None = None
 
 
-class Approval(_Body, frozen=True):
+class Approval(Body, frozen=True):
     version: Annotated[int, Meta(ge=1, description="The task's version when the person looked.")] | None = (
         None
     )

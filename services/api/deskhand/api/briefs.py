@@ -11,10 +11,12 @@ from deskhand.api.problems import invalid
 from deskhand.events.commands import Forbidden
 from deskhand.events.task import Task
 from deskhand.events.task_events import TaskCreated
-from deskhand.events.values import MODEL_ROLES, Budget, File, Limits, Priority, Wanted
+from deskhand.events.team.bots import BOTS
+from deskhand.events.values import MODEL_ROLES, File, Priority
 from deskhand.runtime.settings import Settings
-from deskhand.store import fleet
+from deskhand.store import fleet, records
 from deskhand.tools.results import schema_problem
+from deskhand.worker.assignment import Wish, usual_brief
 from deskhand.worker.tasks import Tasks
 
 _MAX_SCHEMA_CHARS = 50_000
@@ -22,43 +24,44 @@ _MAX_COMMAND_BYTES = 100_000  # Linux allows 128 KiB in one argument.
 _MODEL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:@/+-]{0,199}(?<!/)")
 
 
-async def brief_of(tasks: Tasks, settings: Settings, new: bodies.NewTask) -> TaskCreated:
+async def brief_of(tasks: Tasks, settings: Settings, new: bodies.NewTask) -> tuple[TaskCreated, Wish]:
     budget, files = new.budget or bodies.BudgetBody(), bodies.decoded_files(new.files or [])
-    default_budget = Budget(settings.budget_usd, settings.budget_turns, settings.budget_seconds)
-    return TaskCreated(
-        description=bodies.require_words(new.description, "description"),
+    usual = usual_brief(settings, bodies.require_words(new.description, "description"))
+    brief = replace(
+        usual,
         title=new.title,
         params=bodies.checked_params(new.params),
         priority=new.priority or Priority.MEDIUM,
         run_at=bodies.checked_time(new.run_at),
         review=bool(new.review),
-        budget=default_budget.changed(budget.usd, budget.turns, budget.seconds),
-        computer=await _wanted(tasks, new),
+        budget=usual.budget.changed(budget.usd, budget.turns, budget.seconds),
         labels=tuple(new.labels or ()),
         verify=_checked_command(new.verify),
         output_schema=_checked_schema(new.output_schema),
         approve_plan=bool(new.approve_plan),
         models=models_by_role(new.model, new.models),
-        notify=bool(settings.webhook_url or settings.alert_urls),
-        limits=Limits(
-            attempts=settings.attempts,
-            replans=settings.replans,
-            model_retry_s=settings.model_retry_s,
-            computer_hold_s=settings.computer_hold_s,
-            preview_hold_s=settings.preview_hold_s,
-            context_tokens=settings.context_tokens,
-        ),
+        session=checked_session(new.session) if new.session else None,
         files=tuple([File(name, await tasks.blobs.put(data)) for name, data in files.items()]),
     )
+    return brief, Wish(new.bot, new.workspace, new.computer)
 
 
-async def brief_again(tasks: Tasks, settings: Settings, task: Task) -> TaskCreated:
-    """To start at once, with the models that the task came to use."""
-    wanted = task.brief.computer
+async def brief_again(tasks: Tasks, settings: Settings, task: Task) -> tuple[TaskCreated, Wish]:
+    """To start at once, with the models that the task came to use and its bot as that is now."""
+    bot, wanted = task.brief.bot, task.brief.computer
     if wanted and not await fleet.find(tasks.database, wanted.id):
         raise Forbidden(f"The task's computer, {wanted.name}, has been deleted. Create a new task instead.")
-    notify = bool(settings.webhook_url or settings.alert_urls)
-    return replace(task.brief, run_at=None, models=task.models, notify=notify)
+    if bot and (await records.get(tasks.database, BOTS, bot.id)).deleted:
+        raise Forbidden(f"The task's bot, {bot.name}, has been deleted. Create a new task instead.")
+    notify = usual_brief(settings, "").notify
+    brief = replace(task.brief, run_at=None, models=task.models, notify=notify, parent=None, schedule=None)
+    return brief, Wish(bot.id if bot else None, task.workspace, wanted.id if wanted else None)
+
+
+def checked_session(name: str) -> str:
+    if not re.fullmatch(r"[^\x00-\x1f/]{1,200}", name.strip()) or name.strip() in (".", ".."):
+        raise invalid("session", "give any name of up to 200 characters, on one line and with no slash.")
+    return name.strip()
 
 
 def models_by_role(model: str | None, models: bodies.ModelsBody | None) -> dict[str, str]:
@@ -95,14 +98,3 @@ def _checked_schema(schema: dict[str, Any] | bool | None) -> dict[str, Any] | bo
     if problem := schema_problem(schema):
         raise invalid("output_schema", problem)
     return schema
-
-
-async def _wanted(tasks: Tasks, new: bodies.NewTask) -> Wanted | None:
-    if new.computer is None:
-        return None
-    if new.labels:
-        raise invalid("labels", "a named computer has its machine already. Give `computer` or `labels`.")
-    named = await fleet.find(tasks.database, new.computer)
-    if named is None:
-        raise invalid("computer", f"none is named {new.computer}. GET /api/v1/computers lists them.")
-    return Wanted(named.id, named.name, named.kind)

@@ -12,17 +12,20 @@ from litestar.params import Parameter
 
 from deskhand.api import bodies
 from deskhand.api.fleet_views import computer_views, view_machine, view_of
-from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, named_computer, page_of
+from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, named_computer, new_cause, page_of
 from deskhand.api.problems import invalid
+from deskhand.api.team.lookup import open_workspace
 from deskhand.bus import desks, stream
 from deskhand.events import desk
 from deskhand.events import fleet as events
 from deskhand.events.commands import Forbidden
+from deskhand.events.team.records import require_unused
+from deskhand.events.team.rights import Caller
 from deskhand.events.values import Role
 from deskhand.events.views import ComputerView, InspectionView, MachineView, Page
 from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.settings import Settings
-from deskhand.store import fleet
+from deskhand.store import fleet, records, users
 from deskhand.store.database import Database
 from deskhand.store.heartbeats import Machine, live_machines
 from deskhand.worker.tasks import Tasks
@@ -36,14 +39,15 @@ class ComputerRoutes(Controller):
     tags = ("Computers",)
 
     @post(summary="Create a persistent computer, or name a machine's own screen")
-    async def create_computer(self, tasks: Tasks, data: bodies.NewComputer) -> ComputerView:
+    async def create_computer(self, tasks: Tasks, caller: Caller, data: bodies.NewComputer) -> ComputerView:
         name = data.name.strip()
         if not re.fullmatch(r"\w[\w .-]*", name) or re.match(r"[0-9a-f-]{36}", name):
             raise invalid("name", "use letters, digits, spaces, dots and dashes, and not an id.")
-        async with tasks.database.locked(fleet.LOCK) as database:
+        async with tasks.database.locked(records.USING, fleet.LOCK) as database:
+            workspace = await open_workspace(database, caller, data.workspace, "admin")
             if await fleet.find(database, name):
                 raise Forbidden(f"There is already a computer named {name}. Choose another name.")
-            created = events.ComputerCreated(name, data.kind, await _place(database, data))
+            created = events.ComputerCreated(name, data.kind, await _place(database, data), workspace.id)
             computer = await _change(tasks, database, events.Named(str(uuid.uuid4())), created)
         return await view_of(tasks.database, computer.id)
 
@@ -58,9 +62,12 @@ class ComputerRoutes(Controller):
         return await view_of(tasks.database, id)
 
     @delete("/{id:str}", summary="Delete a named computer, with its home and logins")
-    async def delete_computer(self, tasks: Tasks, id: ComputerId) -> None:
-        async with tasks.database.locked(fleet.LOCK) as database:
-            await _change(tasks, database, await named_computer(database, id), events.ComputerDeleted())
+    async def delete_computer(self, tasks: Tasks, caller: Caller, id: ComputerId) -> None:
+        async with tasks.database.locked(records.REMOVING, fleet.LOCK) as database:
+            computer = await named_computer(database, id)
+            in_the_way = await users.of_record(database, caller, computer.id)
+            require_unused(f"The computer {computer.name} cannot be deleted", in_the_way)
+            await _change(tasks, database, computer, events.ComputerDeleted())
 
     @post("/{id:str}/takeover", status_code=200, summary="Start it for a person, or give them more time")
     async def take_over_computer(
@@ -119,7 +126,7 @@ ROUTES = [ComputerRoutes, MachineRoutes]
 async def _change(
     tasks: Tasks, database: Database, computer: events.Named, event: events.NamedEvent
 ) -> events.Named:
-    return await fleet.change(database, computer, event, tasks.actor, f"request:{uuid.uuid4()}")
+    return await fleet.change(database, computer, event, tasks.actor, new_cause())
 
 
 async def _start_for_person(tasks: Tasks, computer: events.Named) -> None:
@@ -149,7 +156,7 @@ async def _set_drained(tasks: Tasks, machine_id: str, drained: bool) -> MachineV
             raise NotFoundException(
                 f"No live machine has the id {machine_id}. GET /api/v1/machines lists them."
             )
-        await fleet.set_drained(database, machine.id, drained, tasks.actor, f"request:{uuid.uuid4()}")
+        await fleet.set_drained(database, machine.id, drained, tasks.actor, new_cause())
     await stream.offer(tasks.bus, machine.id, Role.SCHEDULER)
     machine.drained = drained
     return view_machine(machine)

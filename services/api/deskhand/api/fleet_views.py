@@ -2,6 +2,7 @@
 
 from deskhand.api.lookup import no_such_computer
 from deskhand.events.fleet import Named
+from deskhand.events.values import DEFAULT
 from deskhand.events.views import ComputerView, MachineView
 from deskhand.runtime.text import clean
 from deskhand.store import fleet
@@ -26,9 +27,11 @@ async def view_of(database: Database, name_or_id: str) -> ComputerView:
 
 
 def _view(
-    computer_id: str, computer: Named | None, lease: tuple[str, str] | None, machines: dict[str, Machine]
+    computer_id: str, computer: Named | None, lease: fleet.Lease | None, machines: dict[str, Machine]
 ) -> ComputerView:
-    task_id, machine_id = lease or (None, computer.machine if computer else "")
+    task_id, machine_id, workspace = lease or (
+        (None, computer.machine, computer.workspace) if computer else (None, "", DEFAULT)
+    )
     person_until, machine = computer.person_until if computer else None, machines.get(machine_id)
     return ComputerView(
         id=computer_id,
@@ -40,6 +43,7 @@ def _view(
         person_until=person_until,
         hold=computer.epoch if computer and person_until else None,
         load=machine.beat.loads.get(computer_id) if machine else None,
+        workspace=workspace,
     )
 
 

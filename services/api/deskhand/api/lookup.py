@@ -1,6 +1,7 @@
 """Finding what a path or a query names."""
 
 import re
+import uuid
 from typing import Annotated, TypeVar
 
 from litestar.exceptions import NotFoundException
@@ -26,6 +27,10 @@ Limit = Annotated[
 Cursor = Annotated[str | None, Parameter(description="The `next` of the page before.")]
 
 
+def new_cause() -> str:
+    return f"request:{uuid.uuid4()}"
+
+
 def no_such_task(task_id: str) -> NotFoundException:
     return NotFoundException(f"There is no task with the id {task_id}. GET /api/v1/tasks lists them.")
 
@@ -37,8 +42,8 @@ def well_formed(task_id: str) -> str:
     return task_id
 
 
-async def existing(tasks: Tasks, task_id: str) -> Task:
-    task = await tasks.load(well_formed(task_id))
+async def existing(tasks: Tasks, task_id: str, database: Database | None = None) -> Task:
+    task = await tasks.load(well_formed(task_id), database)
     if task.version == 0 or task.deleted:
         raise no_such_task(task_id)
     return task

@@ -10,8 +10,10 @@ from msgspec import Struct
 
 from deskhand.events.commands import Forbidden
 from deskhand.events.envelope import NewerEvent
+from deskhand.events.team.rights import Denied
 from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.text import clean, shorten
+from deskhand.worker.assignment import Misfit
 
 MEDIA_TYPE = "application/problem+json"
 MAX_BODY_BYTES = 64 * 1024 * 1024
@@ -53,6 +55,10 @@ def _explain(request: Request[Any, Any, Any], error: Exception) -> Problem:
             return problem(error.status_code, f"There is no {route}. /schema/openapi.json lists the routes.")
         case HTTPException(status_code=status, detail=detail) if status != 500:
             return problem(status, detail)
+        case Misfit():
+            return problem(400, str(error))
+        case Denied():
+            return problem(403, str(error))
         case Forbidden():
             return problem(409, str(error))
         case Unavailable() | NewerEvent():

@@ -11,17 +11,32 @@ from litestar.params import Parameter
 
 from deskhand.api import bodies
 from deskhand.api.briefs import brief_again, brief_of, models_by_role
-from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, no_such_task, well_formed
+from deskhand.api.lookup import (
+    MAX_PAGE,
+    Cursor,
+    Limit,
+    TaskId,
+    existing,
+    new_cause,
+    no_such_task,
+    well_formed,
+)
 from deskhand.api.problems import invalid
 from deskhand.api.saying import say_once
+from deskhand.api.team.lookup import open_workspace
 from deskhand.events import commands
 from deskhand.events.evolve import fold
 from deskhand.events.task import Task
 from deskhand.events.task_events import TaskCreated
-from deskhand.events.values import Status
+from deskhand.events.team.bots import BOTS
+from deskhand.events.team.rights import Caller
+from deskhand.events.team.workspaces import WORKSPACES
+from deskhand.events.values import DEFAULT, OWNER, Status
 from deskhand.events.views import Page, TaskView, view_task
 from deskhand.runtime.settings import Settings
-from deskhand.store import listing, log
+from deskhand.store import listing, log, records
+from deskhand.store.database import Database
+from deskhand.worker.assignment import Wish, one, start
 from deskhand.worker.tasks import Tasks
 
 _IDEMPOTENCY = uuid.UUID("5c0f6f0e-6d0b-4c4e-9a57-1f3d1c6b7a21")
@@ -37,29 +52,40 @@ class TaskRoutes(Controller):
     async def create_task(
         self,
         tasks: Tasks,
+        caller: Caller,
         settings: Settings,
         data: bodies.NewTask,
         key: Key = None,
     ) -> TaskView:
-        return await _create(tasks, await brief_of(tasks, settings, data), key)
+        return await create_once(tasks, caller, *await brief_of(tasks, settings, data), key)
 
     @post("/{id:str}/again", summary="Create a new task with the same brief and files")
-    async def run_again(self, tasks: Tasks, settings: Settings, id: TaskId, key: Key = None) -> TaskView:
-        return await _create(tasks, await brief_again(tasks, settings, await existing(tasks, id)), key)
+    async def run_again(
+        self, tasks: Tasks, caller: Caller, settings: Settings, id: TaskId, key: Key = None
+    ) -> TaskView:
+        brief, wish = await brief_again(tasks, settings, await existing(tasks, id))
+        return await create_once(tasks, caller, brief, wish, key)
 
     @get(summary="List tasks, newest first")
     async def list_tasks(
         self,
         tasks: Tasks,
+        caller: Caller,
         status: Annotated[str | None, Parameter(description="One or several, with commas.")] = None,
         q: Annotated[str | None, Parameter(description="Text in the title or description.")] = None,
+        workspace: Annotated[str | None, Parameter(description="Its name or id.")] = None,
+        bot: Annotated[str | None, Parameter(description="Its name or id.")] = None,
+        session: str | None = None,
+        mine: Annotated[bool, Parameter(description="Only those that you asked for.")] = False,
         limit: Limit = 50,
         cursor: Cursor = None,
     ) -> Page[TaskView]:
         bodies.require_storable(q, "q")
+        bodies.require_storable(session, "session")
         limit = min(limit, MAX_PAGE)
+        among = await _among(tasks.database, caller, workspace, bot, session, mine)
         found = await listing.list_tasks(
-            tasks.database, _statuses(status), q, _read_cursor(cursor), limit + 1
+            tasks.database, _statuses(status), q, _read_cursor(cursor), limit + 1, among
         )
         return Page(found[:limit], _write_cursor(found[limit - 1]) if len(found) > limit else None)
 
@@ -87,6 +113,17 @@ class TaskRoutes(Controller):
     async def say(self, tasks: Tasks, id: TaskId, data: bodies.NewMessage, key: Key = None) -> TaskView:
         text = bodies.require_words(data.text, "text")
         return view_task(await say_once(tasks, await existing(tasks, id), text, key))
+
+    @post("/{id:str}/move", status_code=200, summary="Move a task to another workspace, or within its own")
+    async def move_task(self, tasks: Tasks, caller: Caller, id: TaskId, data: bodies.Move) -> TaskView:
+        async with tasks.database.locked(records.USING) as database:
+            task = await existing(tasks, id, database)
+            await open_workspace(database, caller, task.workspace, "operator")
+            to = await open_workspace(database, caller, data.workspace or task.workspace, "operator")
+            task, _ = await tasks.apply(
+                task, commands.Move(to.id, data.position), new_cause(), database=database
+            )
+        return view_task(task)
 
     @post("/{id:str}/cancel", status_code=200, summary="Cancel a task")
     async def cancel(self, tasks: Tasks, id: TaskId) -> TaskView:
@@ -116,21 +153,36 @@ class TaskRoutes(Controller):
         return await _command(tasks, id, commands.Reject(data.note or "", data.version))
 
 
-async def _create(tasks: Tasks, brief: TaskCreated, key: str | None) -> TaskView:
-    task_id = str(uuid.uuid5(_IDEMPOTENCY, key) if key else uuid.uuid4())
-    task = await _apply(tasks, Task(task_id), commands.Create(brief))
-    if task.deleted:
-        raise commands.Forbidden("The task with this Idempotency-Key was deleted. Use a new key.")
+async def create_once(
+    tasks: Tasks, caller: Caller, brief: TaskCreated, wish: Wish, key: str | None
+) -> TaskView:
+    """Each caller has keys of its own, or one could be handed another's task."""
+    keys = _IDEMPOTENCY if caller.actor == OWNER else uuid.uuid5(_IDEMPOTENCY, caller.actor)
+    task = await tasks.load(str(uuid.uuid5(keys, key))) if key else Task(str(uuid.uuid4()))
+    if task.version == 0:
+        task = await start(tasks, caller, task.id, brief, wish, new_cause())
+    if task.deleted or not caller.may("viewer", task.workspace):
+        raise commands.Forbidden("The task with this Idempotency-Key was deleted or moved. Use a new key.")
     return view_task(task)
 
 
+async def _among(
+    database: Database,
+    caller: Caller,
+    workspace: str | None,
+    bot: str | None,
+    session: str | None,
+    mine: bool,
+) -> listing.Among:
+    within = (await one(database, caller, WORKSPACES, workspace)).id if workspace else None
+    if bot and bot != DEFAULT:
+        bot = (await one(database, caller, BOTS, bot, within)).id
+    return listing.Among([within] if within else caller.reach(), bot, session, caller.actor if mine else None)
+
+
 async def _command(tasks: Tasks, task_id: str, command: commands.PersonCommand) -> TaskView:
-    return view_task(await _apply(tasks, await existing(tasks, task_id), command))
-
-
-async def _apply(tasks: Tasks, task: Task, command: commands.PersonCommand) -> Task:
-    task, _ = await tasks.apply(task, command, cause=f"request:{uuid.uuid4()}")
-    return task
+    task, _ = await tasks.apply(await existing(tasks, task_id), command, new_cause())
+    return view_task(task)
 
 
 def _statuses(text: str | None) -> list[Status]:

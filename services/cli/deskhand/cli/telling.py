@@ -30,8 +30,34 @@ def tell_call(call: Call) -> str:
 
 
 def tell(event: e.Event) -> str:
+    if isinstance(event, e.FamilyEvent | e.MemoryEvent):
+        return one_line(_teamwork(event), 300)
     told = _PLAIN.get(type(event)) or (_work(event) if isinstance(event, e.WorkEvent) else _course(event))
     return one_line(told, 300)
+
+
+def _teamwork(event: e.FamilyEvent | e.MemoryEvent) -> str:
+    match event:
+        case e.ChildOrdered(child, brief):
+            bot = brief.bot.name if brief.bot else "the default bot"
+            return f"handed to {bot}, as {child}: {brief.title or brief.description}"
+        case e.ChildStarted(child):
+            return f"{child} has been created"
+        case e.ChildDismissed(child):
+            return f"{child} has been cancelled with it"
+        case e.ChildEnded(child, status, report):
+            return f"{child} is {status}: {report}"
+        case e.ParentTold():
+            return "the task that handed it over has its report"
+        case e.CarryOverMade(text):
+            return f"for its session: {text}"
+        case e.LessonsDrawn(lessons):
+            return f"lessons: {' '.join(lessons)}" if lessons else "it taught nothing new"
+        case e.LessonsFiled(problem):
+            return problem or "its lessons are in the workspace"
+        case e.MemoryFailed(subject, reason, retry_at):
+            again = ", and will be tried again" if retry_at else ""
+            return f"its {subject.replace('_', '-')} could not be made{again}. {reason}"
 
 
 def _work(event: e.WorkEvent) -> str:
@@ -49,6 +75,10 @@ def _work(event: e.WorkEvent) -> str:
             return f"the {role}'s call to {model} was stopped, at ${usage.usd:.4f}"
         case e.ModelCallDeferred(role, model, until):
             return f"the {role} waits until {moment(until)}: {model} is at its rate limit"
+        case e.CallBegun(_, index):
+            return f"call {index + 1} of the reply begins"
+        case e.CallAnswered(_, index, result):
+            return f"call {index + 1} of the reply → {result.outcome}"
         case e.ActionFinished(call=call, result=result):
             said = f": {result.text}" if result.text not in ("", "OK") else ""
             return f"{tell_call(call)} → {result.outcome}{said}"
@@ -92,6 +122,8 @@ def _course(event: e.Event) -> str:
             )
         case e.NoticeTried():
             return _notice(event)
+        case e.TaskMoved(workspace):
+            return f"placed in the workspace {workspace}"
         case e.ComputerLeased(machine):
             return f"on machine {machine}"
         case e.ComputerOpened(width, height):

@@ -4,8 +4,10 @@ After a crash this starts again from the first call. desktopd's journal answers 
 seen, so the same results lead to the same choices here, and nothing runs twice.
 """
 
+from collections.abc import Awaitable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 
 from deskhand.bus import desks
 from deskhand.events import desk
@@ -20,10 +22,18 @@ from deskhand.events.actions import (
     ViewFile,
     Zoom,
 )
-from deskhand.events.commands import Question, RecordResults
+from deskhand.events.commands import Forbidden, Question, RecordResults
 from deskhand.events.task import Lease, Pending, Task
-from deskhand.events.values import Call, Result
-from deskhand.tools.catalog import COMPUTER, AskForHelp, BadCall, RequestApproval, parse
+from deskhand.events.task_events import ChildOrdered
+from deskhand.events.team.rights import Denied
+from deskhand.events.values import Call, Result, Wanted
+from deskhand.executor.coordinating import create_workspace, hand_over, update_workspace
+from deskhand.executor.once import once
+from deskhand.executor.searching import search_computers
+from deskhand.tools import teamwork
+from deskhand.tools.allowed import is_allowed
+from deskhand.tools.catalog import COMPUTER, AskForHelp, BadCall, RequestApproval, convert, fields_of, parse
+from deskhand.worker.assignment import Misfit
 from deskhand.worker.computer import DEADLINE
 from deskhand.worker.tasks import Tasks
 
@@ -36,48 +46,67 @@ _APPROVED = Result("ok", "The person approved this.")
 
 async def act(tasks: Tasks, task: Task) -> RecordResults:
     assert task.pending is not None, "Acting is only owed for a reply with calls."
-    turn = _Turn(tasks, task.id, task.pending)
+    turn = _Turn(tasks, task, task.pending)
     results = [await turn.answer(index, call) for index, call in enumerate(task.pending.calls)]
-    return RecordResults(task.pending.reply, tuple(results), turn.boot, turn.question)
+    return RecordResults(task.pending.reply, tuple(results), turn.boot, turn.question, turn.orders)
 
 
 class _Turn:
-    def __init__(self, tasks: Tasks, task_id: str, pending: Pending) -> None:
+    def __init__(self, tasks: Tasks, task: Task, pending: Pending) -> None:
         self._tasks = tasks
-        self._task_id = task_id
+        self._task = task
         self._pending = pending
         self._computer_failed = False
         self._stopped = False
         self._only_looked = True
         self.boot = 0
         self.question: Question | None = None
+        self.orders: dict[int, ChildOrdered] = {}
 
     async def answer(self, index: int, call: Call) -> Result:
         if call.toolset == COMPUTER and self._computer_failed:
             return _AFTER_FAILURE
         if self._stopped:
             return _AFTER_STOP
-        result = await self._run(index, call)
+        result = await _or_refusal(self._run(index, call))
         self._computer_failed |= call.toolset == COMPUTER and result.outcome != "ok"
         self._stopped = result.outcome in ("unknown", "not_run") or self.question is not None
         return result
 
     async def _run(self, index: int, call: Call) -> Result:
-        lease = self._pending.lease
-        try:
-            action = parse(call, lease.abilities if lease else None)
-        except BadCall as error:
-            return Result("failed", str(error))
+        lease, action_id = self._pending.lease, f"{self._task.id}.{self._pending.reply}.{index}"
+        if not is_allowed(self._task, call.name, call.toolset):
+            raise BadCall(f"This bot has no tool {call.name}. Use those that you were given.")
+        if call.name in teamwork.TEAM_TOOLS and not call.toolset:
+            return await self._work_with_team(index, action_id, call)
+        action = parse(call, lease.abilities if lease else None)
         if isinstance(action, AskForHelp):
-            self.question = Question(index, action.reason)
+            self.question = Question(index, action.reason, _other_computer(self._task, action.computer))
             return _ASKED
         if isinstance(action, RequestApproval):
             return _APPROVED  # Or none of this reply's calls would have come here.
         assert lease is not None
+        return await self._work_computer(lease, action_id, action)
+
+    async def _work_with_team(self, index: int, action_id: str, call: Call) -> Result:
+        tasks, task = self._tasks, self._task
+        match convert(call, teamwork.TEAM_TOOLS[call.name], fields_of(call)):
+            case teamwork.SearchComputers(command):
+                return await search_computers(tasks, task, command)
+            case teamwork.HandOver() as order:
+                result, self.orders[index] = await hand_over(tasks, task, action_id, order)
+                return result
+            case teamwork.CreateWorkspace() as new:
+                change = partial(create_workspace, tasks, task, action_id, new)
+            case teamwork.UpdateWorkspace() as update:
+                change = partial(update_workspace, tasks, task, action_id, update)
+        return await once(tasks, task, index, lambda: _or_refusal(change()), is_idempotent=True)
+
+    async def _work_computer(self, lease: Lease, action_id: str, action: Action) -> Result:
         # Once the turn has changed the screen itself, the model expects it to differ from what it saw.
         seen = self._pending.seen if isinstance(action, Click | LeftClickDrag) and self._only_looked else ()
         self._only_looked &= isinstance(action, _LOOKS)
-        acted = await self._send(lease, f"{self._task_id}.{self._pending.reply}.{index}", action, seen)
+        acted = await self._send(lease, action_id, action, seen)
         self.boot = max(self.boot, acted.boot)
         blobs = self._tasks.blobs
         image = await blobs.put(acted.png) if acted.png else None
@@ -97,7 +126,7 @@ class _Turn:
 
     async def _send(self, lease: Lease, action_id: str, action: Action, seen: tuple[str, ...]) -> desk.Acted:
         """Even when the action is no longer wanted, only desktopd can say whether it has run."""
-        bus, current = self._tasks.bus, (await self._tasks.load(self._task_id)).lease
+        bus, current = self._tasks.bus, (await self._tasks.load(self._task.id)).lease
         if current and (current.computer, current.epoch) == (lease.computer, lease.epoch):
             deadline = datetime.now(UTC) + DEADLINE
             command = desk.Act(lease.computer, action_id, lease.epoch, lease.boot, deadline, action, seen)
@@ -107,3 +136,21 @@ class _Turn:
             return await desks.send(bus, lease.machine, desk.Withdraw(lease.computer, action_id), desk.Acted)
         except desks.Refused as refused:  # The results so far still count. The next look deals with it.
             return desk.Acted("unknown", f"Outcome unknown: this may or may not have run. {refused}", boot=0)
+
+
+async def _or_refusal(attempt: Awaitable[Result]) -> Result:
+    try:
+        return await attempt
+    except (BadCall, Misfit, Denied, Forbidden) as error:
+        return Result("failed", str(error))
+
+
+def _other_computer(task: Task, name: str) -> Wanted | None:
+    """None stands for the task's own."""
+    computers = task.brief.bot.computers if task.brief.bot else ()
+    if not name or not computers:
+        return None
+    for computer in computers:
+        if name.strip().casefold() in (computer.name.casefold(), computer.id):
+            return None if task.lease and task.lease.computer == computer.id else computer
+    raise BadCall(f"You have no computer {name}. Name one of {', '.join(each.name for each in computers)}.")

@@ -7,7 +7,10 @@ from deskhand.llm.transcript import Block, image_block, text_block
 from deskhand.tools.catalog import COMPUTER
 from deskhand.worker.computer import Screenshot
 
-_PICTURES_AT_ONCE = 10
+_PICTURES_AT_ONCE, _REPORT_CHARS = 10, 8000
+_STILL_AWAITED = (
+    "Of the tasks that you handed over, {} still run. After this reply you go on waiting for them."
+)
 _REJECTED = "The person rejected the result. Mend it."
 _AFTER_VERDICT = {
     "success": "The reviewer accepted step {step}",
@@ -18,15 +21,17 @@ _AFTER_VERDICT = {
 }
 
 
-def opening_prompt(task: Task, screenshot: Screenshot | None, room: int) -> list[Block]:
+def opening_prompt(task: Task, screenshot: Screenshot | None, room: int, notes: str) -> list[Block]:
     """For a new conversation. `room` is in characters."""
     actions = briefing.untold_actions(task)
     opening = briefing.joined(
+        notes,
         briefing.the_request(task),
         briefing.the_plan(task),
         briefing.the_summary(task),
+        briefing.the_children(task, room // 4),
         briefing.the_actions(actions, briefing.share(room // 2, len(actions), most=16_000)),
-        *(briefing.computer_news(task) if task.summaries else ()),
+        *(briefing.computer_news(task) if task.summaries or task.children else ()),
         briefing.the_persons_doings(task),
         _REJECTED if any(isinstance(news.event, e.ResultRejected) for news in task.untold) else "",
         briefing.the_setbacks(task),
@@ -58,6 +63,8 @@ def _news(task: Task) -> str:
     moved = replanned or any(isinstance(event, e.StepJudged | e.ResultRejected) for event in events)
     return briefing.joined(
         *map(_tell, events),
+        *(briefing.the_report_of(child, _REPORT_CHARS) for child in task.children if child.ending in events),
+        _STILL_AWAITED.format(len(task.awaited)) if task.awaited and task.has_unheard_message() else "",
         briefing.the_persons_doings(task),
         *briefing.computer_news(task),
         briefing.joined("The task has been planned again.", briefing.the_plan(task)) if replanned else "",

@@ -11,37 +11,48 @@ from deskhand.events.values import Role
 from deskhand.executor.news import next_prompt, opening_prompt
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
+from deskhand.llm.background import Background, background_of
 from deskhand.llm.prompts import system_prompt
 from deskhand.runtime.settings import Settings, load_settings
+from deskhand.tools.allowed import definitions_for, is_allowed, may_use_screen
 from deskhand.tools.approvals import approval_for, load_rules
-from deskhand.tools.catalog import tool_definitions, works_the_screen
+from deskhand.tools.catalog import works_the_screen
 from deskhand.tools.results import Unfit, read_result
 from deskhand.worker.computer import Screenshot, observe
 from deskhand.worker.tasks import Tasks
+
+_CHIEF_TOOL = {"shell": "bash", "root": "bash", "browser": "browser_open"}
 
 
 async def take_turn(tasks: Tasks, task: Task) -> WorkerCommand:
     settings = load_settings()
     rules = load_rules(settings.rules_file)  # Before the call, so that a broken file wastes no reply.
+    rules += task.brief.bot.rules if task.brief.bot else ()
     screenshot = await observe(tasks, task.lease) if task.lease and _needs_screenshot(task) else None
     if isinstance(screenshot, RecordComputer):
         return screenshot
-    command = await ask(tasks, task, question_for(task, screenshot, settings))
+    background = (
+        Background() if task.conversation else await background_of(tasks, task, Role.EXECUTOR, settings)
+    )
+    command = await ask(tasks, task, question_for(task, screenshot, settings, background))
     if isinstance(command, RecordReply):
         return replace(command, approval=approval_for(command.reply.calls, rules))
     return command
 
 
-def question_for(task: Task, screenshot: Screenshot | None, settings: Settings) -> Question:
+def question_for(
+    task: Task, screenshot: Screenshot | None, settings: Settings, background: Background
+) -> Question:
     if task.conversation:
         system, prompt = "", next_prompt(task, screenshot)
     else:
-        system = system_prompt(settings, *_prompt_names(task))
-        prompt = opening_prompt(task, screenshot, briefing.room_of(task, Role.EXECUTOR, settings))
+        system = briefing.joined(system_prompt(settings, *_prompt_names(task)), background.standing)
+        room = briefing.room_of(task, Role.EXECUTOR, settings)
+        prompt = opening_prompt(task, screenshot, room, background.notes)
     return Question(
         role=Role.EXECUTOR,
         system=system,
-        tools=tool_definitions(task.lease.abilities if task.lease else None),
+        tools=definitions_for(task),
         prompt=prompt,
         continues=task.conversation,
         interpret=partial(_read_closing_text, task),
@@ -50,9 +61,11 @@ def question_for(task: Task, screenshot: Screenshot | None, settings: Settings) 
 
 def _prompt_names(task: Task) -> list[str]:
     if task.lease is None:
-        return ["executor", "answer"]
+        return ["executor", "computerless" if task.brief.computerless else "answer"]
+    screen = ["screen"] if may_use_screen(task) else []
+    abilities = [each for each in task.lease.abilities if is_allowed(task, _CHIEF_TOOL[each])]
     purpose = [task.intent] if task.intent in ("research", "app_create") else []
-    return ["executor", "screen", task.lease.kind, *task.lease.abilities, *purpose]
+    return ["executor", *screen, task.lease.kind, *abilities, *purpose]
 
 
 def _needs_screenshot(task: Task) -> bool:

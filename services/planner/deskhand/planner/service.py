@@ -9,6 +9,7 @@ from deskhand.events.task_events import PlanMade
 from deskhand.events.values import Intent, Role, Step
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
+from deskhand.llm.background import background_of
 from deskhand.llm.prompts import system_prompt
 from deskhand.llm.replies import Malformed, object_schema, parse_structured
 from deskhand.llm.transcript import text_block
@@ -46,10 +47,14 @@ async def plan(tasks: Tasks, task: Task) -> WorkerCommand:
     screenshot = await observe(tasks, task.lease) if task.lease else None
     if isinstance(screenshot, RecordComputer):
         return screenshot
-    case = briefing.joined(briefing.the_request(task), _the_computer(task), _the_reason(task))
+    settings = load_settings()
+    background = await background_of(tasks, task, Role.PLANNER, settings)
+    case = briefing.joined(
+        background.notes, briefing.the_request(task), _the_computer(task), _the_reason(task)
+    )
     question = Question(
         role=Role.PLANNER,
-        system=system_prompt(load_settings(), "planner"),
+        system=briefing.joined(system_prompt(settings, "planner"), background.standing),
         prompt=[text_block(case), *briefing.the_screen(screenshot)],
         schema=_SCHEMA,
         interpret=_read_plan,
@@ -58,6 +63,11 @@ async def plan(tasks: Tasks, task: Task) -> WorkerCommand:
 
 
 def _the_computer(task: Task) -> str:
+    if task.brief.computerless:
+        return (
+            "This agent has no computer, and cannot get one. Choose answer if it can do without. "
+            "Any other intent stops the task, with a report that says it needs one."
+        )
     if not (task.brief.computer and task.lease):
         return ""
     shell = "" if "shell" in task.lease.abilities else " It has a screen, keyboard and pointer, and no shell."
@@ -71,6 +81,7 @@ def _the_reason(task: Task) -> str:
         f"{_WHY[task.planning_for]} Its intent is {task.intent}.",
         briefing.the_plan(task),
         briefing.the_summary(task),
+        briefing.the_children(task, 8000),
     )
     if task.planning_for == "rejection" or len(task.step_reports) == len(task.plan):
         return so_far

@@ -7,6 +7,7 @@ from deskhand.events.task import DEEDS_KEPT, Task
 from deskhand.events.values import Role
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
+from deskhand.llm.background import standing_orders
 from deskhand.llm.prompts import system_prompt
 from deskhand.llm.transcript import text_block
 from deskhand.reflector.evidence import the_looks, the_outputs, verify
@@ -32,9 +33,10 @@ async def judge(tasks: Tasks, task: Task) -> WorkerCommand:
             return screenshot
         looks = await the_looks(tasks, task, room // 3)
         prompt += [await the_outputs(tasks, task.lease), *looks, *briefing.the_screen(screenshot)]
+    system = system_prompt(settings, "reflector", *(["looking"] if looks_left(task) else []))
     question = Question(
         role=Role.REFLECTOR,
-        system=system_prompt(settings, "reflector", *(["looking"] if looks_left(task) else [])),
+        system=briefing.joined(system, await standing_orders(tasks.database, task)),
         prompt=prompt,
         schema=judgement_schema(task),
         interpret=partial(read_judgement, task),
@@ -52,6 +54,7 @@ def _the_case(task: Task, room: int) -> str:
         _the_tries(task),
         "Earlier actions of this step may be left out." if len(task.deeds) >= DEEDS_KEPT else "",
         briefing.the_actions(task.deeds, briefing.share(room // 2, len(task.deeds), most=3000)),
+        briefing.the_children(task, room // 4),
         briefing.the_closing_text(task),
         briefing.the_persons_doings(task),
         *briefing.computer_news(task),

@@ -11,6 +11,7 @@ from deskhand.events.fleet import ComputerLent
 from deskhand.events.owed import Duty
 from deskhand.events.task import Task
 from deskhand.runtime.errors import Unavailable
+from deskhand.scheduler.allowance import Allowance
 from deskhand.scheduler.supply import Supply
 from deskhand.store import backlog, fleet, heartbeats
 from deskhand.store.database import Database
@@ -51,11 +52,14 @@ class Admission:
         # puts an eviction off; missing from both, it would cost a preview for nothing.
         spare = await backlog.spare_desktops(database)
         supply = Supply(await heartbeats.live_machines(database), await fleet.unheld(database), spare)
-        passed: list[str] = []
-        while slots and (task_id := await backlog.next_in_line(database, now, *supply.on_offer(), passed)):
+        allowance, passed = await Allowance.read(database), list[str]()
+        while slots and (task_id := await _next_in_line(database, now, supply, allowance, passed)):
             passed.append(task_id)
             try:
-                slots -= await self._admit(database, supply, await self._tasks.load(task_id, database))
+                task = await self._tasks.load(task_id, database)
+                if await self._admit(database, supply, task):
+                    slots -= 1
+                    allowance.take(task.workspace, needs_computer=task.lacks_computer)
             except Unavailable:
                 raise
             except Exception:  # One task that cannot be read must not stop the queue.
@@ -82,3 +86,10 @@ class Admission:
                 command = Admit(machine.id)
         task, _ = await self._tasks.apply(task, command, cause, database=database)
         return task.has_slot
+
+
+async def _next_in_line(
+    database: Database, now: datetime, supply: Supply, allowance: Allowance, passed: list[str]
+) -> str | None:
+    closed = allowance.closed(needs_computer=False), allowance.closed(needs_computer=True)
+    return await backlog.next_in_line(database, now, *supply.on_offer(), passed, *closed)

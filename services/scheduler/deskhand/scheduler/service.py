@@ -4,6 +4,7 @@ from deskhand.bus import desks
 from deskhand.events.values import Role
 from deskhand.runtime.settings import Settings
 from deskhand.scheduler.admission import Admission
+from deskhand.scheduler.family import FAMILY_HANDLERS
 from deskhand.scheduler.leases import HANDLERS, Machines
 from deskhand.scheduler.notices.notifier import Notifier
 from deskhand.scheduler.sweeper import Sweeper
@@ -22,6 +23,8 @@ async def serve(settings: Settings) -> None:
         admission = Admission(tasks, settings.concurrency)
         machines = Machines(tasks, on_change=admission.wake)
         await desks.answer_heartbeats(tasks.bus, machines.renew)
-        group.create_task(Worker(Role.SCHEDULER, tasks, HANDLERS, on_message=admission.wake).run())
+        group.create_task(
+            Worker(Role.SCHEDULER, tasks, HANDLERS | FAMILY_HANDLERS, on_message=admission.wake).run()
+        )
         group.create_task(admission.run())
         group.create_task(Sweeper(tasks, admission, machines).run())

@@ -12,14 +12,20 @@ from deskhand.llm.transcript import Block, load_blocks, text_block
 from deskhand.runtime.settings import Settings, load_settings
 from deskhand.runtime.text import shorten
 from deskhand.store.blobs import Blobs
-from deskhand.worker.loop import serve_role
+from deskhand.summarizer.memory import file_lessons, remember
+from deskhand.worker.loop import Handler, serve_role
 from deskhand.worker.tasks import Tasks
 
 _BLOCK_CHARS = 4000
 
 
 async def serve(settings: Settings) -> None:
-    await serve_role(Role.SUMMARIZER, {Duty.SUMMARIZE: summarize}, settings)
+    handlers: dict[Duty, Handler] = {
+        Duty.SUMMARIZE: summarize,
+        Duty.REMEMBER: remember,
+        Duty.FILE: file_lessons,
+    }
+    await serve_role(Role.SUMMARIZER, handlers, settings)
 
 
 async def summarize(tasks: Tasks, task: Task) -> WorkerCommand:

@@ -1,0 +1,37 @@
+"""Who may do what, and where."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from deskhand.events.team.records import EVERY
+from deskhand.events.values import OWNER
+
+# Each can do all that the one before it can.
+Level = Literal["viewer", "operator", "admin"]
+
+
+class Denied(Exception):
+    """The message says which role it takes."""
+
+
+class Caller(Struct, frozen=True):
+    actor: str  # As events record it.
+    roles: dict[str, Level]  # By workspace id, or `EVERY`.
+
+    def may(self, level: Level, workspace: str) -> bool:
+        """For `EVERY`, only a role in all workspaces will do."""
+        enough = get_args(Level)[get_args(Level).index(level) :]
+        return self.roles.get(EVERY) in enough or self.roles.get(workspace) in enough
+
+    def require(self, level: Level, workspace: str) -> None:
+        if not self.may(level, workspace):
+            where = "all workspaces" if workspace == EVERY else "that workspace"
+            raise Denied(f"It takes the role {level} in {where}. Ask an admin for it.")
+
+    def reach(self, level: Level = "viewer") -> list[str] | None:
+        """The workspaces in which it has that role. None is all of them."""
+        return None if self.may(level, EVERY) else [each for each in self.roles if self.may(level, each)]
+
+
+THE_OWNER = Caller(OWNER, {EVERY: "admin"})

@@ -1,0 +1,18 @@
+"""Every kind of record, so that a rebuild misses none."""
+
+from typing import Any
+
+from deskhand.events.team.bots import BOTS
+from deskhand.events.team.notebooks import NOTEBOOKS
+from deskhand.events.team.records import Stream
+from deskhand.events.team.sessions import SESSIONS
+from deskhand.events.team.tokens import TOKENS
+from deskhand.events.team.workspaces import WORKSPACES
+
+STREAMS: tuple[Stream[Any, Any], ...] = (
+    BOTS,
+    NOTEBOOKS,
+    SESSIONS,
+    TOKENS,
+    WORKSPACES,
+)

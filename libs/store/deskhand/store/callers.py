@@ -1,0 +1,22 @@
+"""The rights behind an actor's name, as they are now."""
+
+from deskhand.events.team.rights import THE_OWNER, Caller
+from deskhand.events.team.tokens import ACTOR_PREFIX, TOKENS, Token
+from deskhand.store import records
+from deskhand.store.database import Database
+
+
+async def caller_of(database: Database, actor: str) -> Caller:
+    """One that is revoked or unknown has no role anywhere."""
+    if actor == THE_OWNER.actor:
+        return THE_OWNER
+    token = await token_of(database, actor)
+    return token.caller if token else Caller(actor, {})
+
+
+async def token_of(database: Database, actor: str) -> Token | None:
+    name = actor.removeprefix(ACTOR_PREFIX)
+    found = await records.select(
+        database, TOKENS, "NOT deleted AND folded_name = %(name)s", name=name.casefold()
+    )
+    return found[0] if found and name != actor else None

@@ -1,0 +1,157 @@
+"""The streams of bots, workspaces, schedules and the like, and the one table that holds their states.
+
+What uses what is a fact across streams. Whoever comes to use something holds `USING` from the look
+to the append, and whoever takes something away holds `REMOVING`. Either goes before any other lock.
+"""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+import msgspec
+import psycopg
+
+from deskhand.events.commands import Forbidden
+from deskhand.events.envelope import NewerEvent
+from deskhand.events.team.records import EVERY, Record, Stream
+from deskhand.events.team.streams import STREAMS
+from deskhand.runtime.text import clean
+from deskhand.store.database import Database, Shared
+
+R = TypeVar("R", bound=Record)
+E = TypeVar("E")
+Reach = Sequence[str] | None  # Workspaces. None is all of them.
+
+REMOVING, USING = "setup", Shared("setup")
+
+_PROJECT = """
+    INSERT INTO records VALUES (
+        %(kind)s, %(id)s, %(workspace)s, %(name)s, %(folded_name)s, %(unique_as)s, %(deleted)s,
+        %(uses)s::text[], %(due_at)s, %(state)s::jsonb
+    )
+    ON CONFLICT (kind, id) DO UPDATE SET
+        workspace = excluded.workspace, name = excluded.name, folded_name = excluded.folded_name,
+        unique_as = excluded.unique_as, deleted = excluded.deleted, uses = excluded.uses,
+        due_at = excluded.due_at, state = excluded.state
+"""
+_APPEND = f"""
+    WITH projected AS ({_PROJECT})
+    INSERT INTO events
+    SELECT %(kind)s, %(id)s, %(expected)s + number, event ->> 'type', 1, %(at)s, %(workspace)s,
+        %(actor)s, %(cause)s, event - 'type'
+    FROM jsonb_array_elements(%(events)s::jsonb) WITH ORDINALITY AS batch (event, number)
+"""
+_HAS_CAUSE = """
+    SELECT FROM events
+    WHERE stream_kind <> 'task' AND (stream_kind, stream_id, cause) = (%(kind)s, %(id)s, %(cause)s) LIMIT 1
+"""
+_HISTORIES = """
+    SELECT stream_id, at, actor, (data || jsonb_build_object('type', type))::text
+    FROM events WHERE stream_kind = %(kind)s ORDER BY stream_id, version
+"""
+
+
+async def get(database: Database, stream: Stream[R, Any], record_id: str) -> R:
+    """Also one that is deleted. An unknown one has version 0."""
+    found = await select(database, stream, "id = %(id)s", id=record_id)
+    return found[0] if found else stream.empty(record_id)
+
+
+async def find(database: Database, stream: Stream[R, Any], name_or_id: str, reach: Reach = None) -> list[R]:
+    """The one with that id, or else all with that name, in any letter case."""
+    wanted = clean(name_or_id).strip()
+    if stream.built_in and wanted.casefold() == stream.built_in.id:
+        found = [await get(database, stream, stream.built_in.id)]
+    else:
+        condition = "NOT deleted AND (id = %(id)s OR folded_name = %(name)s)"
+        found = await select(database, stream, condition, id=wanted, name=wanted.casefold())
+    found = [each for each in found if _is_within(each, reach)]
+    return [each for each in found if each.id == wanted] or found
+
+
+async def all_of(database: Database, stream: Stream[R, Any], reach: Reach = None) -> list[R]:
+    """By name. What belongs to every workspace is within every reach."""
+    condition = "NOT deleted" if reach is None else "NOT deleted AND workspace = ANY (%(reach)s)"
+    found = await select(database, stream, condition, reach=[*(reach or ()), EVERY])
+    built_in = stream.built_in
+    if built_in and _is_within(built_in, reach) and all(each.id != built_in.id for each in found):
+        found.insert(0, built_in)
+    return found
+
+
+async def due(database: Database, stream: Stream[R, Any], now: datetime) -> list[R]:
+    return await select(database, stream, "NOT deleted AND due_at <= %(now)s", now=now)
+
+
+async def select(database: Database, stream: Stream[R, Any], condition: str, **params: object) -> list[R]:
+    sql = f"SELECT state::text FROM records WHERE kind = %(kind)s AND {condition} ORDER BY folded_name, id"
+    rows = await database.query(sql, params | {"kind": stream.kind})
+    return [msgspec.json.decode(state, type=stream.state) for (state,) in rows]
+
+
+async def change(
+    database: Database,
+    stream: Stream[R, E],
+    record_id: str,
+    decide: Callable[[R], Sequence[E]],
+    actor: str,
+    cause: str,
+) -> R:
+    """Decides again after a lost race. A cause is one change: a second with the same does nothing."""
+    stream_key = {"kind": stream.kind, "id": record_id, "cause": cause}
+    while True:
+        record = await get(database, stream, record_id)
+        if record.version and await database.query(_HAS_CAUSE, stream_key):
+            return await get(database, stream, record_id)
+        if not (events := clean(list(decide(record)))):
+            return record
+        after, at = record, max(datetime.now(UTC), record.updated_at)
+        for event in events:
+            after = stream.after(after, event, at, actor)
+        envelope = {"expected": record.version, "at": at, "actor": actor, "cause": cause}
+        try:
+            await database.query(_APPEND, _row(stream, after) | envelope | {"events": _json(events)})
+        except psycopg.errors.UniqueViolation as error:
+            if error.diag.constraint_name == "records_are_unique":
+                raise Forbidden(
+                    f"There is already a {stream.kind} named {after.name}. Choose another name."
+                ) from None
+        else:
+            return after
+
+
+async def project_all(database: Database) -> None:
+    for stream in STREAMS:
+        states: dict[str, Record] = {}
+        for record_id, at, actor, data in await database.query(_HISTORIES, {"kind": stream.kind}):
+            try:
+                event = msgspec.json.decode(data, type=stream.events)
+            except msgspec.ValidationError as error:
+                raise NewerEvent(f"An event is from a newer deskhand ({error}). Upgrade this one.") from None
+            record = states.get(record_id) or stream.empty(record_id)
+            states[record_id] = stream.after(record, event, at.astimezone(UTC), actor)
+        for record in states.values():
+            await database.query(_PROJECT, _row(stream, record))
+
+
+def _is_within(record: Record, reach: Reach) -> bool:
+    return reach is None or record.workspace == EVERY or record.workspace in reach
+
+
+def _row(stream: Stream[Any, Any], record: Record) -> dict[str, object]:
+    return {
+        "kind": stream.kind,
+        "id": record.id,
+        "workspace": record.workspace,
+        "name": record.name,
+        "folded_name": record.name.casefold(),
+        "unique_as": record.unique_as,
+        "deleted": record.deleted,
+        "uses": list(record.uses),
+        "due_at": record.due_at,
+        "state": _json(record),
+    }
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,1 @@
+"""The routes of what a team sets up around its tasks."""

@@ -1,0 +1,10 @@
+from deskhand.api.team.bot_routes import BotRoutes
+from deskhand.api.team.memory_routes import LessonRoutes, SessionRoutes
+from deskhand.api.team.workspace_routes import WorkspaceRoutes
+
+TEAM_ROUTES = [
+    BotRoutes,
+    LessonRoutes,
+    SessionRoutes,
+    WorkspaceRoutes,
+]
