@@ -3,10 +3,14 @@
 from deskhand.client.client import Client
 from deskhand.client.errors import ApiError, DeskhandError, Unreachable
 from deskhand.client.live import Printed
+from deskhand.events.team.notebooks import Lesson
+from deskhand.events.team.quotas import Quotas, QuotaUse
+from deskhand.events.team.views import BotView, SessionView, Workload, WorkspaceView
 from deskhand.events.usage_views import DayView, SpendingView, UsageView
-from deskhand.events.values import Budget, Priority, Status, Usage
+from deskhand.events.values import Budget, Priority, Rule, Status, Usage
 from deskhand.events.views import (
     ApprovalView,
+    ChildView,
     ComputerView,
     EventView,
     FileView,
@@ -23,7 +27,9 @@ from deskhand.events.views import (
 __all__ = [
     "ApiError",
     "ApprovalView",
+    "BotView",
     "Budget",
+    "ChildView",
     "Client",
     "ComputerView",
     "DayView",
@@ -31,12 +37,17 @@ __all__ = [
     "EventView",
     "FileView",
     "InspectionView",
+    "Lesson",
     "MachineView",
     "MessageView",
     "ModelCallView",
     "Printed",
     "Priority",
+    "QuotaUse",
+    "Quotas",
+    "Rule",
     "ServiceView",
+    "SessionView",
     "SpendingView",
     "Status",
     "StepView",
@@ -45,4 +56,6 @@ __all__ = [
     "Unreachable",
     "Usage",
     "UsageView",
+    "Workload",
+    "WorkspaceView",
 ]

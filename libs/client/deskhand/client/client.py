@@ -9,10 +9,12 @@ from urllib.parse import urlencode
 
 import msgspec
 
+from deskhand.client.bots import Bots
 from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
 from deskhand.client.live import Live
 from deskhand.client.transport import Transport, is_passing, path_of
+from deskhand.client.workspaces import Sessions, Workspaces
 from deskhand.events.usage_views import UsageView
 from deskhand.events.views import (
     EventView,
@@ -43,6 +45,8 @@ class Client:
                 token = token or (settings.data_dir / "token").read_text().strip()
         self._api = Transport(url.rstrip("/"), token or "", patience_s)
         self.computers = Computers(self._api)
+        self.bots, self.workspaces = Bots(self._api), Workspaces(self._api)
+        self.sessions = Sessions(self._api)
         self.live = Live(self._api)
 
     def close(self) -> None:
@@ -72,6 +76,9 @@ class Client:
         approve_plan: bool = False,
         model: str | None = None,
         models: Mapping[str, str] | None = None,
+        bot: str | None = None,
+        workspace: str | None = None,
+        session: str | None = None,
         idempotency_key: str | None = None,
     ) -> TaskView:
         """`budget` may hold `usd`, `turns` and `seconds`. `files` maps names to contents.
@@ -93,6 +100,9 @@ class Client:
             "approve_plan": approve_plan or None,
             "model": model,
             "models": dict(models) if models else None,
+            "bot": bot,
+            "workspace": workspace,
+            "session": session,
             "files": [
                 {"name": name, "base64": base64.b64encode(data).decode()}
                 for name, data in (files or {}).items()
@@ -104,13 +114,25 @@ class Client:
         """The task now, or as it stood at version `at`."""
         return self._api.get(_path(task_id), TaskView, at=at)
 
-    def tasks(self, *, status: str | None = None, q: str | None = None) -> Iterator[TaskView]:
+    def tasks(
+        self,
+        *,
+        status: str | None = None,
+        q: str | None = None,
+        workspace: str | None = None,
+        bot: str | None = None,
+        session: str | None = None,
+        mine: bool = False,
+    ) -> Iterator[TaskView]:
         """Newest first; pages are fetched as they are needed."""
-        return self._api.items("/tasks", TaskView, status=status, q=q)
+        among = {"workspace": workspace, "bot": bot, "session": session, "mine": mine or None}
+        return self._api.items("/tasks", TaskView, status=status, q=q, **among)
+
+    def move(self, task_id: str, workspace: str | None = None, *, position: float | None = None) -> TaskView:
+        return self._act(task_id, "move", workspace=workspace, position=position)
 
     def delete(self, task_id: str) -> None:
-        with self._api.open("DELETE", _path(task_id)):
-            pass
+        self._api.delete(_path(task_id))
 
     def say(self, task_id: str, text: str, *, idempotency_key: str | None = None) -> TaskView:
         """To a task that has completed or failed, this is a follow-up: the task goes on."""

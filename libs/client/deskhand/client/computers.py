@@ -11,9 +11,15 @@ class Computers:
         self._api = api
 
     def create(
-        self, name: str, *, kind: str = "persistent", machine: str | None = None, labels: Sequence[str] = ()
+        self,
+        name: str,
+        *,
+        kind: str = "persistent",
+        machine: str | None = None,
+        labels: Sequence[str] = (),
+        workspace: str | None = None,
     ) -> ComputerView:
-        body = {"name": name, "kind": kind, "machine": machine, "labels": [*labels]}
+        body = {"name": name, "kind": kind, "machine": machine, "labels": [*labels], "workspace": workspace}
         return self._api.post("/computers", ComputerView, body)
 
     def list(self) -> Iterator[ComputerView]:
@@ -23,8 +29,7 @@ class Computers:
         return self._api.get(path_of("computers", computer), ComputerView)
 
     def delete(self, computer: str) -> None:
-        with self._api.open("DELETE", path_of("computers", computer)):
-            pass
+        self._api.delete(path_of("computers", computer))
 
     def take_over(self, computer: str, *, hold: int | None = None) -> ComputerView:
         """Start it for a person, until `person_until`. With the `hold` that this gave, extend that."""

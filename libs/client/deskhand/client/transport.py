@@ -46,10 +46,24 @@ class Transport:
             ) from error
 
     def post(self, path: str, kind: type[T], body: Mapping[str, Any], headers: Mapping[str, str] = {}) -> T:
+        given = {name: value for name, value in body.items() if value is not None}
+        return self.send("POST", path, kind, given, headers)
+
+    def patch(self, path: str, kind: type[T], body: Mapping[str, Any]) -> T:
+        """None leaves a field as it is."""
+        return self.send("PATCH", path, kind, {name: v for name, v in body.items() if v is not None})
+
+    def delete(self, path: str, **query: object) -> None:
+        with self.open("DELETE", path, params={name: v for name, v in query.items() if v is not None}):
+            pass
+
+    def send(
+        self, method: str, path: str, kind: type[T], body: Mapping[str, Any], headers: Mapping[str, str] = {}
+    ) -> T:
         # The standard encoder escapes broken text, so that the server can name its field.
-        content = json.dumps({name: value for name, value in body.items() if value is not None}, default=str)
+        content = json.dumps(body, default=_plain)
         with self.open(
-            "POST", path, content=content, headers={"Content-Type": "application/json", **headers}
+            method, path, content=content, headers={"Content-Type": "application/json", **headers}
         ) as reply:
             return msgspec.json.decode(reply.read(), type=kind)
 
@@ -79,6 +93,12 @@ class Transport:
                 if not is_passing(error) or time.monotonic() >= deadline:
                     raise
             time.sleep(_RETRY_S)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, msgspec.Struct):
+        return msgspec.to_builtins(value)
+    return dict(value) if isinstance(value, Mapping) else str(value)
 
 
 def path_of(*parts: str) -> str:

@@ -5,7 +5,9 @@ from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from deskhand.events.budget import spent
 from deskhand.events.envelope import Recorded, data_of, decode_event, type_of
+from deskhand.events.memory import is_remembering
 from deskhand.events.task import Child, Task
 from deskhand.events.task_events import Event, ModelCallAborted, ModelCallFailed, ModelReplied
 from deskhand.events.values import (
@@ -99,7 +101,10 @@ class TaskView(Struct, frozen=True):
     computers: tuple[Wanted, ...] = ()  # Its bot's.
     help_on: Wanted | None = None
     carry_over: str | None = None
+    remembering: bool = False
     position: float = 0.0
+    drawn_usd: float = 0.0
+    drawn_turns: int = 0
 
 
 class EventView(Struct, frozen=True):
@@ -209,6 +214,7 @@ def view_model_call(recorded: Recorded) -> ModelCallView:
 
 def view_task(task: Task) -> TaskView:
     brief, lease = task.brief, task.lease
+    usd, turns = spent(task)
     return TaskView(
         id=task.id,
         description=brief.description,
@@ -254,6 +260,9 @@ def view_task(task: Task) -> TaskView:
         computers=brief.bot.computers if brief.bot else (),
         help_on=task.help_on if task.status is Status.NEEDS_HELP else None,
         carry_over=task.carry_over,
+        remembering=is_remembering(task),
+        drawn_usd=round(usd - task.usage.usd, 8),
+        drawn_turns=turns - task.turns,
         position=-task.created_at.timestamp() if task.position is None else task.position,
     )
 

@@ -24,6 +24,11 @@ _QUOTAS = """
     SELECT id, (state -> 'quotas')::text FROM records
     WHERE kind = 'workspace' AND NOT deleted AND jsonb_strip_nulls(state -> 'quotas') <> '{}'
 """
+_QUEUED = f"""
+    SELECT tasks.id, quotas, lacks_computer FROM tasks JOIN ({_QUOTAS}) AS limited (id, quotas)
+        ON limited.id = tasks.workspace
+    WHERE tasks.id = ANY (%(ids)s) AND queue_rank IS NOT NULL AND (not_before IS NULL OR not_before <= now())
+"""
 _OF_BOTS = f"""
     SELECT bot,
         count(*) FILTER (WHERE status = 'IN_PROGRESS' AND queue_rank IS NULL),
@@ -43,6 +48,12 @@ async def quota_use(database: Database) -> dict[str, QuotaUse]:
 async def quotas(database: Database) -> dict[str, Quotas]:
     """Of the workspaces that have any."""
     return {id_: msgspec.json.decode(text, type=Quotas) for id_, text in await database.query(_QUOTAS)}
+
+
+async def queued_under_quotas(database: Database, task_ids: list[str]) -> dict[str, tuple[Quotas, bool]]:
+    """For each that waits to start in a workspace with quotas: those, and whether it needs a computer."""
+    rows = await database.query(_QUEUED, {"ids": task_ids})
+    return {id_: (msgspec.json.decode(text, type=Quotas), lacks) for id_, text, lacks in rows}
 
 
 async def of_bots(database: Database, reach: Reach) -> dict[str, Workload]:

@@ -17,6 +17,7 @@ from deskhand.runtime.text import shorten
 from deskhand.tools.catalog import REQUEST_APPROVAL
 from deskhand.tools.names import is_named, problem_with_name
 
+_SETTING = variable("rules_file")
 _EXAMPLE = "Each rule is a table [[approve]], with tool = \"bash\" and, if wanted, pattern = 'rm -r'."
 
 
@@ -24,12 +25,12 @@ class _File(Struct, forbid_unknown_fields=True):
     approve: list[Rule] = []
 
 
-def load_rules(path: Path | None) -> list[Rule]:
+def load_rules(path: Path | None, named_by: str = _SETTING) -> list[Rule]:
     """Raises `SetupError`: no action may run while it is unclear which need approval."""
     if path is None:
         return []
     try:
-        rules = msgspec.convert(tomllib.loads(read_saved(path, variable("rules_file"))), _File).approve
+        rules = msgspec.convert(tomllib.loads(read_saved(path, named_by)), _File).approve
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise SetupError(f"{path} is not valid: {error}. {_EXAMPLE}") from None
     for number, rule in enumerate(rules, start=1):

@@ -11,6 +11,7 @@ from litestar.params import Parameter
 
 from deskhand.api import bodies
 from deskhand.api.briefs import brief_again, brief_of, models_by_role
+from deskhand.api.holds import with_holds
 from deskhand.api.lookup import (
     MAX_PAGE,
     Cursor,
@@ -87,7 +88,8 @@ class TaskRoutes(Controller):
         found = await listing.list_tasks(
             tasks.database, _statuses(status), q, _read_cursor(cursor), limit + 1, among
         )
-        return Page(found[:limit], _write_cursor(found[limit - 1]) if len(found) > limit else None)
+        shown = await with_holds(tasks.database, found[:limit])
+        return Page(shown, _write_cursor(found[limit - 1]) if len(found) > limit else None)
 
     @get("/{id:str}", summary="Get a task")
     async def get_task(
@@ -100,7 +102,7 @@ class TaskRoutes(Controller):
         if view is None:
             raise no_such_task(id)
         if at is None:
-            return view
+            return (await with_holds(tasks.database, [view]))[0]
         if at > view.version:
             raise invalid("at", f"the task has versions 1 to {view.version}.")
         return view_task(fold(Task(id), await log.read(tasks.database, id, limit=at)))

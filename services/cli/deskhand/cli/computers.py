@@ -33,12 +33,22 @@ def list_(as_json: bool) -> None:
 @click.option("--attached", is_flag=True, help="Name a machine's own screen, not a sandbox.")
 @click.option("--machine", help="Where it lives.  [default: the one with most room]")
 @click.option("--label", "labels", multiple=True, help="One that its machine must have. Repeatable.")
+@click.option("--workspace", metavar="NAME", help="The one whose tasks may use it.")
 @json_option
-def create(name: str, attached: bool, machine: str | None, labels: tuple[str, ...], as_json: bool) -> None:
+def create(
+    name: str,
+    attached: bool,
+    machine: str | None,
+    labels: tuple[str, ...],
+    workspace: str | None,
+    as_json: bool,
+) -> None:
     """Make a computer that keeps its home and logins from task to task."""
     with connected(workers=True) as client:
         kind = "attached" if attached else "persistent"
-        computer = client.computers.create(name, kind=kind, machine=machine, labels=labels)
+        computer = client.computers.create(
+            name, kind=kind, machine=machine, labels=labels, workspace=workspace
+        )
     print_json(computer) if as_json else click.echo(_computer_line(computer))
 
 

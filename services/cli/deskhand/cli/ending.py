@@ -12,7 +12,7 @@ from deskhand.cli.local.stack import Stack
 from deskhand.cli.local.waiting import holds_within
 from deskhand.client import Client, TaskView
 
-_NOTICES_S = 10
+_NOTICES_S, _MEMORY_S = 10, 30
 
 
 def conclude(stack: Stack, client: Client, task: TaskView, saved: list[Path], as_json: bool) -> NoReturn:
@@ -28,8 +28,10 @@ def conclude(stack: Stack, client: Client, task: TaskView, saved: list[Path], as
             click.echo(f"\n{kept}", err=True)
         if task.status.waits_for_person and stack.borrowed:
             click.echo(f"\nOr answer it at {stack.settings.server_url}/ui/tasks/{task.id}", err=True)
-    if task.unsent_notices and not stack.borrowed:
-        with suppress(KeyboardInterrupt):  # The task's exit code stands.
+    with suppress(KeyboardInterrupt):  # The task's exit code stands.
+        if task.remembering and not stack.borrowed:
+            holds_within(_MEMORY_S, lambda: not client.task(task.id).remembering, poll_s=0.1)
+        if task.unsent_notices and not stack.borrowed:
             _let_notices_leave(client, task.id, quiet=as_json)
     sys.exit(session.exit_code(task))
 

@@ -26,8 +26,12 @@ def overview(task: TaskView) -> str:
         if role in task.usage_by_role
     ]
     total = f"{task.status} · {wording.clock(took)} · {wording.spending(task.usage)}"
+    handed = [
+        f"  handed to {wording.one_line(each.bot)}: {each.id}  {each.status or 'running'}  ${each.usd:.4f}"
+        for each in task.children
+    ]
     is_shown_whole = task.approval is not None and task.approval.subject == "plan"
-    return "\n".join([*([] if is_shown_whole else wording.checklist(task)), total, *by_role])
+    return "\n".join([*([] if is_shown_whole else wording.checklist(task)), total, *by_role, *handed])
 
 
 def outcome(task: TaskView) -> str:
@@ -56,7 +60,10 @@ def _account(task: TaskView) -> str:
     # A failed task's report opens with its reason.
     reason = None if task.reason and task.reason in (task.report or "") else task.reason
     result = None if task.result is None else json.dumps(task.result, ensure_ascii=False, indent=2)
-    return "\n\n".join(filter(None, [task.report, result and f"Result:\n{result}", reason]))
+    where = (
+        task.help_on and f"It needs you on the computer {task.help_on.name}: see `deskhand computers drive`."
+    )
+    return "\n\n".join(filter(None, [task.report, result and f"Result:\n{result}", reason, where]))
 
 
 def _choices(task: TaskView) -> str:
@@ -75,8 +82,8 @@ def _larger_budget(task: TaskView) -> str:
     """The flags without which `resume` would be refused."""
     budget = task.budget
     spent = {
-        "usd": (task.usage.usd, budget.usd),
-        "turns": (task.turns, budget.turns),
+        "usd": (task.usage.usd + task.drawn_usd, budget.usd),
+        "turns": (task.turns + task.drawn_turns, budget.turns),
         "seconds": (task.worked_s or 0, budget.seconds),
     }
     doubled = {name: round(2 * used, 6) for name, (used, limit) in spent.items() if used >= limit}

@@ -31,6 +31,8 @@ _NEWS = (
     e.TaskResumed,
     e.PersonActed,
     e.TaskReopened,
+    e.ChildOrdered,
+    e.ChildEnded,
 )
 
 

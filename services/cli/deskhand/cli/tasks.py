@@ -43,12 +43,16 @@ def tasks() -> None:
 @tasks.command("list")
 @click.option("--status", help="Only these, with commas between them.")
 @click.option("--search", "-q", metavar="TEXT", help="Only those with this in their title or description.")
+@click.option("--workspace", metavar="NAME")
+@click.option("--bot", metavar="NAME")
+@click.option("--session", metavar="NAME")
+@click.option("--mine", is_flag=True, help="Only those that you asked for.")
 @click.option("--limit", type=click.IntRange(min=1), default=50, show_default=True)
 @json_option
-def list_(status: str | None, search: str | None, limit: int, as_json: bool) -> None:
+def list_(status: str | None, search: str | None, limit: int, as_json: bool, **among: Any) -> None:
     """List tasks, newest first."""
     with connected() as client:
-        found = list(islice(client.tasks(status=status, q=search), limit))
+        found = list(islice(client.tasks(status=status, q=search, **among), limit))
     if as_json:
         print_json(found)
     elif not found:
@@ -65,6 +69,17 @@ def show(task_id: str, as_json: bool) -> None:
     """Show a task's plan, cost and report, or what it waits for."""
     with local_stack(workers=False) as stack, client_of(stack.settings) as client:
         print_task(client.task(task_id), as_json, stack)
+
+
+@tasks.command()
+@id_argument
+@click.argument("workspace")
+@json_option
+def move(task_id: str, workspace: str, as_json: bool) -> None:
+    """Move a task that is not at work to another workspace."""
+    with connected() as client:
+        task = client.move(task_id, workspace)
+    print_json(task) if as_json else click.echo(f"Moved to {wording.one_line(workspace)}.")
 
 
 def print_task(task: TaskView, as_json: bool, stack: Stack | None = None) -> None:

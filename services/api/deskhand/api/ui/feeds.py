@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from litestar.exceptions import NotFoundException
 
+from deskhand.api.holds import with_holds
 from deskhand.api.lookup import no_such_task, well_formed
 from deskhand.bus import stream, words
 from deskhand.events.views import view_event
@@ -33,6 +34,7 @@ async def one_task(tasks: Tasks, task_id: str, after: int) -> AsyncGenerator[Mes
                     recheck_at = time.monotonic() + _RECHECK_S
                     if (task := await listing.find_task(tasks.database, task_id)) is None:
                         raise no_such_task(task_id)
+                    [task] = await with_holds(tasks.database, [task])
                     while is_first or after < task.version:
                         count = max(min(task.version - after, _BATCH_EVENTS), 0)
                         found = await log.read(tasks.database, task_id, after, count)
