@@ -28,7 +28,7 @@ function Closed({ task }: { task: Task }) {
 }
 
 export function Chat({ task, log }: { task: Task; log: TaskLog }) {
-  const feed = useFeed(log.events);
+  const feed = useFeed(log.events, "owner");
   const view = useRef<FeedHandle>(null);
   return (
     <div className={styles.chat}>

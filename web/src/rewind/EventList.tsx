@@ -54,7 +54,7 @@ export function EventList({ timeline, version, onChange, onPick }: Props) {
           >
             <time>{clock(moment.elapsedS)}</time>
             <MarkShape mark={moment.mark} />
-            <span>{tellEvent(moment.event)}</span>
+            <span>{tellEvent(moment.event, moment.who)}</span>
           </div>
         )}
       </Virtualizer>

@@ -22,7 +22,7 @@ export function MomentView({ id, moment }: { id: string; moment: Moment }) {
     <section aria-label="This moment" tabIndex={0} className={styles.moment}>
       <div className={styles.columns}>
         <div>
-          <h2 className={styles.title}>{tellEvent(event)}</h2>
+          <h2 className={styles.title}>{tellEvent(event, moment.who)}</h2>
           <p className={styles.faint}>
             {exactly.format(new Date(moment.at))} · <code>{event.type}</code>
           </p>

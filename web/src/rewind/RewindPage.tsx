@@ -38,7 +38,7 @@ export function RewindPage({ id, version }: { id: string; version: string }) {
 }
 
 function Rewind({ task, events, asked }: { task: Task; events: readonly Logged[]; asked: string }) {
-  const timeline = useMemo(() => timelineOf(events), [events]);
+  const timeline = useMemo(() => timelineOf(events, "owner"), [events]);
   const { version, missing, go } = useMoment(task.id, asked, events.length);
   const isNarrow = useNarrow();
   const [tab, setTab] = useState<(typeof TABS)[number]["name"]>("This moment");

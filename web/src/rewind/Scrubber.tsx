@@ -15,6 +15,7 @@ const shareOf = (version: number, last: number) => (version - 1) / Math.max(last
 
 export function Scrubber({ timeline, version, onChange }: Props) {
   const last = timeline.length;
+  const { event, who } = timeline[version - 1] as Moment;
   const [isPlaying, setPlaying] = useState(false);
   const advance = useEffectEvent(() => (version < last ? onChange(version + 1) : setPlaying(false)));
   useEffect(() => {
@@ -47,7 +48,7 @@ export function Scrubber({ timeline, version, onChange }: Props) {
         <input
           type="range"
           aria-label="Timeline"
-          aria-valuetext={`${version} of ${last}: ${tellEvent((timeline[version - 1] as Moment).event)}`}
+          aria-valuetext={`${version} of ${last}: ${tellEvent(event, who)}`}
           min={1}
           max={last}
           value={version}

@@ -1,11 +1,14 @@
 import type { EventOf, Logged, TaskEvent } from "../api/types";
 import { type Screenshot, screenshotsOf } from "../computer/screenshots";
+import { nameOfActor } from "../text/actors";
 
 export type Mark = "step" | "verdict" | "error" | "person";
 
 /** An event, and how things stood just after it. */
 export type Moment = Logged & {
   mark: Mark | null;
+  /** The name of whoever acted last. */
+  who: string;
   elapsedS: number;
   usd: number;
   screenshot: Screenshot | null;
@@ -19,6 +22,7 @@ const MARKS: Partial<Record<TaskEvent["type"], Mark>> = {
   model_call_failed: "error",
   computer_lost: "error",
   desktop_restarted: "error",
+  task_moved: "person",
   message_sent: "person",
   help_needed: "person",
   task_paused: "person",
@@ -36,21 +40,24 @@ const MARKS: Partial<Record<TaskEvent["type"], Mark>> = {
 
 function markOf(event: TaskEvent): Mark | null {
   if ("flaw" in event && event.flaw) return "error";
+  if (event.type === "child_ended" && event.status === "FAILED") return "error";
   if (event.type === "attempt_ended" && event.stuck) return "error";
   if (event.type === "action_finished" || event.type === "verify_ran")
     return ["failed", "unknown"].includes(event.result.outcome) ? "error" : null;
   return MARKS[event.type] ?? null;
 }
 
-export function timelineOf(events: readonly Logged[]): Moment[] {
+export function timelineOf(events: readonly Logged[], viewer: string): Moment[] {
   const screenshots = screenshotsOf(events);
   const start = Date.parse(events[0]?.at ?? "");
   let usd = 0;
+  let who = "You";
   let reply: Moment["reply"] = null;
   let isStepNew = false;
   return events.map((logged, index) => {
     const { event } = logged;
     let mark = markOf(event);
+    who = nameOfActor(logged.actor, viewer) ?? who;
     if ("usage" in event) usd += event.usage.usd;
     if (event.type === "plan_made" || (event.type === "step_judged" && event.verdict === "success"))
       isStepNew = true;
@@ -59,7 +66,7 @@ export function timelineOf(events: readonly Logged[]): Moment[] {
       if (isStepNew && event.role === "executor" && !mark) [mark, isStepNew] = ["step", false];
     }
     const elapsedS = (Date.parse(logged.at) - start) / 1000;
-    return { ...logged, mark, elapsedS, usd, reply, screenshot: screenshots[index] ?? null };
+    return { ...logged, mark, who, elapsedS, usd, reply, screenshot: screenshots[index] ?? null };
   });
 }
 

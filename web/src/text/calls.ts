@@ -87,8 +87,18 @@ export function tellCall({ name, input }: Call, result?: Schemas["Result"] | nul
       return `Asked for help: ${oneLine(input.reason)}`;
     case "request_approval":
       return `Asked for approval: ${oneLine(input.reason)}`;
-    default:
-      return `Use ${oneLine(name, 80)}`;
+    case "hand_over_task":
+      return `Hand over to ${oneLine(input.bot, 80)}: ${oneLine(input.title || input.description)}`;
+    case "create_workspace":
+      return `Create the workspace “${oneLine(input.name)}”`;
+    case "update_workspace":
+      return `Change the workspace “${oneLine(input.workspace)}”`;
+    case "search_computers":
+      return `Search its computers: ${oneLine(input.command)}`;
+    default: {
+      const [, server, tool = name] = /^(.+?)__(.+)$/.exec(name) ?? [];
+      return `Use ${oneLine(tool, 80)}${server ? ` of ${oneLine(server, 80)}` : ""}`;
+    }
   }
 }
 

@@ -27,37 +27,44 @@ export function tellGesture({ action, coordinate, end, key, count }: Schemas["Ge
 
 export const hasPassed = (result: Schemas["Result"]) => result.outcome === "ok" && !result.exit_code;
 
-function tellReply({ role, late, flaw, text, calls }: EventOf<"model_replied">): string {
+const MEMORIES = { carry_over: "the carry-over", lessons: "lessons" };
+
+export const titleOf = ({ title, description }: EventOf<"task_created">) => oneLine(title || description);
+export const botOf = ({ bot }: EventOf<"task_created">) => bot?.name ?? "the default bot";
+
+function tellReply({ role, late, aside, flaw, text, calls }: EventOf<"model_replied">): string {
+  if (aside) return `The ${role} looked back on the task`;
   if (late) return `The ${role} replied too late`;
   if (flaw) return `The ${role}’s reply could not be used. ${flaw.message}`;
   if (role !== "executor") return `The ${role} replied`;
   return text.trim() || `Chose: ${calls.map((call) => tellCall(call)).join("; ")}`;
 }
 
-function tellResumed({ budget, models }: EventOf<"task_resumed">): string {
+function tellResumed({ budget, models }: EventOf<"task_resumed">, who: string): string {
   const changes = [
     ...(budget ? [`a budget of ${tellBudget(budget)}`] : []),
     ...new Set(Object.values(models)),
   ];
-  return changes.length ? `Resumed with ${changes.join(", ")}` : "Resumed";
+  const resumed = who === "You" ? "Resumed" : `${who} resumed it`;
+  return changes.length ? `${resumed} with ${changes.join(", ")}` : resumed;
 }
 
-function tell(event: TaskEvent): string {
+function tell(event: TaskEvent, who: string): string {
   switch (event.type) {
     case "task_created":
       return `Created: ${event.description}`;
     case "task_admitted":
       return "Got its turn to work";
     case "message_sent":
-      return `You said: ${event.text}`;
+      return `${who} said: ${event.text}`;
     case "help_needed":
-      return `Asked for help: ${event.reason}`;
+      return `Asked for help${event.computer ? ` on ${event.computer.name}` : ""}: ${event.reason}`;
     case "task_paused":
-      return "You paused it";
+      return `${who} paused it`;
     case "task_taken_over":
-      return "You took over";
+      return `${who} took over`;
     case "task_resumed":
-      return tellResumed(event);
+      return tellResumed(event, who);
     case "task_reopened":
       return "Reopened for a follow-up";
     case "approval_requested":
@@ -65,15 +72,15 @@ function tell(event: TaskEvent): string {
         ? "Asked you to approve the plan"
         : `Asked for approval: ${event.reason}`;
     case "approval_given":
-      return "You approved";
+      return `${who} approved`;
     case "approval_refused":
-      return event.note ? `You rejected it: ${event.note}` : "You rejected it";
+      return `${who} rejected it${event.note && `: ${event.note}`}`;
     case "review_requested":
       return "Asked you to review the result";
     case "result_approved":
-      return "You approved the result";
+      return `${who} approved the result`;
     case "result_rejected":
-      return event.note ? `You rejected the result: ${event.note}` : "You rejected the result";
+      return `${who} rejected the result${event.note && `: ${event.note}`}`;
     case "task_completed":
       return "Completed";
     case "task_failed":
@@ -115,8 +122,11 @@ function tell(event: TaskEvent): string {
     case "desktop_restarted":
       return "The desktop restarted. Its files are kept";
     case "person_acted":
-      if (event.gestures.length) return `You made ${plural(event.gestures.length, "input")} on the desktop`;
-      return event.whole ? "You left the desktop as it was" : "What you did on the desktop was not recorded";
+      if (event.gestures.length)
+        return `${who} made ${plural(event.gestures.length, "input")} on the desktop`;
+      return event.whole
+        ? `${who} left the desktop as it was`
+        : "What was done on the desktop was not recorded";
     case "outputs_collected":
       return `Stored ${plural(event.files.length, "file")}`;
     case "computer_fenced":
@@ -129,10 +139,39 @@ function tell(event: TaskEvent): string {
       return `The computer was lost. ${event.reason}`;
     case "notice_tried":
       return event.failures.length ? `A notice failed. ${event.failures.join(" ")}` : "Sent a notice";
+    case "task_moved":
+      return `${who} moved it`;
+    case "call_begun":
+      return "Began a call that is made only once";
+    case "call_answered":
+      return `Got the call’s answer${OUTCOMES[event.result.outcome] ?? ""}`;
+    case "child_ordered":
+      return `Handed over to ${botOf(event.brief)}: ${titleOf(event.brief)}`;
+    case "child_started":
+      return "A task that it handed over was created";
+    case "child_dismissed":
+      return "Cancelled a task that it had handed over";
+    case "child_ended":
+      return `A task that it handed over ended as ${event.status.toLowerCase()}. ${event.report}`;
+    case "parent_told":
+      return "Reported to the task that handed it over";
+    case "carry_over_made":
+      return "Left a carry-over for the session’s next tasks";
+    case "lessons_drawn":
+      return event.lessons.length ? `Drew ${plural(event.lessons.length, "lesson")}` : "Drew no lessons";
+    case "lessons_filed":
+      return event.problem
+        ? `Its lessons were not kept. ${event.problem}`
+        : "Kept its lessons in the workspace";
+    case "memory_failed": {
+      const again = event.retry_at ? `, and tries again at ${moment(event.retry_at)}` : "";
+      return `Could not write ${MEMORIES[event.subject]}${again}. ${event.reason}`;
+    }
     default:
       // A later release may add types.
       return (event satisfies never as { type: string }).type.replaceAll("_", " ");
   }
 }
 
-export const tellEvent = (event: TaskEvent) => oneLine(tell(event), 300);
+/** `who` is the person who acted last. */
+export const tellEvent = (event: TaskEvent, who: string) => oneLine(tell(event, who), 300);

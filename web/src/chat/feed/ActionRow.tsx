@@ -1,12 +1,16 @@
 import {
+  Bot,
   Clock,
   Eye,
   FileText,
+  Folder,
   Globe,
   Hand,
   Keyboard,
   type LucideIcon,
   MousePointer2,
+  Plug,
+  Search,
   SquareTerminal,
 } from "lucide-react";
 import type { Call, Schemas } from "../../api/types";
@@ -24,6 +28,10 @@ import { shotOf } from "./shots";
 export type Unfinished = "Running" | "Not run yet";
 
 const ICONS: [RegExp, LucideIcon][] = [
+  [/__/, Plug],
+  [/^hand_over_task$/, Bot],
+  [/_workspace$/, Folder],
+  [/^search_computers$/, Search],
   [/^(bash|run_)/, SquareTerminal],
   [/^browser_/, Globe],
   [/^(type|key|hold_key)$/, Keyboard],

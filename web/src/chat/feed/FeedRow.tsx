@@ -4,6 +4,7 @@ import { Link } from "wouter";
 import { oneLine } from "../../text/calls";
 import { Markdown } from "../../text/Markdown";
 import { ActionRow, type Unfinished } from "./ActionRow";
+import { ChildRow } from "./ChildRow";
 import { EndingRow } from "./EndingRow";
 import { useShared } from "./FeedContext";
 import { Line } from "./Line";
@@ -34,6 +35,8 @@ function Body({ row, unfinished, isLatestEnding }: Props) {
       );
     case "action":
       return <ActionRow row={row} unfinished={unfinished} />;
+    case "child":
+      return <ChildRow row={row} />;
     case "note":
       return <NoteRow row={row} />;
     case "ending":

@@ -3,6 +3,9 @@ import {
   CircleAlert,
   Clock,
   Eye,
+  FolderInput,
+  Forward,
+  GraduationCap,
   Hand,
   Info,
   ListChecks,
@@ -22,6 +25,9 @@ import styles from "./Row.module.css";
 import type { Detail, RowOf } from "./rows";
 
 const ICONS: Partial<Record<TaskEvent["type"], LucideIcon>> = {
+  task_moved: FolderInput,
+  carry_over_made: Forward,
+  lessons_drawn: GraduationCap,
   plan_made: ListChecks,
   summary_made: ScrollText,
   help_needed: Hand,

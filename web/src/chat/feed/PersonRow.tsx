@@ -9,15 +9,15 @@ import type { RowOf } from "./rows";
 const LONG_CHARS = 1200;
 const LONG_LINES = 16;
 
-export function PersonRow({ row: { key, text, files, caption } }: { row: RowOf<"person"> }) {
+export function PersonRow({ row: { key, text, files, who, caption } }: { row: RowOf<"person"> }) {
   const { taskId } = useShared();
   const [isWhole, toggle] = useUnfolded(key);
   const whole = text.trim();
   const start = whole.slice(0, LONG_CHARS).split("\n", LONG_LINES).join("\n");
   return (
     <div className={styles.person}>
+      <p className={who === "You" ? "visually-hidden" : styles.caption}>{who}</p>
       <div className={styles.bubble}>
-        <span className="visually-hidden">You: </span>
         <p className={styles.asWritten} dir="auto">
           {isWhole || start === whole ? breakable(whole) : `${start}…`}
         </p>

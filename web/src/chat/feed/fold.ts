@@ -1,8 +1,9 @@
 import type { EventOf, Logged } from "../../api/types";
+import { nameOfActor } from "../../text/actors";
 import { asksPerson } from "../../text/calls";
 import { moment } from "../../text/format";
 import { hasPassed, tellGesture } from "../../text/telling";
-import { acted, beginStep, judged, planned, replied, withoutClosing } from "./foldWork";
+import { acted, beginStep, handedOver, judged, planned, replied, withoutClosing } from "./foldWork";
 import { type Row, type RowOf, rowAt } from "./rows";
 import { add, amend, type Feed, note } from "./state";
 
@@ -19,7 +20,13 @@ function ended(
 
 function rejected(feed: Feed, logged: Logged, text: string): Feed {
   if (!text.trim()) return note(feed, logged);
-  return add(feed, logged, { kind: "person", text, files: [], caption: "You rejected it" });
+  return add(feed, logged, {
+    kind: "person",
+    text,
+    files: [],
+    who: feed.who,
+    caption: `${feed.who} rejected it`,
+  });
 }
 
 /** One row for a wait is enough. */
@@ -40,14 +47,15 @@ function evolve(feed: Feed, logged: Logged): Feed {
   const { event } = logged;
   switch (event.type) {
     case "task_created":
-      return add({ ...feed, approvesPlans: event.approve_plan }, logged, {
+      return add({ ...feed, approvesPlans: event.approve_plan, workspace: event.workspace }, logged, {
         kind: "person",
         text: event.description,
         files: event.files,
+        who: feed.who,
         caption: captionOf(event),
       });
     case "message_sent": {
-      const next = add(feed, logged, { kind: "person", text: event.text, files: [] });
+      const next = add(feed, logged, { kind: "person", text: event.text, files: [], who: feed.who });
       return feed.phase === "planning" ? next : { ...next, phase: "working" };
     }
     case "plan_made":
@@ -118,11 +126,30 @@ function evolve(feed: Feed, logged: Logged): Feed {
     case "computer_lost":
       return note({ ...feed, isOpeningDesktop: false }, logged, { tone: "bad" });
     case "model_call_failed":
-      return event.late ? feed : note(feed, logged);
+      return event.late || event.aside ? feed : note(feed, logged);
     case "notice_tried":
       return event.failures.length ? note(feed, logged) : feed;
     case "computer_expired":
       return feed.endingRow === null ? note(feed, logged) : feed;
+    case "child_ordered":
+      return handedOver(feed, logged, event);
+    case "child_ended": {
+      const row = feed.childRows[event.child];
+      return row === undefined ? feed : amend(feed, row, { ending: event });
+    }
+    case "task_moved":
+      if (event.workspace === feed.workspace) return feed;
+      return note({ ...feed, workspace: event.workspace }, logged, {
+        text: `${feed.who} moved it to another workspace`,
+      });
+    case "carry_over_made":
+      return note(feed, logged, { detail: { markdown: event.text } });
+    case "lessons_drawn":
+      return event.lessons.length ? note(feed, logged, { detail: { lines: event.lessons } }) : feed;
+    case "lessons_filed":
+      return event.problem ? note(feed, logged) : feed;
+    case "memory_failed":
+      return event.retry_at ? feed : note(feed, logged);
     case "task_paused":
     case "task_taken_over":
     case "task_resumed":
@@ -131,6 +158,11 @@ function evolve(feed: Feed, logged: Logged): Feed {
     case "model_call_deferred":
     case "desktop_restarted":
       return note(feed, logged);
+    case "call_begun":
+    case "call_answered":
+    case "child_started":
+    case "child_dismissed":
+    case "parent_told":
     case "task_admitted":
     case "task_deleted":
     case "model_call_aborted":
@@ -144,6 +176,6 @@ function evolve(feed: Feed, logged: Logged): Feed {
 }
 
 export const fold = (feed: Feed, logged: Logged): Feed => ({
-  ...evolve(feed, logged),
+  ...evolve({ ...feed, who: nameOfActor(logged.actor, feed.viewer) ?? feed.who }, logged),
   version: logged.version,
 });

@@ -1,5 +1,5 @@
 import type { EventOf, Logged, TaskEvent } from "../../api/types";
-import { VERDICTS } from "../../text/telling";
+import { botOf, titleOf, VERDICTS } from "../../text/telling";
 import { withoutRow } from "./rows";
 import { add, amend, type Feed, note } from "./state";
 
@@ -25,7 +25,7 @@ export function planned(...[feed, logged, { steps }]: At<"plan_made">): Feed {
 }
 
 export function replied(...[feed, logged, reply]: At<"model_replied">): Feed {
-  if (reply.late) return feed;
+  if (reply.late || reply.aside) return feed;
   if (reply.flaw) return note(feed, logged);
   let next = reply.thinking?.trim() ? add(feed, logged, { kind: "thought", text: reply.thinking }) : feed;
   if (reply.role !== "executor") return next; // The others' text is told by the event that follows.
@@ -40,8 +40,18 @@ export function replied(...[feed, logged, reply]: At<"model_replied">): Feed {
 export function acted(...[feed, logged, { reply, index, call, result }]: At<"action_finished">): Feed {
   const { acting } = feed;
   if (acting?.reply !== reply) return add(feed, logged, { kind: "action", call, result });
-  const next = amend(feed, acting.row + index, { result, version: logged.version, at: logged.at });
+  const row = acting.row + index;
+  const hasHanded = call.name === "hand_over_task" && result.outcome === "ok";
+  const handingRows = hasHanded ? [...feed.handingRows, row] : feed.handingRows;
+  const next = amend({ ...feed, handingRows }, row, { result, version: logged.version, at: logged.at });
   return index + 1 === acting.calls ? { ...next, acting: null } : next;
+}
+
+export function handedOver(...[feed, logged, { child: id, brief }]: At<"child_ordered">): Feed {
+  const content = { kind: "child", id, bot: botOf(brief), title: titleOf(brief), ending: null } as const;
+  const [row, ...handingRows] = feed.handingRows;
+  const next = row === undefined ? add(feed, logged, content) : amend(feed, row, content);
+  return { ...next, handingRows, childRows: { ...feed.childRows, [id]: row ?? feed.rows.length } };
 }
 
 export function judged(...[feed, logged, event]: At<"step_judged">): Feed {

@@ -1,4 +1,4 @@
-import type { Call, Schemas, TaskEvent } from "../../api/types";
+import type { Call, EventOf, Schemas, TaskEvent } from "../../api/types";
 
 type Result = Schemas["Result"];
 type Files = readonly Schemas["File"][];
@@ -6,7 +6,8 @@ type Files = readonly Schemas["File"][];
 export type Tone = "quiet" | "good" | "bad";
 
 export type Content =
-  | { kind: "person"; text: string; files: Files; caption?: string }
+  | { kind: "person"; text: string; files: Files; who: string; caption?: string }
+  | { kind: "child"; id: string; bot: string; title: string; ending: EventOf<"child_ended"> | null }
   | { kind: "thought" | "words"; text: string }
   | { kind: "step"; number: number; goal: string }
   | { kind: "action"; call: Call; result: Result | null }

@@ -5,6 +5,13 @@ import { type Content, NO_ROWS, type Outputs, type Row, type Rows, rowAt, withRo
 
 export type Feed = {
   version: number;
+  /** The actor who is told as "you", and the name of whoever acted last. */
+  viewer: string;
+  who: string;
+  workspace: string;
+  /** The rows of calls that handed a task over, each of which becomes that task's row. */
+  handingRows: readonly number[];
+  childRows: Readonly<Record<string, number>>;
   rows: Rows;
   phase: "planning" | "working" | "checking" | "finishing";
   isOpeningDesktop: boolean;
@@ -23,6 +30,11 @@ export type Feed = {
 
 export const EMPTY_FEED: Feed = {
   version: 0,
+  viewer: "",
+  who: "You",
+  workspace: "",
+  handingRows: [],
+  childRows: {},
   rows: NO_ROWS,
   phase: "planning",
   isOpeningDesktop: false,
@@ -54,7 +66,7 @@ export function note(feed: Feed, logged: Logged, more: Partial<Content & { kind:
     kind: "note",
     about: event.type,
     tone: "quiet",
-    text: tellEvent(event),
+    text: tellEvent(event, feed.who),
     ...more,
   });
 }
