@@ -14,7 +14,7 @@ Start = Callable[[Coroutine[Any, Any, None]], None]
 
 @asynccontextmanager
 async def listening(
-    client: Client, subject: str, hear: Callable[[Msg, Start], Awaitable[None]]
+    client: Client, subject: str, hear: Callable[[Msg, Start], Awaitable[None]], queue: str = ""
 ) -> AsyncIterator[None]:
     running: set[asyncio.Task[None]] = set()
 
@@ -26,7 +26,7 @@ async def listening(
     async def pass_on(message: Msg) -> None:
         await hear(message, start)
 
-    subscription = await client.subscribe(subject, cb=pass_on)
+    subscription = await client.subscribe(subject, queue=queue, cb=pass_on)
     try:
         yield
     finally:

@@ -11,9 +11,10 @@ from deskhand.api.problems import invalid
 from deskhand.events.team.bots import Setup
 from deskhand.events.team.records import EVERY
 from deskhand.events.team.rights import Caller
+from deskhand.events.team.servers import SERVERS
 from deskhand.events.team.workspaces import Workspace
 from deskhand.events.values import Rule
-from deskhand.store import fleet
+from deskhand.store import fleet, records
 from deskhand.store.database import Database
 from deskhand.tools.approvals import problem_with_rule
 from deskhand.tools.names import problem_with_name
@@ -67,6 +68,7 @@ async def setup_after(
         "rules": None if data.rules is None else _checked_rules(data.rules),
         "computers": await _computers(database, caller, workspace, data.computers, setup.computers),
         "throwaway": data.throwaway,
+        "servers": await _servers(database, caller, workspace, data.servers, setup.servers),
         "coordinator": data.coordinator,
     }
     return replace(setup, **{name: value for name, value in changes.items() if value is not None})
@@ -103,3 +105,21 @@ async def _computers(
             )
         ids.append(computer.id)
     return tuple(dict.fromkeys(ids))
+
+
+async def _servers(
+    database: Database, caller: Caller, workspace: Workspace, given: list[str] | None, had: tuple[str, ...]
+) -> tuple[str, ...]:
+    """The workspace's own goes before a shared one of the same name."""
+    ids: dict[str, str] = {}
+    for wanted in had if given is None else given:
+        found = await records.find(database, SERVERS, wanted, caller.reach())
+        if not found:
+            raise invalid("servers", f"none is named {wanted}. GET /api/v1/servers lists them.")
+        near = [each for place in (workspace.id, EVERY) for each in found if each.workspace == place]
+        if not near:
+            where = f"the workspace {workspace.name}"
+            raise invalid("servers", f"{found[0].name} is not in {where}. Take it off the bot's servers.")
+        if ids.setdefault(near[0].name.lower(), near[0].id) != near[0].id:
+            raise invalid("servers", f"two are named {near[0].name}, so their tools would clash. Keep one.")
+    return tuple(ids.values())

@@ -1,10 +1,13 @@
 from deskhand.api.team.bot_routes import BotRoutes
 from deskhand.api.team.memory_routes import LessonRoutes, SessionRoutes
+from deskhand.api.team.server_routes import ServerRoutes, ToolRoutes
 from deskhand.api.team.workspace_routes import WorkspaceRoutes
 
 TEAM_ROUTES = [
     BotRoutes,
     LessonRoutes,
+    ServerRoutes,
     SessionRoutes,
+    ToolRoutes,
     WorkspaceRoutes,
 ]
