@@ -6,12 +6,15 @@ from datetime import timedelta
 
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
-from deskhand.events.owed import MODEL_DUTIES, next_notice, owed
-from deskhand.events.values import Gesture, Limits, Look, Result, Role, Usage
+from deskhand.events.budget import share_of_budget
+from deskhand.events.family import child_to_dismiss, child_to_start
+from deskhand.events.owed import MODEL_DUTIES, next_notice, owed, owed_to_memory
+from deskhand.events.values import Gesture, Limits, Look, Parent, Result, Role, Status, Usage
 from deskhand.events.views import view_task
 from tests.rules.story import CLICK, NEEDS_APPROVAL, OK, Story, failed, judged, planned, reply
 
 PEOPLE = [c.Say("Also this."), c.Pause(), c.TakeOver(), c.Reject("No."), *[c.Approve(), c.Resume()] * 3]
+PEOPLE.append(c.Move("another", 1.0))
 
 
 class Chance:
@@ -22,6 +25,9 @@ class Chance:
             approve_plan=rng.random() < 0.2,
             notify=rng.random() < 0.3,
             verify="true" if rng.random() < 0.3 else None,
+            session="a session" if rng.random() < 0.3 else None,
+            learns=rng.random() < 0.3,
+            parent=Parent("parent", 1) if rng.random() < 0.3 else None,
             limits=Limits(preview_hold_s=60, **limits),
         )
 
@@ -32,6 +38,8 @@ class Chance:
             if luck < 0.2:
                 with suppress(c.Forbidden):
                     story.do(rng.choice([c.Cancel(), c.Delete()] if luck < 0.004 else PEOPLE))
+            elif luck < 0.25 and story.task.children:
+                story.do(self.child_ends(rng.choice(story.task.children)))
             elif luck < 0.6 and owed(story.task):
                 in_flight.append(self.start_work())
             elif in_flight:
@@ -40,7 +48,9 @@ class Chance:
             if story.task.deleted:
                 break
         while not story.task.status.ended or owed(story.task):
-            if story.task.status.waits_for_person:
+            if story.task.waits_for_children and not owed(story.task):
+                story.do(self.child_ends(story.task.awaited[0]))
+            elif story.task.status.waits_for_person:
                 story.do(c.Approve() if story.task.status == "NEEDS_REVIEW" else c.Resume(usd=1000))
             else:
                 assert story.do(self.start_work()), "Owed work that changes nothing would spin for ever."
@@ -91,9 +101,38 @@ class Chance:
 
     def act(self, task):
         question = self.sometimes(c.Question(0, "Help."))
-        return c.RecordResults(
-            task.pending.reply, tuple(self.result() for _ in task.pending.calls), 0, question
+        pending, budget = task.pending, share_of_budget(task, 1)
+        if 0 not in pending.begun and self.sometimes(True):
+            return c.BeginCall(pending.reply, 0)
+        if pending.begun.get(0, True) is None:
+            return c.RecordAnswer(e.CallAnswered(pending.reply, 0, self.result()))
+        order = budget and self.sometimes(
+            e.ChildOrdered(f"c{pending.reply}", e.TaskCreated("", budget=budget))
         )
+        results = tuple(self.result() for _ in pending.calls)
+        return c.RecordResults(pending.reply, results, 0, question, {0: order} if order else {})
+
+    def child_ends(self, child):
+        return c.RecordFamily(e.ChildEnded(child.id, Status.COMPLETED, "Done.", usd=0.01, turns=1))
+
+    def delegate(self, task):
+        return c.RecordFamily(e.ChildStarted(child_to_start(task).id))
+
+    def dismiss(self, task):
+        return c.RecordFamily(e.ChildDismissed(child_to_dismiss(task).id))
+
+    def report(self, _):
+        return c.RecordFamily(e.ParentTold())
+
+    def remember(self, task):
+        subject, retry_at = task.chores[0].subject, self.sometimes(self.story.now + timedelta(seconds=5))
+        made = e.LessonsDrawn(("A lesson.",)) if subject == "lessons" else e.CarryOverMade("A note.")
+        return c.RecordMemory(
+            owed_to_memory(task), self.sometimes(e.MemoryFailed(subject, "No.", retry_at)) or made
+        )
+
+    def file(self, task):
+        return c.RecordMemory(owed_to_memory(task), e.LessonsFiled())
 
     def result(self):
         return OK
@@ -145,6 +184,10 @@ def check_now(task):
     work, view = owed(task), view_task(task)
     if task.status.waits_for_person:
         assert view.reason
+    elif task.waits_for_children:
+        assert view.reason
+        assert not task.has_slot
+        assert task.lease is None or task.lease.closing
     elif not task.status.ended:
         assert any(piece.role is not Role.NOTIFIER for piece in work)
     assert len({piece.role for piece in work}) == len(work)
@@ -156,5 +199,6 @@ def check_now(task):
     if task.status == "COMPLETED":
         assert len(task.step_reports) == len(task.plan)
         assert not any(isinstance(news.event, e.MessageSent) for news in task.untold)
+        assert not task.awaited
     if task.status == "FAILED":
         assert task.reason in task.report

@@ -76,6 +76,28 @@ def test_every_call_gets_exactly_one_result(stories):
         assert Counter((result.reply, result.index) for result in results) == calls
 
 
+def test_no_child_outlives_its_parent_and_each_parent_is_told_once(stories):
+    for story in stories:
+        kinds = Counter(type(each.event) for each in story.log)
+        assert story.task.awaited == []
+        assert kinds[e.ParentTold] == (story.task.brief.parent is not None)
+    assert sum(len(story.task.children) for story in stories) > 100
+
+
+def test_an_outside_call_begins_once_and_never_after_an_interruption(stories):
+    begun = 0
+    for story in stories:
+        task, calls = Task("t"), set()
+        for each in story.log:
+            if isinstance(each.event, e.CallBegun):
+                assert each.event not in calls
+                assert task.interrupted_at < each.event.reply
+                calls.add(each.event)
+            task = fold(task, [each])
+        begun += len(calls)
+    assert begun > 100
+
+
 def test_every_event_type_survives_being_stored(stories):
     def stored(event):
         return decode_event(type_of(event), msgspec.json.decode(msgspec.json.encode(data_of(event))))

@@ -19,7 +19,7 @@ from tests.support.standin import StandIn, plan, say, verdict
 ONE_ANSWER = plan("answer", ("Answer", "It is answered"))
 ONE_DESKTOP_STEP = plan("desktop", ("Do it", "It is done"))
 FAR_OFF = datetime(2999, 1, 1, tzinfo=UTC)
-PROJECTIONS = ("tasks", "task_texts", "owed_work", "blob_refs", "spending")
+PROJECTIONS = ("tasks", "task_texts", "owed_work", "blob_refs", "spending", "records")
 
 
 class Stack:
@@ -116,6 +116,7 @@ class Stack:
             if not task.status.ended:
                 self.http.post(f"/tasks/{task.id}/cancel")
             self.settle(task.id)
+            eventually(lambda task=task: not self.client.task(task.id).remembering)
             assert set(self.client.requests(task.id)) <= received
             self.client.delete(task.id)
         self.sql("DELETE FROM rate_limits")

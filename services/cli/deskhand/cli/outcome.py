@@ -60,9 +60,8 @@ def _account(task: TaskView) -> str:
     # A failed task's report opens with its reason.
     reason = None if task.reason and task.reason in (task.report or "") else task.reason
     result = None if task.result is None else json.dumps(task.result, ensure_ascii=False, indent=2)
-    where = (
-        task.help_on and f"It needs you on the computer {task.help_on.name}: see `deskhand computers drive`."
-    )
+    on = task.help_on
+    where = f"It needs you on the computer {on.name}: see `deskhand computers drive`." if on else None
     return "\n\n".join(filter(None, [task.report, result and f"Result:\n{result}", reason, where]))
 
 
