@@ -1,5 +1,6 @@
 """What the services and desktopd say to each other. Every command is safe to send twice."""
 
+import re
 from datetime import datetime
 from typing import Literal
 
@@ -13,6 +14,16 @@ HEARTBEAT_S = 1.0
 # A machine that cannot renew its leases freezes them well before the scheduler may give them away.
 FREEZE_AFTER_S = 20.0
 LOST_AFTER_S = 60.0
+PLACEHOLDER = re.compile(r"\{\{ *(secret|totp) *: *([^{}\n]{0,200}?) *\}\}", re.IGNORECASE)  # In typed text.
+
+
+class SecretValue(Struct, frozen=True):
+    name: str
+    value: str
+    sites: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"SecretValue({self.name})"
 
 
 class _Command(Struct, frozen=True):
@@ -49,6 +60,11 @@ class Act(_Command, frozen=True, tag="act"):
     action: Action
     # For a turn's first click: the SHA-256 of the last pictures that the model saw, newest first.
     seen: tuple[str, ...] = ()
+    secrets: tuple[SecretValue, ...] = ()  # Of two with one name, the later is used.
+
+
+class TypeSecret(Act, frozen=True, tag="type_secret"):
+    """Its text has placeholders. A desktopd that would type them as they stand cannot read it."""
 
 
 class Withdraw(_Command, frozen=True, tag="withdraw"):
@@ -65,6 +81,7 @@ class Inspect(_Command, frozen=True, tag="inspect"):
     """Run a command that can change nothing, under any epoch. Answer: `Acted`."""
 
     command: str
+    secrets: tuple[SecretValue, ...] = ()  # Only to be masked.
 
 
 class Recount(_Command, frozen=True, tag="recount"):
@@ -165,6 +182,17 @@ class Renewal(Struct, frozen=True):
 
 
 DeskCommand = (
-    Open | PutFile | Act | Withdraw | Look | Inspect | Recount | ListOutputs | GetOutput | Fence | Release
+    Open
+    | PutFile
+    | Act
+    | TypeSecret
+    | Withdraw
+    | Look
+    | Inspect
+    | Recount
+    | ListOutputs
+    | GetOutput
+    | Fence
+    | Release
 )
 DeskAnswer = Done | Sight | Acted | Recounted | Listing | Chunk | Refusal

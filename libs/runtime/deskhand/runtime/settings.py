@@ -58,6 +58,7 @@ class Settings(Struct, frozen=True, rename=variable):
     port: Port = 9991
     url: HttpUrl | None = None
     token: HeaderValue | None = None
+    secrets_key: Annotated[str, Meta(min_length=32)] | None = None
     database_url: str | None = None
     database_owner_url: str | None = None
     nats_url: str | None = None

@@ -11,6 +11,7 @@ from psycopg import AsyncConnection
 from psycopg_pool import AsyncConnectionPool
 
 from deskhand.runtime.errors import SetupError, Unavailable
+from deskhand.runtime.settings import Settings
 
 T = TypeVar("T")
 Row = tuple[Any, ...]
@@ -33,9 +34,15 @@ class Database:
     """Each call is one transaction, and must be safe to repeat: a commit that failed may have landed."""
 
     def __init__(
-        self, url: str, pool: AsyncConnectionPool[Connection], patient: bool, pinned: Connection | None = None
+        self,
+        url: str,
+        pool: AsyncConnectionPool[Connection],
+        patient: bool,
+        pinned: Connection | None = None,
+        settings: Settings | None = None,
     ) -> None:
         self.url = url
+        self.settings = settings  # They say where the secrets' key is. None is the process's own.
         self._pool = pool
         self._patient = patient
         self._pinned = pinned
@@ -65,7 +72,7 @@ class Database:
                 await asyncio.sleep(_RETRY_S if failures > 1 else 0)
 
     def pinned_to(self, connection: Connection) -> "Database":
-        return Database(self.url, self._pool, patient=False, pinned=connection)
+        return Database(self.url, self._pool, patient=False, pinned=connection, settings=self.settings)
 
     @asynccontextmanager
     async def locked(self, *names: str) -> AsyncIterator["Database"]:
@@ -94,7 +101,9 @@ def _explained(error: psycopg.Error) -> Exception:
 
 
 @asynccontextmanager
-async def open_database(url: str | None, *, patient: bool) -> AsyncIterator[Database]:
+async def open_database(
+    url: str | None, *, patient: bool, settings: Settings | None = None
+) -> AsyncIterator[Database]:
     """A patient one waits out any outage, so that a paid reply is kept. Another raises `Unavailable`."""
     if not url:
         raise SetupError("No database is set. Set DESKHAND_DATABASE_URL, or start one with `deskhand up`.")
@@ -108,7 +117,7 @@ async def open_database(url: str | None, *, patient: bool) -> AsyncIterator[Data
         open=False,
     )
     async with pool:
-        yield Database(url, pool, patient)
+        yield Database(url, pool, patient, settings=settings)
 
 
 @asynccontextmanager

@@ -16,6 +16,7 @@ from deskhand.events.envelope import NewerEvent
 from deskhand.events.team.records import EVERY, Record, Stream
 from deskhand.events.team.streams import STREAMS
 from deskhand.runtime.text import clean
+from deskhand.store import vault
 from deskhand.store.database import Database, Shared
 
 R = TypeVar("R", bound=Record)
@@ -105,9 +106,9 @@ async def change(
             return await get(database, stream, record_id)
         if not (events := clean(list(decide(record)))):
             return record
-        after, at = record, max(datetime.now(UTC), record.updated_at)
-        for event in events:
-            after = stream.after(after, event, at, actor)
+        at = max(datetime.now(UTC), record.updated_at)
+        events = await vault.hidden(database, _after(stream, record, events, at, actor).workspace, events)
+        after = _after(stream, record, events, at, actor)
         envelope = {"expected": record.version, "at": at, "actor": actor, "cause": cause}
         try:
             await database.query(_APPEND, _row(stream, after) | envelope | {"events": _json(events)})
@@ -132,6 +133,12 @@ async def project_all(database: Database) -> None:
             states[record_id] = stream.after(record, event, at.astimezone(UTC), actor)
         for record in states.values():
             await database.query(_PROJECT, _row(stream, record))
+
+
+def _after(stream: Stream[R, E], record: R, events: Sequence[E], at: datetime, actor: str) -> R:
+    for event in events:
+        record = stream.after(record, event, at, actor)
+    return record
 
 
 def _is_within(record: Record, reach: Reach) -> bool:

@@ -10,7 +10,7 @@ from nats.aio.client import Client
 
 from deskhand.bus import stream
 from deskhand.bus.connection import connect
-from deskhand.events.commands import Command
+from deskhand.events.commands import Cancel, Command, Create, Dismiss
 from deskhand.events.decide import decide, stamp
 from deskhand.events.envelope import Recorded
 from deskhand.events.evolve import fold
@@ -18,7 +18,7 @@ from deskhand.events.owed import addressees, owed_by
 from deskhand.events.task import Task
 from deskhand.runtime.settings import Settings
 from deskhand.runtime.text import clean
-from deskhand.store import claims, log
+from deskhand.store import claims, log, vault
 from deskhand.store.blobs import Blobs
 from deskhand.store.claims import Claim
 from deskhand.store.database import Database, open_database
@@ -64,6 +64,9 @@ class Tasks:
         `claim` is given up with the append, unless its role is left owing more.
         """
         command, database = clean(command), database or self.database
+        if command != Cancel():  # That one works even without the secrets' key.
+            workspace = command.brief.workspace if isinstance(command, Create | Dismiss) else task.workspace
+            command = await vault.hidden(database, workspace, command)
         while True:
             now = max(datetime.now(UTC), task.updated_at)
             events = stamp(task, decide(task, command, now), now, self.actor, cause)
@@ -101,7 +104,7 @@ def _is_same_append(stored: Recorded, ours: Recorded) -> bool:
 @asynccontextmanager
 async def open_tasks(settings: Settings, actor: str, *, patient: bool = True) -> AsyncIterator[Tasks]:
     async with (
-        open_database(settings.database_url, patient=patient) as database,
+        open_database(settings.database_url, patient=patient, settings=settings) as database,
         connect(settings.nats_url) as bus,
     ):
         yield Tasks(database, bus, actor)

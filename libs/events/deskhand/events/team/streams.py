@@ -5,6 +5,7 @@ from typing import Any
 from deskhand.events.team.bots import BOTS
 from deskhand.events.team.notebooks import NOTEBOOKS
 from deskhand.events.team.records import Stream
+from deskhand.events.team.secrets import SECRETS
 from deskhand.events.team.servers import SERVERS
 from deskhand.events.team.sessions import SESSIONS
 from deskhand.events.team.tokens import TOKENS
@@ -14,6 +15,7 @@ STREAMS: tuple[Stream[Any, Any], ...] = (
     BOTS,
     NOTEBOOKS,
     SERVERS,
+    SECRETS,
     SESSIONS,
     TOKENS,
     WORKSPACES,

@@ -1,5 +1,6 @@
 from deskhand.api.team.bot_routes import BotRoutes
 from deskhand.api.team.memory_routes import LessonRoutes, SessionRoutes
+from deskhand.api.team.secret_routes import SecretRoutes
 from deskhand.api.team.server_routes import ServerRoutes, ToolRoutes
 from deskhand.api.team.workspace_routes import WorkspaceRoutes
 
@@ -7,6 +8,7 @@ TEAM_ROUTES = [
     BotRoutes,
     LessonRoutes,
     ServerRoutes,
+    SecretRoutes,
     SessionRoutes,
     ToolRoutes,
     WorkspaceRoutes,

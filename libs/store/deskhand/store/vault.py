@@ -1,0 +1,113 @@
+"""Secrets' values. Every use asks the database, so one that was set a moment ago counts in every process."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TypeVar
+
+from deskhand.events.desk import SecretValue
+from deskhand.events.team.records import EVERY
+from deskhand.runtime.masking import Mask, mask_for
+from deskhand.runtime.prose import has_prose, masked
+from deskhand.runtime.sealing import make_key, seal, unseal
+from deskhand.runtime.settings import Settings, load_settings
+from deskhand.store.database import Database, Row
+
+T = TypeVar("T")
+
+_ROWS = "SELECT workspace, name, sites, sealed FROM secret_values"
+_USABLE = f"{_ROWS} WHERE workspace IN (%(workspace)s, '{EVERY}') ORDER BY workspace <> '{EVERY}', name"
+_ONE = "workspace = %(workspace)s AND name = %(name)s"
+_PUT = """
+    INSERT INTO secret_values VALUES (%(workspace)s, %(name)s, %(sites)s::text[], %(sealed)s)
+    ON CONFLICT (workspace, name) DO UPDATE SET sites = excluded.sites, sealed = excluded.sealed
+"""
+_OTHERS = """
+    SELECT count(*), coalesce(sum(length(sealed)), 0) FROM secret_values
+    WHERE workspace = %(workspace)s AND name <> %(name)s
+"""
+_PLACEHOLDER = re.compile(r"\{\{\s*secret:\s*([^{}]*?)\s*\}\}")
+
+
+class Unusable(Exception):
+    """Text names a secret that it cannot have. The message says why."""
+
+
+async def values_in(database: Database, workspace: str) -> tuple[SecretValue, ...]:
+    """The shared ones, then its own: of two with one name the later is used, and both are masked."""
+    return tuple(_opened(database, row) for row in await database.query(_USABLE, {"workspace": workspace}))
+
+
+async def mask_in(database: Database, workspace: str) -> Mask:
+    return mask_over(await values_in(database, workspace))
+
+
+def mask_over(values: Sequence[SecretValue]) -> Mask:
+    return mask_for(tuple((each.name, each.value) for each in values))
+
+
+async def hidden(database: Database, workspace: str, value: T) -> T:
+    """An event or a command, with its free text masked."""
+    return masked(value, await mask_in(database, workspace)) if has_prose(value) else value
+
+
+async def filled(database: Database, workspace: str, texts: dict[str, str]) -> dict[str, str]:
+    """Headers or variables, with the value for each {{secret:NAME}}. Raises `Unusable`."""
+    usable = {each.name: each for each in await values_in(database, workspace)}
+
+    def value_of(placeholder: re.Match[str]) -> str:
+        if (secret := usable.get(placeholder[1])) is None:
+            raise Unusable(f"There is no secret {placeholder[1]} here. Set it with `deskhand secrets set`.")
+        if secret.sites:
+            raise Unusable(
+                f"The secret {secret.name} is only for typing on its sites. Set one with none."
+            )
+        return secret.value
+
+    return {name: _PLACEHOLDER.sub(value_of, text) for name, text in texts.items()}
+
+
+async def check_key(database: Database) -> int:
+    """Returns how many values it opened. Raises `WrongKey`."""
+    return len([_opened(database, row) for row in await database.query(_ROWS)])
+
+
+async def value_of(database: Database, workspace: str, name: str) -> str:
+    [row] = await database.query(f"{_ROWS} WHERE {_ONE}", {"workspace": workspace, "name": name})
+    return _opened(database, row).value
+
+
+async def others_in(database: Database, workspace: str, name: str) -> tuple[int, int]:
+    """Their number and their bytes."""
+    [(count, size)] = await database.query(_OTHERS, {"workspace": workspace, "name": name})
+    return count, size
+
+
+async def put(database: Database, workspace: str, secret: SecretValue) -> None:
+    settings = database.settings or load_settings()
+    if any_other := await database.query(f"{_ROWS} LIMIT 1"):
+        _opened(database, any_other[0])  # Two keys must never be in use at once.
+    else:
+        make_key(settings)
+    sealed = seal(settings, secret.value, _binding(workspace, secret.name, secret.sites))
+    row = {"workspace": workspace, "name": secret.name, "sites": list(secret.sites), "sealed": sealed}
+    await database.query(_PUT, row)
+
+
+async def drop(database: Database, workspace: str, name: str) -> None:
+    await database.query(f"DELETE FROM secret_values WHERE {_ONE}", {"workspace": workspace, "name": name})
+
+
+def _opened(database: Database, row: Row) -> SecretValue:
+    workspace, name, sites, sealed = row
+    value = _unsealed(database.settings or load_settings(), bytes(sealed), _binding(workspace, name, sites))
+    return SecretValue(name, value, tuple(sites))
+
+
+@lru_cache(maxsize=4096)
+def _unsealed(settings: Settings, sealed: bytes, bound_to: bytes) -> str:
+    return unseal(settings, sealed, bound_to)
+
+
+def _binding(workspace: str, name: str, sites: Sequence[str]) -> bytes:
+    return "\n".join([workspace, name, *sites]).encode()
