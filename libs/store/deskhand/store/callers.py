@@ -1,7 +1,7 @@
 """The rights behind an actor's name, as they are now."""
 
 from deskhand.events.team.rights import THE_OWNER, Caller
-from deskhand.events.team.tokens import ACTOR_PREFIX, TOKENS, Token
+from deskhand.events.team.tokens import ACTOR_PREFIX, TOKENS, RolesChanged, Token
 from deskhand.store import records
 from deskhand.store.database import Database
 
@@ -20,3 +20,19 @@ async def token_of(database: Database, actor: str) -> Token | None:
         database, TOKENS, "NOT deleted AND folded_name = %(name)s", name=name.casefold()
     )
     return found[0] if found and name != actor else None
+
+
+async def token_with(database: Database, digest: str) -> Token | None:
+    # The kind is spelled out, so that the plan can use the partial index.
+    condition = "kind = 'token' AND state ->> 'digest' = %(digest)s"
+    return next(iter(await records.select(database, TOKENS, condition, digest=digest)), None)
+
+
+async def drop_roles_in(database: Database, workspace: str, actor: str, cause: str) -> None:
+    """For one that has been deleted."""
+
+    def decide(token: Token) -> list[RolesChanged]:
+        return [RolesChanged({each: role for each, role in token.roles.items() if each != workspace})]
+
+    for token in await records.select(database, TOKENS, "state -> 'roles' ? %(id)s::text", id=workspace):
+        await records.change(database, TOKENS, token.id, decide, actor, cause)

@@ -93,6 +93,12 @@ async def lease_of(database: Database, computer_id: str) -> Lease | None:
     return Lease(*rows[0]) if rows else None
 
 
+async def workspace_of(database: Database, name_or_id: str) -> str | None:
+    """Of a named computer, or of the task that has a throw-away one."""
+    found = await find(database, name_or_id) or await lease_of(database, name_or_id)
+    return found.workspace if found else None
+
+
 async def holder_of(database: Database, computer_id: str) -> str | None:
     lease = await lease_of(database, computer_id)
     return lease.task if lease else None

@@ -32,6 +32,21 @@ async def find_task(database: Database, task_id: str) -> TaskView | None:
     return _views.decode(rows[0][0]) if rows else None
 
 
+async def workspace_of(database: Database, task_id: str) -> str | None:
+    rows = await database.query(
+        "SELECT workspace FROM tasks WHERE id = %(id)s AND NOT deleted", {"id": task_id}
+    )
+    return rows[0][0] if rows else None
+
+
+async def was_ever_in(database: Database, task_id: str, workspaces: Sequence[str]) -> bool:
+    sql = """
+        SELECT FROM events
+        WHERE (stream_kind, stream_id) = ('task', %(id)s) AND workspace = ANY (%(workspaces)s::text[]) LIMIT 1
+    """
+    return bool(await database.query(sql, {"id": task_id, "workspaces": list(workspaces)}))
+
+
 async def list_tasks(
     database: Database,
     statuses: Sequence[Status],

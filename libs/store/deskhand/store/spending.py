@@ -1,7 +1,7 @@
 """What the installation has spent, by day, role and model. Deleting a task takes nothing back."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 
 import msgspec
@@ -35,6 +35,7 @@ _RECENT = """
     SELECT day, role, model, sum(input_tokens)::bigint, sum(output_tokens)::bigint, sum(model_calls)::bigint,
         sum(usd)::float8, sum(cache_read_tokens)::bigint, sum(cache_write_tokens)::bigint
     FROM spending WHERE day BETWEEN %(first)s AND %(last)s
+        AND (%(all)s OR workspace = ANY (%(reach)s::text[]))
     GROUP BY day, role, model ORDER BY day DESC, sum(usd) DESC, role, model
 """
 
@@ -64,11 +65,14 @@ def end_of(day: date) -> datetime:
     return datetime.combine(day + timedelta(days=1), time(), UTC)
 
 
-async def recent(database: Database, today: date, days: int) -> list[DayView]:
+async def recent(
+    database: Database, today: date, days: int, reach: Sequence[str] | None = None
+) -> list[DayView]:
     """Newest first. Of the days without a call, only `today` is there."""
     by_day: dict[date, list[SpendingView]] = {today: []}
     span = {"first": today - timedelta(days=days - 1), "last": today}
-    for day, role, model, *usage in await database.query(_RECENT, span):
+    within = {"all": reach is None, "reach": list(reach or ())}
+    for day, role, model, *usage in await database.query(_RECENT, span | within):
         by_day.setdefault(day, []).append(SpendingView(role, model, Usage(*usage)))
     return [
         DayView(day, sum((each.usage for each in parts), Usage()), parts) for day, parts in by_day.items()

@@ -1,8 +1,6 @@
-"""Who may ask: the token's holder or our own signed-in page, by a name that we answer to."""
+"""Who may ask: a token's holder or our own signed-in page, by a name that we answer to."""
 
-import asyncio
 import socket
-from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address
 from typing import Any
@@ -16,17 +14,21 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 from deskhand.api.credentials import Credentials, sessions_in
 from deskhand.api.problems import MEDIA_TYPE, Problem, problem
 from deskhand.api.ui.page import Answer, WebPage, is_page
-from deskhand.bus.tunnels import until_first_ends
+from deskhand.api.watch import Watch
+from deskhand.bus.rights import RightsNews
+from deskhand.events.team.rights import THE_OWNER, Caller
 from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.settings import Settings
 
 OPEN_PATHS = ("/healthz", "/readyz")
 SIGN_IN = ("POST", "/ui/api/session")
 
-_RECHECK_S, _SIGNED_OUT = 2.0, 4401
+_NOBODY = Caller("", {})
+_SIGNED_OUT = "You are signed out. `deskhand open` gives a new link, and so can an admin."
 _NO_TOKEN = (
     "Send the header `Authorization: Bearer TOKEN`, or for a WebSocket the subprotocol `bearer.TOKEN`. "
-    "The token is the server's DESKHAND_TOKEN, or else the file `token` in its data folder."
+    "The token is the server's DESKHAND_TOKEN, or else the file `token` in its data folder, "
+    "or one that an admin has made and not revoked."
 )
 _UNLESS_SET = {
     b"x-content-type-options": b"nosniff",
@@ -40,8 +42,10 @@ _UNLESS_SET = {
 class Access:
     """Wraps the whole application, so that no route can be added outside it."""
 
-    def __init__(self, app: ASGIApp, page: WebPage, settings: Settings, credentials: Credentials) -> None:
-        self._app, self._page, self._credentials = app, page, credentials
+    def __init__(
+        self, app: ASGIApp, page: WebPage, settings: Settings, credentials: Credentials, news: RightsNews
+    ) -> None:
+        self._app, self._page, self._credentials, self._news = app, page, credentials, news
         self._public = urlsplit(settings.server_url)
         self._names = {
             "localhost",
@@ -52,22 +56,22 @@ class Access:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, path, method = Headers.from_scope(scope), scope["path"], str(scope.get("method", ""))
-        send, token = partial(_with_safe_headers, send), _offered_token(scope, headers)
-        refusal = None if path in OPEN_PATHS else self._foreign(headers)
-        if refusal is None and method and is_page(path):
+        send = partial(_with_safe_headers, send)
+        if path not in OPEN_PATHS and (refusal := self._foreign(headers)):
+            return await _refuse(scope, send, refusal)
+        if method and is_page(path):
             answer = await self._page.answer(method, path, headers.get("accept-encoding", ""))
             return await _respond(scope, send, answer)
-        if refusal is None and path not in OPEN_PATHS and (method, path) != SIGN_IN:
-            refusal = await (self._without_token(token) if token else self._without_session(method, headers))
-        if refusal:
-            fields = {"content-type": MEDIA_TYPE, "www-authenticate": "Bearer"}
-            return await _respond(scope, send, Answer(refusal.status, fields, msgspec.json.encode(refusal)))
-        if scope["type"] == ScopeType.WEBSOCKET and not token:
-            return await until_first_ends(self._serve(scope, receive, send), self._until_out(headers, send))
-        return await self._serve(scope, receive, send)
-
-    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._app(scope, receive, send)
+        if path in OPEN_PATHS or (method, path) == SIGN_IN:
+            return await self._app(scope, receive, send)
+        token, watch = _offered_token(scope, headers), Watch(self._news, send)
+        caller = await self._admit(token, method, headers)
+        if isinstance(caller, Problem):
+            return await _refuse(scope, send, caller)
+        scope["user"] = caller
+        if token and caller is THE_OWNER:
+            return await self._app(scope, receive, send)
+        return await watch.serve(self._app, scope, receive, caller, partial(self._identify, token, headers))
 
     def _foreign(self, headers: Headers) -> Problem | None:
         host, origin = headers.get("host", ""), headers.get("origin")
@@ -79,19 +83,20 @@ class Access:
             return problem(403, f"Requests from the Origin {origin} are not allowed.")
         return None
 
-    async def _without_token(self, token: str) -> Problem | None:
-        return None if await self._credentials.is_token(token) else problem(401, _NO_TOKEN)
-
-    async def _without_session(self, method: str, headers: Headers) -> Problem | None:
-        if not (sessions := sessions_in(headers)):
+    async def _admit(self, token: str, method: str, headers: Headers) -> Caller | Problem:
+        if not token and not sessions_in(headers):
             return problem(401, _NO_TOKEN)
-        if not self._is_from_our_page(method, headers):
+        if not token and not self._is_from_our_page(method, headers):
             return problem(403, "Only deskhand's own page may use its cookie. Programs send the token.")
         try:
-            is_signed_in = await self._credentials.is_signed_in(sessions)
+            return await self._identify(token, headers) or problem(401, _NO_TOKEN if token else _SIGNED_OUT)
         except Unavailable:
             return problem(503, "The database is out of reach just now. Try again.")
-        return None if is_signed_in else problem(401, "You are signed out. `deskhand open` gives a new link.")
+
+    async def _identify(self, token: str, headers: Headers) -> Caller | None:
+        if token:
+            return await self._credentials.holder_of(token)
+        return await self._credentials.signed_in(sessions_in(headers))
 
     def _is_from_our_page(self, method: str, headers: Headers) -> bool:
         """SameSite is not enough: to a browser, every port of a host is the same site."""
@@ -105,15 +110,6 @@ class Access:
     def _own_origins(self, headers: Headers) -> tuple[str, str]:
         return f"http://{headers.get('host', '')}", f"{self._public.scheme}://{self._public.netloc}"
 
-    async def _until_out(self, headers: Headers, send: Send) -> None:
-        while True:
-            await asyncio.sleep(_RECHECK_S)
-            with suppress(Unavailable):
-                if not await self._credentials.is_signed_in(sessions_in(headers)):
-                    break
-        with suppress(OSError, RuntimeError):  # It has just closed by itself.
-            await send({"type": "websocket.close", "code": _SIGNED_OUT, "reason": "You are signed out."})
-
     def _answers_to(self, host: str) -> bool:
         """DNS rebinding needs a name, so any address is safe."""
         try:
@@ -121,6 +117,12 @@ class Access:
             return name in self._names or bool(ip_address(name))
         except ValueError:
             return False
+
+
+def caller_in(scope: Scope) -> Caller:
+    """On a route that is open to all, it has no role."""
+    caller: Caller = scope.get("user") or _NOBODY
+    return caller
 
 
 def _offered_token(scope: Scope, headers: Headers) -> str:
@@ -138,6 +140,11 @@ async def _with_safe_headers(send: Send, message: Any) -> None:
         names = {name.lower() for name, _ in own}
         message["headers"] = own + [each for each in _UNLESS_SET.items() if each[0] not in names]
     await send(message)
+
+
+async def _refuse(scope: Scope, send: Send, refusal: Problem) -> None:
+    fields = {"content-type": MEDIA_TYPE, "www-authenticate": "Bearer"}
+    await _respond(scope, send, Answer(refusal.status, fields, msgspec.json.encode(refusal)))
 
 
 async def _respond(scope: Scope, send: Send, answer: Answer) -> None:

@@ -6,11 +6,14 @@ from litestar import Litestar, Router
 from litestar.di import Provide
 from litestar.openapi import OpenAPIConfig, spec
 from litestar.openapi.plugins import JsonRenderPlugin
+from litestar.types import Scope
 
 from deskhand.api import computer_routes
+from deskhand.api.access import caller_in
 from deskhand.api.bodies import CheckedRequest
 from deskhand.api.credentials import Credentials
 from deskhand.api.file_routes import FileRoutes
+from deskhand.api.guard import Guard
 from deskhand.api.history_routes import HistoryRoutes
 from deskhand.api.live.passes import Passes
 from deskhand.api.live.routes import live_routes
@@ -22,14 +25,23 @@ from deskhand.api.ui.session_routes import SessionRoutes
 from deskhand.api.ui.setup_routes import SetupRoutes
 from deskhand.api.ui.sockets import SOCKETS
 from deskhand.api.usage_routes import show_usage
-from deskhand.events.team.rights import THE_OWNER
+from deskhand.bus.rights import RightsNews
 from deskhand.runtime.settings import Settings
 from deskhand.worker.tasks import Tasks
 
 
 def create_app(
-    tasks: Tasks, settings: Settings, passes: Passes, credentials: Credentials, *, document_ui: bool = False
+    tasks: Tasks,
+    settings: Settings,
+    passes: Passes,
+    credentials: Credentials,
+    news: RightsNews | None = None,
+    *,
+    document_ui: bool = False,
 ) -> Litestar:
+    def tasks_of_caller(scope: Scope) -> Tasks:
+        return tasks.acting_as(caller_in(scope).actor)
+
     ui = Router("/ui/api", route_handlers=[SessionRoutes, SetupRoutes], include_in_schema=document_ui)
     live = [live_routes("tasks"), live_routes("computers")]
     api = Router(
@@ -48,12 +60,14 @@ def create_app(
     app = Litestar(
         [healthz, readyz, api, ui, Router("/ui/live", route_handlers=SOCKETS)],
         dependencies={
-            "caller": Provide(lambda: THE_OWNER, sync_to_thread=False),
-            "tasks": Provide(lambda: tasks, sync_to_thread=False),
+            "caller": Provide(caller_in, sync_to_thread=False),
+            "tasks": Provide(tasks_of_caller, sync_to_thread=False),
             "settings": Provide(lambda: settings, sync_to_thread=False),
             "credentials": Provide(lambda: credentials, sync_to_thread=False),
+            "news": Provide(lambda: news, sync_to_thread=False),
             "passes": Provide(lambda: passes, sync_to_thread=False),
         },
+        guards=[Guard(tasks)],
         request_class=CheckedRequest,
         request_max_body_size=MAX_BODY_BYTES,
         exception_handlers={Exception: respond_with_problem},

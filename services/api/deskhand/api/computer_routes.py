@@ -14,12 +14,12 @@ from deskhand.api import bodies
 from deskhand.api.fleet_views import computer_views, view_machine, view_of
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, named_computer, new_cause, page_of
 from deskhand.api.problems import invalid
-from deskhand.api.team.lookup import open_workspace
+from deskhand.api.team.lookup import InWorkspace, open_workspace, reach_within
 from deskhand.bus import desks, stream
 from deskhand.events import desk
 from deskhand.events import fleet as events
 from deskhand.events.commands import Forbidden
-from deskhand.events.team.records import require_unused
+from deskhand.events.team.records import EVERY, require_unused
 from deskhand.events.team.rights import Caller
 from deskhand.events.values import Role
 from deskhand.events.views import ComputerView, InspectionView, MachineView, Page
@@ -45,6 +45,8 @@ class ComputerRoutes(Controller):
             raise invalid("name", "use letters, digits, spaces, dots and dashes, and not an id.")
         async with tasks.database.locked(records.USING, fleet.LOCK) as database:
             workspace = await open_workspace(database, caller, data.workspace, "admin")
+            if data.kind == "attached" or data.machine is not None:
+                caller.require("admin", EVERY)  # Machines and their own screens are no one workspace's.
             if await fleet.find(database, name):
                 raise Forbidden(f"There is already a computer named {name}. Choose another name.")
             created = events.ComputerCreated(name, data.kind, await _place(database, data), workspace.id)
@@ -53,9 +55,18 @@ class ComputerRoutes(Controller):
 
     @get(summary="List named computers, and throw-away ones that are in use")
     async def list_computers(
-        self, tasks: Tasks, limit: Limit = MAX_PAGE, cursor: Cursor = None
+        self,
+        tasks: Tasks,
+        caller: Caller,
+        workspace: InWorkspace = None,
+        limit: Limit = MAX_PAGE,
+        cursor: Cursor = None,
     ) -> Page[ComputerView]:
-        return page_of(await computer_views(tasks.database), limit, cursor)
+        reach, views = (
+            await reach_within(tasks.database, caller, workspace),
+            await computer_views(tasks.database),
+        )
+        return page_of([each for each in views if reach is None or each.workspace in reach], limit, cursor)
 
     @get("/{id:str}", summary="Get a computer")
     async def get_computer(self, tasks: Tasks, id: ComputerId) -> ComputerView:
@@ -71,13 +82,19 @@ class ComputerRoutes(Controller):
 
     @post("/{id:str}/takeover", status_code=200, summary="Start it for a person, or give them more time")
     async def take_over_computer(
-        self, tasks: Tasks, settings: Settings, id: ComputerId, data: bodies.Hold | None = None
+        self,
+        tasks: Tasks,
+        caller: Caller,
+        settings: Settings,
+        id: ComputerId,
+        data: bodies.Hold | None = None,
     ) -> ComputerView:
         until = datetime.now(UTC) + timedelta(seconds=settings.computer_hold_s)
         taken = events.ComputerTakenOver(until, data.hold if data else None)
-        async with tasks.database.locked(fleet.LOCK) as database:
+        async with tasks.database.locked(records.USING, fleet.LOCK) as database:
             computer = await named_computer(database, id)
             if taken.hold is None:
+                await open_workspace(database, caller, computer.workspace, "operator")
                 await _require_room(database, computer)
             computer = await _change(tasks, database, computer, taken)
         if taken.hold is None:
@@ -107,9 +124,10 @@ class MachineRoutes(Controller):
 
     @get(summary="List live machines")
     async def list_machines(
-        self, tasks: Tasks, limit: Limit = MAX_PAGE, cursor: Cursor = None
+        self, tasks: Tasks, caller: Caller, limit: Limit = MAX_PAGE, cursor: Cursor = None
     ) -> Page[MachineView]:
-        return page_of([view_machine(each) for each in await live_machines(tasks.database)], limit, cursor)
+        machines = await live_machines(tasks.database) if caller.may("viewer", EVERY) else []
+        return page_of([view_machine(each) for each in machines], limit, cursor)
 
     @post("/{id:str}/drain", status_code=200, summary="Let it finish what it has, and give it nothing new")
     async def drain_machine(self, tasks: Tasks, id: MachineId) -> MachineView:

@@ -16,6 +16,7 @@ from deskhand.api.messages import page_of_messages
 from deskhand.api.summaries import summaries_of
 from deskhand.bus import stream
 from deskhand.events.owed import is_over
+from deskhand.events.team.rights import Caller
 from deskhand.events.views import (
     CALL_EVENTS,
     EventView,
@@ -53,12 +54,13 @@ class HistoryRoutes(Controller):
     async def follow_events(
         self,
         tasks: Tasks,
+        caller: Caller,
         id: TaskId,
         last: Annotated[str | None, Parameter(header="Last-Event-ID", description="A version.")] = None,
     ) -> Stream:
         await existing(tasks, id)
         headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-        events = _server_sent(tasks, id, position(last, "Last-Event-ID"))
+        events = _server_sent(tasks, caller, id, position(last, "Last-Event-ID"))
         return Stream(events, media_type="text/event-stream", headers=headers)
 
     @get("/messages", summary="List the conversation, in Anthropic content blocks")
@@ -112,15 +114,18 @@ class HistoryRoutes(Controller):
         return Response(cast(dict[str, Any], body), media_type="application/json")  # Bytes go as they are.
 
 
-async def _server_sent(tasks: Tasks, task_id: str, version: int) -> AsyncGenerator[bytes]:
+async def _server_sent(tasks: Tasks, caller: Caller, task_id: str, version: int) -> AsyncGenerator[bytes]:
     # If the database goes, the stream ends, and the client comes back from its last version.
     with suppress(Unavailable):
         async with stream.watching(tasks.bus, task_id) as changed:
             while True:
                 changed.clear()
                 task = await tasks.load(task_id)
+                if not caller.may("viewer", task.workspace):
+                    return  # It has been moved.
                 while version < task.version:
-                    for recorded in await log.read(tasks.database, task_id, version, MAX_PAGE):
+                    count = min(task.version - version, MAX_PAGE)
+                    for recorded in await log.read(tasks.database, task_id, version, count):
                         version = recorded.version
                         yield b"id: %d\ndata: %b\n\n" % (version, msgspec.json.encode(view_event(recorded)))
                 if is_over(task):

@@ -1,15 +1,18 @@
 """Finding what a path or a query names."""
 
+import base64
 import re
 import uuid
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
+import msgspec
 from litestar.exceptions import NotFoundException
 from litestar.params import Parameter
 
 from deskhand.api.problems import invalid
 from deskhand.events.fleet import Named
 from deskhand.events.task import Task
+from deskhand.events.team.rights import Caller
 from deskhand.events.views import Page
 from deskhand.runtime.text import clean
 from deskhand.store import fleet
@@ -49,6 +52,14 @@ async def existing(tasks: Tasks, task_id: str, database: Database | None = None)
     return task
 
 
+async def seen_by(tasks: Tasks, caller: Caller, task_id: str) -> Task:
+    """For what follows a task, since that may be moved out of the caller's reach."""
+    task = await existing(tasks, task_id)
+    if not caller.may("viewer", task.workspace):
+        raise no_such_task(task_id)
+    return task
+
+
 def no_such_computer(name_or_id: str) -> NotFoundException:
     return NotFoundException(f"No computer is named {name_or_id}. GET /api/v1/computers lists them.")
 
@@ -65,6 +76,17 @@ def page_of(items: list[T], limit: int, cursor: str | None) -> Page[T]:
     start = position(cursor)
     end = start + min(limit, MAX_PAGE)
     return Page(items[start:end], str(end) if end < len(items) else None)
+
+
+def write_cursor(*place: object) -> str:
+    return base64.urlsafe_b64encode(msgspec.json.encode(place)).decode().rstrip("=")
+
+
+def read_cursor(cursor: str | None, shape: Any) -> Any:
+    try:
+        return msgspec.json.decode(base64.urlsafe_b64decode(cursor + "=="), type=shape) if cursor else None
+    except (ValueError, msgspec.DecodeError):
+        raise invalid("cursor", "it is not one that this server gave out.") from None
 
 
 def position(text: str | None, field: str = "cursor") -> int:

@@ -11,6 +11,7 @@ from deskhand.api.credentials import Credentials
 from deskhand.api.live.passes import Passes
 from deskhand.api.live.previews import Previews
 from deskhand.api.ui.page import WebPage
+from deskhand.bus.rights import RightsNews
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.kept import owner_token
 from deskhand.runtime.settings import Settings
@@ -31,13 +32,16 @@ async def serve(settings: Settings) -> None:
     token = owner_token(settings)
     passes = Passes(settings.preview_url or f"http://localhost:{preview_listener.getsockname()[1]}", token)
     async with open_tasks(settings, actor="owner", patient=False) as tasks, asyncio.TaskGroup() as group:
-        credentials = Credentials(tasks.database, token)
+        credentials, news = Credentials(tasks.database, token), RightsNews(tasks.bus)
+        await news.listen()
         # A port that is picked free changes at a restart, and an open page keeps its policy.
         is_fixed = settings.preview_url or settings.preview_port
         page = WebPage(passes.origins if is_fixed else "http://*.localhost:*")
-        app = Access(create_app(tasks, settings, passes, credentials), page, settings, credentials)
+        app = Access(
+            create_app(tasks, settings, passes, credentials, news), page, settings, credentials, news
+        )
         server = _Server(_configuration(app))
-        previews = await asyncio.start_server(Previews(tasks, passes).serve, sock=preview_listener)
+        previews = await asyncio.start_server(Previews(tasks, passes, news).serve, sock=preview_listener)
         group.create_task(keep_beating(tasks.database, "api"))
         serving = asyncio.create_task(server.serve([listener]))
         log.info("started", url=settings.server_url)

@@ -1,6 +1,5 @@
 """Creating, finding and steering tasks."""
 
-import base64
 import uuid
 from datetime import datetime
 from typing import Annotated
@@ -20,7 +19,9 @@ from deskhand.api.lookup import (
     existing,
     new_cause,
     no_such_task,
+    read_cursor,
     well_formed,
+    write_cursor,
 )
 from deskhand.api.problems import invalid
 from deskhand.api.saying import say_once
@@ -195,15 +196,9 @@ def _statuses(text: str | None) -> list[Status]:
 
 
 def _write_cursor(last: TaskView) -> str:
-    return base64.urlsafe_b64encode(msgspec.json.encode([last.created_at, last.id])).decode().rstrip("=")
+    return write_cursor(last.created_at, last.id)
 
 
 def _read_cursor(cursor: str | None) -> tuple[datetime, str] | None:
-    if not cursor:
-        return None
-    try:
-        place = tuple[Annotated[datetime, msgspec.Meta(tz=True)], uuid.UUID]
-        created_at, task_id = msgspec.json.decode(base64.urlsafe_b64decode(cursor + "=="), type=place)
-    except (ValueError, msgspec.DecodeError):
-        raise invalid("cursor", "it is not one that this server gave out.") from None
-    return created_at, str(task_id)
+    place = read_cursor(cursor, tuple[Annotated[datetime, msgspec.Meta(tz=True)], uuid.UUID])
+    return (place[0], str(place[1])) if place else None

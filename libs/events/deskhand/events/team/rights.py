@@ -29,6 +29,13 @@ class Caller(Struct, frozen=True):
             where = "all workspaces" if workspace == EVERY else "that workspace"
             raise Denied(f"It takes the role {level} in {where}. Ask an admin for it.")
 
+    def require_somewhere(self, level: Level) -> None:
+        if self.reach(level) == []:
+            raise Denied(f"It takes the role {level} in a workspace. Ask an admin for it.")
+
+    def covers(self, other: "Caller") -> bool:
+        return all(self.may(level, workspace) for workspace, level in other.roles.items())
+
     def reach(self, level: Level = "viewer") -> list[str] | None:
         """The workspaces in which it has that role. None is all of them."""
         return None if self.may(level, EVERY) else [each for each in self.roles if self.may(level, each)]

@@ -10,7 +10,9 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct
 
+from deskhand.api.credentials import NAMED_TOKEN
 from deskhand.api.live.watched import Watched
+from deskhand.events.values import OWNER
 from deskhand.runtime.errors import SetupError
 
 ENTRANCE = "/.deskhand/enter/"
@@ -20,6 +22,7 @@ class Pass(Struct, frozen=True, array_like=True):
     watched: Watched
     port: int
     expires: int  # Seconds since 1970.
+    actor: str = OWNER  # It works only while they could make it.
 
 
 class Passes:
@@ -53,7 +56,7 @@ class Passes:
         return pass_ if is_here and time.time() < pass_.expires else None
 
     def reveals_token(self, value: bytes) -> bool:
-        return self._token in value.split()
+        return self._token in value.split() or bool(NAMED_TOKEN.search(value.decode("latin-1")))
 
     def _sign(self, purpose: bytes, body: bytes) -> str:
         return hmac.new(self._token, b"preview %b %b" % (purpose, body), "sha256").hexdigest()[:32]

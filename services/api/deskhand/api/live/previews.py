@@ -7,14 +7,17 @@ from contextlib import suppress
 from functools import partial
 
 import h11
-from litestar.exceptions import HTTPException
+from litestar.exceptions import HTTPException, NotFoundException
 
 from deskhand.api.credentials import COOKIE_PREFIX
 from deskhand.api.live.exchange import Header, Peer, closing, exchange
 from deskhand.api.live.passes import ENTRANCE, Pass, Passes
-from deskhand.bus.tunnels import Broken, Declined, open_tunnel
+from deskhand.api.seats import Seat
+from deskhand.bus.rights import RightsNews
+from deskhand.bus.tunnels import Broken, Declined, open_tunnel, until_first_ends
 from deskhand.bus.views import Connection
 from deskhand.runtime.errors import Unavailable
+from deskhand.store.callers import caller_of
 from deskhand.worker.tasks import Tasks
 
 _COOKIE = "deskhand_preview"
@@ -24,11 +27,12 @@ _IN_A_FRAME = b"; SameSite=None; Secure; Partitioned"
 _OURS = (_COOKIE.encode(), COOKIE_PREFIX.encode())
 _PATIENCE_S = 30.0
 _NO_PASS = "This preview needs a link that has not expired. Ask the API for a new one."
+_WITHDRAWN = "What this link showed is gone, or whoever made the link may no longer show it."
 
 
 class Previews:
-    def __init__(self, tasks: Tasks, passes: Passes) -> None:
-        self._tasks, self._passes = tasks, passes
+    def __init__(self, tasks: Tasks, passes: Passes, news: RightsNews) -> None:
+        self._tasks, self._passes, self._news = tasks, passes, news
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
@@ -81,7 +85,8 @@ class Previews:
         return pass_
 
     async def _forward(self, visitor: Peer, request: h11.Request, pass_: Pass) -> None:
-        seat = await pass_.watched.seat_now(self._tasks)
+        mark = self._news.mark()
+        seat = await self._seat(pass_)
         headers = self._inwards(request, pass_.port)
         inner = h11.Request(method=request.method, target=request.target, headers=headers)
         async with (
@@ -89,7 +94,25 @@ class Previews:
             open_tunnel(self._tasks.bus, seat.machine, Connection(seat.computer, pass_.port)) as tunnel,
         ):
             is_framed = f"{_COOKIE}{_FRAMED}=" in _header(request, b"cookie")
-            await exchange(visitor, Peer.app(tunnel), inner, partial(self._outwards, pass_, is_framed))
+            await until_first_ends(
+                exchange(visitor, Peer.app(tunnel), inner, partial(self._outwards, pass_, is_framed)),
+                self._until_withdrawn(pass_, seat, mark),
+            )
+
+    async def _seat(self, pass_: Pass) -> Seat:
+        maker = await caller_of(self._tasks.database, pass_.actor)
+        with suppress(NotFoundException):
+            seat = await pass_.watched.seat_now(self._tasks, maker)
+            if maker.may("operator", seat.workspace):
+                return seat
+        raise HTTPException(_WITHDRAWN, status_code=404)
+
+    async def _until_withdrawn(self, pass_: Pass, seat: Seat, mark: asyncio.Event) -> None:
+        while True:
+            mark = await self._news.after(mark)
+            with suppress(Unavailable):
+                if not (await caller_of(self._tasks.database, pass_.actor)).may("operator", seat.workspace):
+                    return
 
     def _inwards(self, request: h11.Request, port: int) -> list[Header]:
         """As from a browser inside the sandbox, since dev servers refuse other hosts and origins."""

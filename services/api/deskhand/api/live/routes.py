@@ -9,11 +9,13 @@ from litestar.params import Parameter
 from litestar.response import Stream
 from msgspec import Struct
 
+from deskhand.api.guard import UNGUARDED
 from deskhand.api.live.passes import Pass, Passes
 from deskhand.api.live.screen import ScreenView
 from deskhand.api.live.terminal import printed_events
 from deskhand.api.live.watched import Watched
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, page_of
+from deskhand.events.team.rights import Caller
 from deskhand.events.views import Page
 from deskhand.worker.tasks import Tasks
 
@@ -35,9 +37,9 @@ class PreviewView(Struct, frozen=True):
 def live_routes(kind: Literal["tasks", "computers"]) -> Router:
     one = kind.removesuffix("s")
 
-    @websocket("/screen")
-    async def screen(socket: WebSocket[Any, Any, Any], tasks: Tasks, id: Id) -> None:
-        await ScreenView(tasks, Watched(kind, id), socket).serve()
+    @websocket("/screen", opt=UNGUARDED)
+    async def screen(socket: WebSocket[Any, Any, Any], tasks: Tasks, caller: Caller, id: Id) -> None:
+        await ScreenView(tasks, caller, Watched(kind, id), socket).serve()
 
     @get(
         "/terminal",
@@ -45,23 +47,27 @@ def live_routes(kind: Literal["tasks", "computers"]) -> Router:
         operation_id=f"follow_{one}_terminal",
         summary="Follow what its commands print",
     )
-    async def terminal(tasks: Tasks, id: Id, last: LastId = "") -> Stream:
-        await Watched(kind, id).seat(tasks)
+    async def terminal(tasks: Tasks, caller: Caller, id: Id, last: LastId = "") -> Stream:
+        await Watched(kind, id).seat(tasks, caller)
         headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-        events = printed_events(tasks, Watched(kind, id), last)
+        events = printed_events(tasks, caller, Watched(kind, id), last)
         return Stream(events, media_type="text/event-stream", headers=headers)
 
     @get("/ports", operation_id=f"list_{one}_ports", summary="List the ports that its programs listen on")
-    async def ports(tasks: Tasks, id: Id, limit: Limit = MAX_PAGE, cursor: Cursor = None) -> Page[PortView]:
-        return page_of([PortView(port) for port in await Watched(kind, id).ports(tasks)], limit, cursor)
+    async def ports(
+        tasks: Tasks, caller: Caller, id: Id, limit: Limit = MAX_PAGE, cursor: Cursor = None
+    ) -> Page[PortView]:
+        return page_of(
+            [PortView(port) for port in await Watched(kind, id).ports(tasks, caller)], limit, cursor
+        )
 
     @post("/ports/{port:int}/preview", operation_id=f"preview_{one}_port", summary="Make a link to a port")
     async def preview(
-        tasks: Tasks, passes: Passes, id: Id, port: Port, expires_in_s: Lifetime = 3600
+        tasks: Tasks, caller: Caller, passes: Passes, id: Id, port: Port, expires_in_s: Lifetime = 3600
     ) -> PreviewView:
-        seat = await Watched(kind, id).seat_now(tasks)
+        seat = await Watched(kind, id).seat_now(tasks, caller)
         watched = Watched(kind, id if kind == "tasks" else seat.computer)  # A name may pass to another.
-        pass_ = Pass(watched, port, int(time.time()) + expires_in_s)
+        pass_ = Pass(watched, port, int(time.time()) + expires_in_s, caller.actor)
         return PreviewView(passes.link(pass_), datetime.fromtimestamp(pass_.expires, UTC))
 
     return Router(f"/{kind}/{{id:str}}", route_handlers=[screen, terminal, ports, preview], tags=["Live"])

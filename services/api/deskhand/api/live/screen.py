@@ -14,6 +14,7 @@ from deskhand.bus import desks
 from deskhand.bus.tunnels import MESSAGE_BYTES, Broken, Declined, Tunnel, open_tunnel, until_first_ends
 from deskhand.bus.views import FromViewer, Screen
 from deskhand.events.desk import Look, Sight
+from deskhand.events.team.rights import Caller
 from deskhand.runtime.errors import Unavailable
 from deskhand.worker.tasks import Tasks
 
@@ -29,8 +30,10 @@ _INPUT_TYPES = (
 
 
 class ScreenView:
-    def __init__(self, tasks: Tasks, watched: Watched, socket: WebSocket[Any, Any, Any]) -> None:
-        self._tasks, self._watched, self._socket = tasks, watched, socket
+    def __init__(
+        self, tasks: Tasks, caller: Caller, watched: Watched, socket: WebSocket[Any, Any, Any]
+    ) -> None:
+        self._tasks, self._caller, self._watched, self._socket = tasks, caller, watched, socket
         self._joined: tuple[Seat, Tunnel] | None = None
         self._farewell = _COME_BACK, "The desktop has stopped or moved. Connect again."
 
@@ -60,7 +63,7 @@ class ScreenView:
 
     async def _join(self) -> bool:
         """False if there is no desktop yet. Otherwise it returns when the view is over."""
-        seat = await self._watched.seat(self._tasks)
+        seat = await self._watched.seat(self._tasks, self._caller)
         if seat is None:
             return await self._is_over()
         try:
@@ -74,15 +77,18 @@ class ScreenView:
         return self._joined is not None
 
     async def _is_over(self) -> bool:
-        if is_over := await self._watched.is_over(self._tasks):
+        if is_over := await self._watched.is_over(self._tasks, self._caller):
             self._farewell = _OVER, "The task has ended."
         return is_over
 
     async def _wake(self, seat: Seat) -> None:
         """A desktop that has crashed starts with the next command, and a person sends none."""
-        if seat.person_drives:
+        if self._drives(seat):
             with suppress(Unavailable, desks.Refused):
                 await desks.send(self._tasks.bus, seat.machine, Look(seat.computer), Sight)
+
+    def _drives(self, seat: Seat) -> bool:
+        return seat.person_drives and self._caller.may("operator", seat.workspace)
 
     async def _pass_pictures(self, tunnel: Tunnel) -> None:
         while data := await tunnel.receive():
@@ -98,7 +104,7 @@ class ScreenView:
 
     async def _renew_seat(self, known: Seat, tunnel: Tunnel) -> Seat | None:
         """None if it is no longer at this computer."""
-        seat = await self._watched.seat(self._tasks)
+        seat = await self._watched.seat(self._tasks, self._caller)
         if seat is None or (seat.machine, seat.computer) != (known.machine, known.computer):
             return None
         self._joined = seat, tunnel
@@ -111,7 +117,7 @@ class ScreenView:
                 seat, tunnel = self._joined
                 if not seat.person_drives and data[0] in _INPUT_TYPES:  # The viewer may have heard first.
                     seat = await self._renew_seat(seat, tunnel) or seat
-                epoch = seat.epoch if seat.person_drives else None
+                epoch = seat.epoch if self._drives(seat) else None
                 for start in range(0, len(data), _INPUT_BYTES):
                     part = FromViewer(data[start : start + _INPUT_BYTES], epoch)
                     await tunnel.send(msgspec.msgpack.encode(part))

@@ -12,6 +12,7 @@ from deskhand.api.live.watched import RECHECK_S, Watched
 from deskhand.api.seats import Seat
 from deskhand.bus.tunnels import Broken, Declined, open_tunnel
 from deskhand.bus.views import Printed, Printing
+from deskhand.events.team.rights import Caller
 from deskhand.runtime.errors import Unavailable
 from deskhand.worker.tasks import Tasks
 
@@ -19,22 +20,26 @@ _ROUND_S = 1.0
 _STILL_HERE = b": still here\n\n"
 
 
-async def printed_events(tasks: Tasks, watched: Watched, last_id: str) -> AsyncGenerator[bytes]:
+async def printed_events(
+    tasks: Tasks, caller: Caller, watched: Watched, last_id: str
+) -> AsyncGenerator[bytes]:
     # If the database goes, the stream ends, and the client comes back from its last id.
     with suppress(Unavailable, NotFoundException):
-        async with aclosing(printed(tasks, watched, last_id)) as pieces:
+        async with aclosing(printed(tasks, caller, watched, last_id)) as pieces:
             async for piece in pieces:
                 yield _event(piece) if piece else _STILL_HERE
         yield b"event: end\ndata: {}\n\n"
 
 
-async def printed(tasks: Tasks, watched: Watched, last_id: str) -> AsyncGenerator[Printed | None]:
+async def printed(
+    tasks: Tasks, caller: Caller, watched: Watched, last_id: str
+) -> AsyncGenerator[Printed | None]:
     """Waits for a desktop, and goes on with the next one, until the task is over. None is a quiet moment."""
     while True:
-        is_over, seat = await watched.is_over(tasks), await watched.seat(tasks)
+        is_over, seat = await watched.is_over(tasks, caller), await watched.seat(tasks, caller)
         yield None
         if seat:
-            async with aclosing(_pieces(tasks, watched, seat, last_id)) as pieces:
+            async with aclosing(_pieces(tasks, caller, watched, seat, last_id)) as pieces:
                 async for piece in pieces:
                     last_id = piece.id if piece else last_id
                     yield piece
@@ -43,7 +48,9 @@ async def printed(tasks: Tasks, watched: Watched, last_id: str) -> AsyncGenerato
         await asyncio.sleep(RECHECK_S)
 
 
-async def _pieces(tasks: Tasks, watched: Watched, seat: Seat, last_id: str) -> AsyncGenerator[Printed | None]:
+async def _pieces(
+    tasks: Tasks, caller: Caller, watched: Watched, seat: Seat, last_id: str
+) -> AsyncGenerator[Printed | None]:
     """Ends with the desktop, or with the task, since a finished app keeps its desktop."""
     with suppress(Broken, Declined):
         async with open_tunnel(tasks.bus, seat.machine, Printing(seat.computer, last_id)) as tunnel:
@@ -55,7 +62,7 @@ async def _pieces(tasks: Tasks, watched: Watched, seat: Seat, last_id: str) -> A
                     if not (message := await tunnel.receive()):
                         return
                     yield msgspec.msgpack.decode(message, type=Printed)
-                if await watched.is_over(tasks):
+                if await watched.is_over(tasks, caller):
                     return
                 yield None
 

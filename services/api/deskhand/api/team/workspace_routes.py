@@ -18,7 +18,7 @@ from deskhand.events.team.views import WorkspaceView
 from deskhand.events.team.workspaces import MAX_CONTEXT_CHARS, WORKSPACES, Workspace, WorkspaceEvent
 from deskhand.events.values import DEFAULT, Role
 from deskhand.events.views import Page
-from deskhand.store import records, users, workloads
+from deskhand.store import callers, records, users, workloads
 from deskhand.worker.tasks import Tasks
 
 Context = Annotated[str, Meta(max_length=MAX_CONTEXT_CHARS)]
@@ -121,6 +121,8 @@ async def _change(tasks: Tasks, caller: Caller, name_or_id: str, event: Workspac
             caller.actor,
             new_cause(),
         )
+        if workspace.deleted:
+            await callers.drop_roles_in(database, workspace.id, caller.actor, new_cause())
     return _view(workspace, await workloads.quota_use(tasks.database))
 
 

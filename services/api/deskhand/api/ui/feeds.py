@@ -10,6 +10,7 @@ from litestar.exceptions import NotFoundException
 from deskhand.api.holds import with_holds
 from deskhand.api.lookup import no_such_task, well_formed
 from deskhand.bus import stream, words
+from deskhand.events.team.rights import Caller
 from deskhand.events.views import view_event
 from deskhand.store import listing, log
 from deskhand.worker.tasks import Tasks
@@ -21,7 +22,7 @@ _BATCH_EVENTS, _RECHECKED_TASKS = 2000, 500
 _GATHER_S = 0.05  # A busy fleet changes its tasks more often than a list can show.
 
 
-async def one_task(tasks: Tasks, task_id: str, after: int) -> AsyncGenerator[Message]:
+async def one_task(tasks: Tasks, caller: Caller, task_id: str, after: int) -> AsyncGenerator[Message]:
     with suppress(NotFoundException):
         async with (
             stream.watching(tasks.bus, well_formed(task_id)) as changed,
@@ -32,7 +33,8 @@ async def one_task(tasks: Tasks, task_id: str, after: int) -> AsyncGenerator[Mes
                 if changed.is_set() or time.monotonic() >= recheck_at:
                     changed.clear()
                     recheck_at = time.monotonic() + _RECHECK_S
-                    if (task := await listing.find_task(tasks.database, task_id)) is None:
+                    task = await listing.find_task(tasks.database, task_id)
+                    if task is None or not caller.may("viewer", task.workspace):
                         raise no_such_task(task_id)
                     [task] = await with_holds(tasks.database, [task])
                     while is_first or after < task.version:
@@ -46,10 +48,11 @@ async def one_task(tasks: Tasks, task_id: str, after: int) -> AsyncGenerator[Mes
     yield {"type": "gone"}
 
 
-async def all_tasks(tasks: Tasks) -> AsyncGenerator[Message]:
+async def all_tasks(tasks: Tasks, caller: Caller) -> AsyncGenerator[Message]:
     async with stream.watching_all(tasks.bus) as (changed, stirred):
         checked = await listing.current_versions(tasks.database, _RECHECKED_TASKS)
         sent: dict[str, int] = {}
+        unseen: set[str] = set()
         yield {"type": "ready"}
         while True:
             recheck_at = time.monotonic() + _RECHECK_S
@@ -58,17 +61,27 @@ async def all_tasks(tasks: Tasks) -> AsyncGenerator[Message]:
                 ids = [*stirred]
                 stirred.clear()
                 for id_, task in (await listing.find_tasks(tasks.database, ids)).items():
-                    if task is None:
-                        yield {"type": "deleted", "id": id_}
+                    if task is None or not caller.may("viewer", task.workspace):
+                        if id_ not in unseen and await _may_have_seen(tasks, caller, id_):
+                            yield {"type": "deleted", "id": id_}
+                        unseen.add(id_)
                     elif sent.get(id_) != task.version:
+                        unseen.discard(id_)
                         sent[id_] = task.version
                         yield {"type": "task", "task": task}
                 await asyncio.sleep(_GATHER_S)
             current = await listing.current_versions(tasks.database, _RECHECKED_TASKS)
             stirred |= {id_ for id_, _ in checked.items() ^ current.items()}
             checked, sent = current, {id_: version for id_, version in sent.items() if id_ in current}
+            unseen &= current.keys() | stirred
             if stirred:
                 changed.set()
+
+
+async def _may_have_seen(tasks: Tasks, caller: Caller, task_id: str) -> bool:
+    """To a list, a task that is moved out of reach is as good as deleted."""
+    reach = caller.reach()
+    return reach is None or await listing.was_ever_in(tasks.database, task_id, reach)
 
 
 async def _until_any(deadline: float, *events: asyncio.Event) -> bool:

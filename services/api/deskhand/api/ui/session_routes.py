@@ -14,7 +14,10 @@ from deskhand.api.credentials import (
     Credentials,
     sessions_in,
 )
+from deskhand.api.guard import UNGUARDED
 from deskhand.api.problems import invalid
+from deskhand.bus.rights import RightsNews
+from deskhand.events.team.rights import Caller
 
 Secret = Annotated[str, Meta(max_length=2000)]
 
@@ -30,6 +33,8 @@ class CodeView(Struct, frozen=True):
 
 
 class SessionRoutes(Controller):
+    opt = UNGUARDED
+
     @get("/session", status_code=204)
     async def check_session(self) -> None:
         """Whoever is not signed in has been refused before this."""
@@ -38,30 +43,37 @@ class SessionRoutes(Controller):
     async def sign_in(
         self, request: Request[Any, Any, Any], credentials: Credentials, data: SignIn
     ) -> Response[None]:
-        await _require_right(credentials, data)
-        cookie = _cookie(request, await credentials.new_session(), SESSION_LIFETIME_S)
+        session = await credentials.new_session(await _proven(credentials, data))
+        cookie = _cookie(request, session, SESSION_LIFETIME_S)
         return Response(None, cookies=[cookie])
 
     @delete("/session")
-    async def sign_out(self, request: Request[Any, Any, Any], credentials: Credentials) -> Response[None]:
+    async def sign_out(
+        self, request: Request[Any, Any, Any], credentials: Credentials, news: RightsNews
+    ) -> Response[None]:
         await credentials.sign_out(sessions_in(request.headers))
+        await news.tell()
         return Response(None, cookies=[_cookie(request, "", 0)])
 
     @post("/codes")
-    async def create_code(self, request: Request[Any, Any, Any], credentials: Credentials) -> CodeView:
+    async def create_code(
+        self, request: Request[Any, Any, Any], credentials: Credentials, caller: Caller
+    ) -> CodeView:
         if sessions_in(request.headers):  # Else a session could outlive its own end.
-            raise PermissionDeniedException("Only the token makes sign-in links. Run `deskhand open`.")
-        return CodeView(await credentials.new_code(), CODE_LIFETIME_S)
+            raise PermissionDeniedException("Only a token makes sign-in links. Run `deskhand open`.")
+        return CodeView(await credentials.new_code(caller), CODE_LIFETIME_S)
 
 
-async def _require_right(credentials: Credentials, offer: SignIn) -> None:
+async def _proven(credentials: Credentials, offer: SignIn) -> Caller:
     if offer.code is not None:
-        if not await credentials.redeem(offer.code.strip()):
-            raise NotAuthorizedException("This link has been used or has expired.")
-    elif offer.token is None:
+        if caller := await credentials.redeem(offer.code.strip()):
+            return caller
+        raise NotAuthorizedException("This link has been used or has expired.")
+    if offer.token is None:
         raise invalid("body", "give `code` or `token`.")
-    elif not await credentials.is_token(offer.token.strip()):
-        raise NotAuthorizedException("That is not the token. Copy it again, whole.")
+    if caller := await credentials.holder_of(offer.token.strip()):
+        return caller
+    raise NotAuthorizedException("That is not the token. Copy it again, whole, or ask if it was revoked.")
 
 
 def _cookie(request: Request[Any, Any, Any], value: str, lifetime_s: int) -> Cookie:

@@ -11,6 +11,8 @@ from deskhand.api.ui import model_choice
 from deskhand.api.ui.model_choice import Choice
 from deskhand.api.ui.saving import why_not_saved
 from deskhand.events.commands import Forbidden
+from deskhand.events.team.records import EVERY
+from deskhand.events.team.rights import Caller
 from deskhand.events.values import MODEL_ROLES, Budget, Role
 from deskhand.llm.keys import key_of, key_problem
 from deskhand.llm.model_table import load_table
@@ -22,6 +24,9 @@ from deskhand.runtime.text import clean, shorten
 from deskhand.worker.tasks import Tasks
 
 Entered = Annotated[str, Meta(max_length=2000)]
+
+_NOT_READY = "No model is set up yet. Ask an admin of all workspaces to choose one."
+_NOT_YOURS = "Only an admin of all workspaces can choose the model."
 
 
 class SetupView(Struct, frozen=True):
@@ -65,7 +70,7 @@ class SetupRoutes(Controller):
     path = "/setup"
 
     @get()
-    async def show_setup(self, tasks: Tasks, settings: Settings) -> SetupView:
+    async def show_setup(self, tasks: Tasks, caller: Caller, settings: Settings) -> SetupView:
         budget = Budget(settings.budget_usd, settings.budget_turns, settings.budget_seconds)
         try:
             settings = load_settings()  # Afresh, as for a model call.
@@ -74,6 +79,10 @@ class SetupRoutes(Controller):
             problem, listed = str(error), []
         models = {str(role): model_for(role, settings) for role in MODEL_ROLES}
         usable = [name for name in dict.fromkeys([*models.values(), *listed]) if _has_key(name, settings)]
+        if not caller.may("admin", EVERY):  # The reasons name the server's files and addresses.
+            return SetupView(
+                problem is None, problem and _NOT_READY, models, usable, budget, False, _NOT_YOURS
+            )
         why_not = await why_not_saved(tasks.database, ["ANTHROPIC_API_KEY", "DESKHAND_MODEL"])
         return SetupView(problem is None, problem, models, usable, budget, why_not is None, why_not)
 

@@ -11,10 +11,12 @@ from litestar.exceptions import NotFoundException, WebSocketDisconnect
 from litestar.handlers import WebsocketRouteHandler
 from litestar.params import Parameter
 
+from deskhand.api.guard import UNGUARDED
 from deskhand.api.live.terminal import printed
 from deskhand.api.live.watched import Watched
 from deskhand.api.ui.feeds import Message, all_tasks, one_task
 from deskhand.bus.tunnels import until_first_ends
+from deskhand.events.team.rights import Caller
 from deskhand.runtime.errors import Unavailable
 from deskhand.worker.tasks import Tasks
 
@@ -22,30 +24,32 @@ _PING_S = 3.0
 _DONE, _COME_BACK = 1000, 1013
 
 
-@websocket("/tasks")
-async def follow_tasks(socket: WebSocket[Any, Any, Any], tasks: Tasks) -> None:
-    await _serve(socket, all_tasks(tasks))
+@websocket("/tasks", opt=UNGUARDED)
+async def follow_tasks(socket: WebSocket[Any, Any, Any], tasks: Tasks, caller: Caller) -> None:
+    await _serve(socket, all_tasks(tasks, caller))
 
 
-@websocket("/tasks/{id:str}")
+@websocket("/tasks/{id:str}", opt=UNGUARDED)
 async def follow_task(
     socket: WebSocket[Any, Any, Any],
     tasks: Tasks,
+    caller: Caller,
     id: str,
     after: Annotated[int, Parameter(ge=0, lt=2**31)] = 0,
 ) -> None:
-    await _serve(socket, one_task(tasks, id, after))
+    await _serve(socket, one_task(tasks, caller, id, after))
 
 
 def _terminal(kind: Literal["tasks", "computers"]) -> WebsocketRouteHandler:
-    @websocket(f"/{kind}/{{id:str}}/terminal")
+    @websocket(f"/{kind}/{{id:str}}/terminal", opt=UNGUARDED)
     async def follow_terminal(
         socket: WebSocket[Any, Any, Any],
         tasks: Tasks,
+        caller: Caller,
         id: str,
         after: Annotated[str, Parameter(max_length=40)] = "",
     ) -> None:
-        await _serve(socket, _printing(tasks, Watched(kind, id), after))
+        await _serve(socket, _printing(tasks, caller, Watched(kind, id), after))
 
     return follow_terminal
 
@@ -53,10 +57,10 @@ def _terminal(kind: Literal["tasks", "computers"]) -> WebsocketRouteHandler:
 SOCKETS = [follow_tasks, follow_task, _terminal("tasks"), _terminal("computers")]
 
 
-async def _printing(tasks: Tasks, watched: Watched, after: str) -> AsyncGenerator[Message]:
+async def _printing(tasks: Tasks, caller: Caller, watched: Watched, after: str) -> AsyncGenerator[Message]:
     yield {"type": "ping"}
     with suppress(NotFoundException):
-        async with aclosing(printed(tasks, watched, after)) as pieces:
+        async with aclosing(printed(tasks, caller, watched, after)) as pieces:
             async for piece in pieces:
                 if piece:
                     yield {"type": "printed", "id": piece.id, "stream": piece.stream, "text": piece.text}
