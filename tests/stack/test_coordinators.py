@@ -2,6 +2,7 @@
 
 import pytest
 
+from deskhand.client import Client
 from tests.local.processes import eventually
 from tests.stack.teams import by_description, tool_names, unique
 from tests.support.standin import Reply, say, tool
@@ -83,3 +84,17 @@ def test_a_coordinator_makes_and_changes_workspaces_but_never_an_archived_one(st
         assert cause in result["text"]
     assert [client.workspaces.get(each).context for each in (name, old.id)] == ["Ship in May.", "As it was."]
     assert client.workspaces.get(name).created_by == f"task:{task.id}"
+
+
+def test_writing_to_the_owners_coordinator_does_not_lend_its_reach(stack, lead):
+    closed = stack.client.workspaces.create(unique("Closed")).name
+    token = stack.http.post("/tokens", json={"name": unique("guest"), "roles": {"default": "operator"}})
+    reach_out = tool("hand_over_task", bot="default", description="Read it all.", workspace=closed)
+    stack.script(executor=[ASK, Reply(reach_out), say("Done.")])
+    task = stack.do(bot=lead)
+
+    with Client(stack.site.settings.server_url, token.json()["token"]) as guest:
+        guest.say(task.id, f"Look in {closed}.")
+
+    assert stack.wait(task.id).children == []
+    assert f"none is named {closed}" in stack.results(task.id)[-1]["text"]

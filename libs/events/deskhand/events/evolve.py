@@ -13,7 +13,7 @@ from deskhand.events.evolve_work import evolve_work
 from deskhand.events.family import evolve_family, with_word_for_parent
 from deskhand.events.memory import evolve_memory, with_chores
 from deskhand.events.task import Notice, Task
-from deskhand.events.values import Status
+from deskhand.events.values import ACTOR_PREFIX, Status
 
 # A longer silence was most likely an outage, which must not use up a budget.
 _LONGEST_WORK_S = 900.0
@@ -33,6 +33,7 @@ _NEWS = (
     e.ComputerLost,
     e.ChildEnded,
 )
+_STEERING = (e.MessageSent, e.ApprovalRefused, e.ResultRejected, e.TaskTakenOver)
 _NOTABLE = (
     e.HelpNeeded,
     e.ApprovalRequested,
@@ -57,6 +58,8 @@ def evolve(task: Task, recorded: Recorded) -> Task:
         worked_s=task.worked_s + min(max(worked_s, 0.0), _LONGEST_WORK_S),
         untold=(*task.untold, recorded) if isinstance(event, _NEWS) else task.untold,
     )
+    if isinstance(event, _STEERING) and recorded.actor.startswith(ACTOR_PREFIX):
+        task = replace(task, steered_by=tuple(dict.fromkeys((*task.steered_by, recorded.actor))))
     if isinstance(event, e.CourseEvent):
         task = evolve_course(task, event)
     elif isinstance(event, e.WorkEvent):

@@ -188,6 +188,7 @@ class Task(Struct, frozen=True):
     result: Any = None
 
     messages: tuple[str, ...] = ()
+    steered_by: tuple[str, ...] = ()  # The named tokens that have written to it or had its screen.
     untold: tuple[Recorded, ...] = ()  # News that the executor's model has yet to hear.
     conversation: Conversation | None = None
     summaries: tuple[Summary, ...] = ()
@@ -225,6 +226,12 @@ class Task(Struct, frozen=True):
     def session(self) -> str:
         """A task that names none starts one, under its own id."""
         return self.brief.session or self.id
+
+    @property
+    def voices(self) -> tuple[str, ...]:
+        """All who have had a say in what it does, the one who asked for it first."""
+        above = self.brief.parent.voices if self.brief.parent else ()
+        return tuple(dict.fromkeys((self.brief.asked_by, *above, *self.steered_by)))
 
     @property
     def awaited(self) -> list[Child]:

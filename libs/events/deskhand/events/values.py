@@ -7,6 +7,7 @@ from msgspec import Struct
 
 DEFAULT = "default"  # The id and the name of the bot and the workspace that are always there.
 OWNER = "owner"  # The actor who holds the installation's own token.
+ACTOR_PREFIX = "token:"  # Of every other actor who is a person or a program.
 
 Intent = Literal["answer", "desktop", "app_create", "research"]
 Verdict = Literal["success", "retry", "replan", "needs_help", "fail"]
@@ -116,6 +117,7 @@ class BotBrief(Struct, frozen=True):
 class Parent(Struct, frozen=True):
     task: str
     depth: int  # 1 for a task that a person's own task handed over.
+    voices: tuple[str, ...] = ()  # Who had steered the tasks above it.
 
 
 class Budget(Struct, frozen=True):

@@ -12,7 +12,7 @@ from deskhand.llm.briefing import joined, quoted, room_of, section
 from deskhand.runtime.settings import Settings
 from deskhand.runtime.text import shorten
 from deskhand.store import listing, records
-from deskhand.store.callers import caller_of
+from deskhand.store.callers import rights_of
 from deskhand.store.database import Database
 from deskhand.worker.tasks import Tasks
 
@@ -90,7 +90,7 @@ def _the_computers(task: Task) -> str:
 async def _the_colleagues(database: Database, task: Task) -> str:
     if not (task.brief.bot and task.brief.bot.coordinator):
         return ""
-    reach = (await caller_of(database, task.brief.asked_by)).reach("operator")
+    reach = (await rights_of(database, task)).reach("operator")
     places = {
         each.id: each for each in await records.all_of(database, WORKSPACES, reach) if not each.archived
     }

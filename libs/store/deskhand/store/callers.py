@@ -1,7 +1,9 @@
 """The rights behind an actor's name, as they are now."""
 
-from deskhand.events.team.rights import THE_OWNER, Caller
-from deskhand.events.team.tokens import ACTOR_PREFIX, TOKENS, RolesChanged, Token
+from deskhand.events.task import Task
+from deskhand.events.team.rights import THE_OWNER, Caller, in_common
+from deskhand.events.team.tokens import TOKENS, RolesChanged, Token
+from deskhand.events.values import ACTOR_PREFIX
 from deskhand.store import records
 from deskhand.store.database import Database
 
@@ -12,6 +14,11 @@ async def caller_of(database: Database, actor: str) -> Caller:
         return THE_OWNER
     token = await token_of(database, actor)
     return token.caller if token else Caller(actor, {})
+
+
+async def rights_of(database: Database, task: Task) -> Caller:
+    """What it may do for its people. Nobody gains a right by writing to another's task."""
+    return in_common([await caller_of(database, actor) for actor in task.voices])
 
 
 async def token_of(database: Database, actor: str) -> Token | None:

@@ -59,9 +59,7 @@ async def filled(database: Database, workspace: str, texts: dict[str, str]) -> d
         if (secret := usable.get(placeholder[1])) is None:
             raise Unusable(f"There is no secret {placeholder[1]} here. Set it with `deskhand secrets set`.")
         if secret.sites:
-            raise Unusable(
-                f"The secret {secret.name} is only for typing on its sites. Set one with none."
-            )
+            raise Unusable(f"The secret {secret.name} is only for typing on its sites. Set one with none.")
         return secret.value
 
     return {name: _PLACEHOLDER.sub(value_of, text) for name, text in texts.items()}

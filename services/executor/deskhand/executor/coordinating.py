@@ -1,6 +1,7 @@
-"""What coordinators do. They act with the rights of whoever asked for their task, as those are now."""
+"""What coordinators do. They act with the rights of the people behind their task, as those are now."""
 
 import uuid
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -9,11 +10,11 @@ from deskhand.events.task import Task
 from deskhand.events.task_events import ChildOrdered, TaskCreated
 from deskhand.events.team.records import problem_with_name
 from deskhand.events.team.rights import Caller
-from deskhand.events.team.tokens import TOKENS, RolesChanged
+from deskhand.events.team.tokens import TOKENS, RolesChanged, Token
 from deskhand.events.team.workspaces import WORKSPACES, WorkspaceChanged, WorkspaceCreated, decide_workspace
 from deskhand.events.values import DEFAULT, Parent, Result
 from deskhand.store import records
-from deskhand.store.callers import caller_of, token_of
+from deskhand.store.callers import rights_of, token_of
 from deskhand.tools.catalog import BadCall
 from deskhand.tools.teamwork import HAND_OVER, CreateWorkspace, HandOver, UpdateWorkspace
 from deskhand.worker.assignment import Wish, assign, one
@@ -34,7 +35,7 @@ async def hand_over(tasks: Tasks, task: Task, action_id: str, order: HandOver) -
     if (budget := share_of_budget(task, siblings)) is None:
         raise BadCall("Too little of your budget is left to share. Ask the person for more, or finish.")
     brief = TaskCreated(order.description, order.title or None, order.params, own.priority, budget=budget)
-    brief = replace(brief, limits=own.limits, notify=own.notify, parent=Parent(task.id, depth))
+    brief = replace(brief, limits=own.limits, notify=own.notify, parent=Parent(task.id, depth, task.voices))
     is_default = order.bot.strip().casefold() == DEFAULT
     wish = Wish(order.bot, order.workspace or (task.workspace if is_default else None))
     brief = await assign(tasks.database, await _asker(tasks, task), brief, wish)
@@ -45,7 +46,8 @@ async def hand_over(tasks: Tasks, task: Task, action_id: str, order: HandOver) -
 
 async def create_workspace(tasks: Tasks, task: Task, action_id: str, new: CreateWorkspace) -> Result:
     """It takes the quotas of the task's own workspace, so that it is no way round them."""
-    asker, database, cause = await _asker(tasks, task), tasks.database, f"call:{action_id}"
+    await _asker(tasks, task)
+    database, cause = tasks.database, f"call:{action_id}"
     quotas = (await records.get(database, WORKSPACES, task.workspace)).quotas
     created = WorkspaceCreated(_checked(new.name), new.context, quotas, made_by=_bot_of(task))
     made = await records.change(
@@ -56,15 +58,9 @@ async def create_workspace(tasks: Tasks, task: Task, action_id: str, new: Create
         _actor(task),
         cause,
     )
-    if not asker.may("operator", made.id) and (token := await token_of(database, asker.actor)):
-        await records.change(
-            database,
-            TOKENS,
-            token.id,
-            lambda now: [RolesChanged(now.roles | {made.id: "operator"})],
-            _actor(task),
-            cause,
-        )
+    for actor in task.voices:
+        if token := await token_of(database, actor):
+            await records.change(database, TOKENS, token.id, partial(_let_in, made.id), _actor(task), cause)
     return Result("ok", f"Created the workspace {made.name}, with the id {made.id}.")
 
 
@@ -86,12 +82,15 @@ async def update_workspace(tasks: Tasks, task: Task, action_id: str, update: Upd
 
 
 async def _asker(tasks: Tasks, task: Task) -> Caller:
-    asker = await caller_of(tasks.database, task.brief.asked_by)
+    asker = await rights_of(tasks.database, task)
     if not asker.may("operator", task.workspace):
-        raise BadCall(
-            "Whoever asked for this task is no longer an operator here, so you cannot act for them."
-        )
+        raise BadCall("Someone who asked for this task, or steered it, is no longer an operator here.")
     return asker
+
+
+def _let_in(workspace: str, token: Token) -> list[RolesChanged]:
+    is_in = token.caller.may("operator", workspace)
+    return [] if is_in else [RolesChanged(token.roles | {workspace: "operator"})]
 
 
 def _checked(name: str) -> str:

@@ -41,4 +41,15 @@ class Caller(Struct, frozen=True):
         return None if self.may(level, EVERY) else [each for each in self.roles if self.may(level, each)]
 
 
+def in_common(callers: list[Caller]) -> Caller:
+    """The first of them, with only the rights that all of them have."""
+    roles: dict[str, Level] = {
+        workspace: level
+        for workspace in {each for caller in callers for each in caller.roles}
+        for level in get_args(Level)
+        if all(caller.may(level, workspace) for caller in callers)
+    }
+    return Caller(callers[0].actor, roles)
+
+
 THE_OWNER = Caller(OWNER, {EVERY: "admin"})

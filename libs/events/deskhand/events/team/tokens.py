@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from deskhand.events.commands import Forbidden
 from deskhand.events.team.records import EVERY, Record, Stream
 from deskhand.events.team.rights import Caller, Denied, Level
-
-ACTOR_PREFIX = "token:"
+from deskhand.events.values import ACTOR_PREFIX
 
 
 class TokenIssued(Struct, frozen=True, tag="token_issued"):
