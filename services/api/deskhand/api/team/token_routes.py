@@ -21,9 +21,9 @@ from deskhand.events.team import tokens
 from deskhand.events.team.access_views import InvitationView, IssuedTokenView, MeView, TokenView
 from deskhand.events.team.records import EVERY
 from deskhand.events.team.rights import Caller, Level
-from deskhand.events.team.tokens import ACTOR_PREFIX, TOKENS, Token, TokenIssued
+from deskhand.events.team.tokens import TOKENS, Token, TokenIssued
 from deskhand.events.team.workspaces import WORKSPACES
-from deskhand.events.values import OWNER
+from deskhand.events.values import ACTOR_PREFIX, OWNER
 from deskhand.events.views import Page
 from deskhand.runtime.settings import Settings
 from deskhand.store import records
