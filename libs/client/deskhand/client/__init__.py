@@ -3,6 +3,7 @@
 from deskhand.client.client import Client
 from deskhand.client.errors import ApiError, DeskhandError, Unreachable
 from deskhand.client.live import Printed
+from deskhand.events.team.access_views import ChangeView, InvitationView, IssuedTokenView, MeView, TokenView
 from deskhand.events.team.notebooks import Lesson
 from deskhand.events.team.quotas import Quotas, QuotaUse
 from deskhand.events.team.views import BotView, SessionView, Workload, WorkspaceView
@@ -29,6 +30,7 @@ __all__ = [
     "ApprovalView",
     "BotView",
     "Budget",
+    "ChangeView",
     "ChildView",
     "Client",
     "ComputerView",
@@ -37,8 +39,11 @@ __all__ = [
     "EventView",
     "FileView",
     "InspectionView",
+    "InvitationView",
+    "IssuedTokenView",
     "Lesson",
     "MachineView",
+    "MeView",
     "MessageView",
     "ModelCallView",
     "Printed",
@@ -53,6 +58,7 @@ __all__ = [
     "StepView",
     "SummaryView",
     "TaskView",
+    "TokenView",
     "Unreachable",
     "Usage",
     "UsageView",

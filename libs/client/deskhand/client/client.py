@@ -13,8 +13,10 @@ from deskhand.client.bots import Bots
 from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
 from deskhand.client.live import Live
+from deskhand.client.tokens import Tokens
 from deskhand.client.transport import Transport, is_passing, path_of
 from deskhand.client.workspaces import Sessions, Workspaces
+from deskhand.events.team.access_views import MeView
 from deskhand.events.usage_views import UsageView
 from deskhand.events.views import (
     EventView,
@@ -47,6 +49,7 @@ class Client:
         self.computers = Computers(self._api)
         self.bots, self.workspaces = Bots(self._api), Workspaces(self._api)
         self.sessions = Sessions(self._api)
+        self.tokens = Tokens(self._api)
         self.live = Live(self._api)
 
     def close(self) -> None:
@@ -220,7 +223,7 @@ class Client:
             return response.read()
 
     def sign_in_link(self, task_id: str | None = None) -> str:
-        """It signs one browser in to the web page as the owner, within 15 minutes."""
+        """It signs one browser in to the web page as you, within 15 minutes."""
         code = self._api.post(f"{self._api.url}/ui/api/codes", dict[str, Any], {})["code"]
         return (
             f"{self._api.url}/ui/sign-in#{urlencode({'code': code} | ({'task': task_id} if task_id else {}))}"
@@ -232,6 +235,9 @@ class Client:
         return self._api.persist(
             lambda: self._api.post(path_of("tasks", task_id, "again"), TaskView, {}, key)
         )
+
+    def me(self) -> MeView:
+        return self._api.get("/me", MeView)
 
     def services(self) -> Iterator[ServiceView]:
         return self._api.items("/services", ServiceView)

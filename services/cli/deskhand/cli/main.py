@@ -16,6 +16,7 @@ _MODULES = {
     "workspaces": "workspaces",
     "lessons": "memory",
     "sessions": "memory",
+    "tokens": "tokens",
     "replay": "replay",
     "usage": "usage",
     "prompts": "prompts",

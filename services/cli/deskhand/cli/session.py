@@ -75,7 +75,7 @@ def client_of(settings: Settings) -> Iterator[Client]:
             yield client
     except DeskhandError as error:
         is_token = isinstance(error, ApiError) and error.status == 401
-        fix = "The server refuses this token. Set DESKHAND_TOKEN to its own."
+        fix = "The server refuses this token. Set DESKHAND_TOKEN to its own, or to one that is not revoked."
         raise SetupError(fix if is_token else printable(str(error))) from None
 
 

@@ -54,7 +54,7 @@ export function SignIn() {
         {byToken.isIdle && <Problem error={link.error} />}
         <p>
           Run this where deskhand is installed, from <code>.venv/bin</code> in a clone. It gives you a link
-          that signs you in once.
+          that signs you in once. If you were invited, ask an admin for a fresh link.
         </p>
         <pre>deskhand open</pre>
         <p className={styles.or}>or</p>
@@ -63,8 +63,9 @@ export function SignIn() {
             label="Token"
             hint={
               <>
-                It is <code>DESKHAND_TOKEN</code>, if you set that, or else in the file <code>token</code> of
-                the data folder, usually <code>~/.local/share/deskhand</code>.
+                One that an admin made for you, or the owner's: <code>DESKHAND_TOKEN</code> if that is set, or
+                else the file <code>token</code> in the data folder, usually{" "}
+                <code>~/.local/share/deskhand</code>.
               </>
             }
           >

@@ -56,8 +56,6 @@ class BotChange(_BotFields, frozen=True, kw_only=True):
 async def setup_after(
     database: Database, caller: Caller, setup: Setup, workspace: Workspace, data: _BotFields
 ) -> Setup:
-    if data.coordinator and not setup.coordinator:
-        caller.require("admin", EVERY)  # It creates workspaces.
     changes = {
         "description": data.description,
         "prompt": data.prompt,
@@ -71,7 +69,10 @@ async def setup_after(
         "servers": await _servers(database, caller, workspace, data.servers, setup.servers),
         "coordinator": data.coordinator,
     }
-    return replace(setup, **{name: value for name, value in changes.items() if value is not None})
+    after = replace(setup, **{name: value for name, value in changes.items() if value is not None})
+    if after.coordinator and after != setup:
+        caller.require("admin", EVERY)  # It creates workspaces, and acts with the rights of whoever uses it.
+    return after
 
 
 def _checked_tools(patterns: list[str]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from litestar import Controller, delete, get, patch, post
 
+from deskhand.api.guard import UNGUARDED
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, new_cause, page_of
 from deskhand.api.problems import invalid
 from deskhand.api.team.lookup import InWorkspace, NameOrId, open_workspace, reach_within, record_at
@@ -99,7 +100,7 @@ class ToolRoutes(Controller):
     path = "/tools"
     tags = ("Tools",)
 
-    @get(summary="List the built-in and Python tools that a bot can be given")
+    @get(summary="List the built-in and Python tools that a bot can be given", opt=UNGUARDED)
     async def list_tools(
         self, tasks: Tasks, limit: Limit = MAX_PAGE, cursor: Cursor = None
     ) -> Page[ToolView]:
