@@ -14,6 +14,7 @@ from deskhand.events.team.rights import Denied
 from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.text import clean, shorten
 from deskhand.worker.assignment import Misfit
+from deskhand.worker.cron import BadTiming
 
 MEDIA_TYPE = "application/problem+json"
 MAX_BODY_BYTES = 64 * 1024 * 1024
@@ -55,7 +56,7 @@ def _explain(request: Request[Any, Any, Any], error: Exception) -> Problem:
             return problem(error.status_code, f"There is no {route}. /schema/openapi.json lists the routes.")
         case HTTPException(status_code=status, detail=detail) if status != 500:
             return problem(status, detail)
-        case Misfit():
+        case Misfit() | BadTiming():
             return problem(400, str(error))
         case Denied():
             return problem(403, str(error))

@@ -8,6 +8,7 @@ from deskhand.scheduler.family import FAMILY_HANDLERS
 from deskhand.scheduler.leases import HANDLERS, Machines
 from deskhand.scheduler.notices.notifier import Notifier
 from deskhand.scheduler.sweeper import Sweeper
+from deskhand.scheduler.timetable import keep_timetable
 from deskhand.store.heartbeats import process_name
 from deskhand.worker.loop import Worker
 from deskhand.worker.tasks import open_tasks
@@ -27,4 +28,5 @@ async def serve(settings: Settings) -> None:
             Worker(Role.SCHEDULER, tasks, HANDLERS | FAMILY_HANDLERS, on_message=admission.wake).run()
         )
         group.create_task(admission.run())
+        group.create_task(keep_timetable(tasks, settings))
         group.create_task(Sweeper(tasks, admission, machines).run())

@@ -5,6 +5,7 @@ from typing import Any
 from deskhand.events.team.bots import BOTS
 from deskhand.events.team.notebooks import NOTEBOOKS
 from deskhand.events.team.records import Stream
+from deskhand.events.team.schedules import SCHEDULES
 from deskhand.events.team.secrets import SECRETS
 from deskhand.events.team.servers import SERVERS
 from deskhand.events.team.sessions import SESSIONS
@@ -16,6 +17,7 @@ STREAMS: tuple[Stream[Any, Any], ...] = (
     NOTEBOOKS,
     SERVERS,
     SECRETS,
+    SCHEDULES,
     SESSIONS,
     TOKENS,
     WORKSPACES,

@@ -3,6 +3,7 @@ from litestar.types import ControllerRouterHandler
 from deskhand.api.team.bot_routes import BotRoutes
 from deskhand.api.team.change_routes import list_changes
 from deskhand.api.team.memory_routes import LessonRoutes, SessionRoutes
+from deskhand.api.team.schedule_routes import CronRoutes, ScheduleRoutes
 from deskhand.api.team.secret_routes import SecretRoutes
 from deskhand.api.team.server_routes import ServerRoutes, ToolRoutes
 from deskhand.api.team.token_routes import TokenRoutes
@@ -14,6 +15,8 @@ TEAM_ROUTES: list[ControllerRouterHandler] = [
     LessonRoutes,
     ServerRoutes,
     SecretRoutes,
+    CronRoutes,
+    ScheduleRoutes,
     SessionRoutes,
     ToolRoutes,
     TokenRoutes,

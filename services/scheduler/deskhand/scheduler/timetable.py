@@ -1,0 +1,33 @@
+"""Fires the schedules that are due. Any number of schedulers may do so at once."""
+
+import asyncio
+from datetime import UTC, datetime
+
+import structlog
+
+from deskhand.events.team.schedules import SCHEDULES
+from deskhand.runtime.settings import Settings
+from deskhand.store import records
+from deskhand.worker.firing import fire
+from deskhand.worker.tasks import Tasks
+
+_LOOK_S = 1.0
+
+log = structlog.get_logger()
+
+
+async def keep_timetable(tasks: Tasks, settings: Settings) -> None:
+    while True:
+        await asyncio.sleep(_LOOK_S)
+        try:
+            await fire_due(tasks, settings, datetime.now(UTC))
+        except Exception:
+            log.exception("timetable_failed")
+
+
+async def fire_due(tasks: Tasks, settings: Settings, now: datetime) -> None:
+    for schedule in await records.due(tasks.database, SCHEDULES, now):
+        try:
+            await fire(tasks, settings, schedule.id, now)
+        except Exception:  # It stays due, and must not hold up the others.
+            log.exception("schedule_failed", schedule_id=schedule.id)
