@@ -172,6 +172,7 @@ class Heartbeat(Struct, frozen=True):
     has_root: bool = False  # It has the LXC back end.
     has_screen: bool = False  # It offers its own screen.
     loads: dict[str, Load] = {}
+    has_shell: bool = False  # It offers its own shell with that screen.
 
 
 class Renewal(Struct, frozen=True):

@@ -33,10 +33,12 @@ class ComputerLent(Struct, frozen=True, tag="computer_lent"):
 class ComputerTakenOver(Struct, frozen=True, tag="computer_taken_over"):
     until: datetime
     hold: int | None = None  # The epoch of the hold that it extends.
+    client: str | None = None  # The actor, if it is an API client that takes it and not a person.
 
 
 class ComputerHandedBack(Struct, frozen=True, tag="computer_handed_back"):
     hold: int | None = None  # None ends whichever there is.
+    client: str | None = None  # The API client that gives its own hold up.
 
 
 class ComputerDeleted(Struct, frozen=True, tag="computer_deleted"):
@@ -62,9 +64,14 @@ class Named(Struct, frozen=True):
     kind: Literal["persistent", "attached"] = "persistent"
     machine: str = ""
     epoch: int = 0
-    person_until: datetime | None = None
+    person_until: datetime | None = None  # The end of a hold, also of an API client's.
     deleted: bool = False
     workspace: str = DEFAULT
+    client: str | None = None
+
+    @property
+    def held_by(self) -> str:
+        return f"The API client {self.client}" if self.client else "A person"
 
 
 def evolve_named(computer: Named, event: NamedEvent) -> Named:
@@ -74,11 +81,11 @@ def evolve_named(computer: Named, event: NamedEvent) -> Named:
         case ComputerCreated(name, kind, machine, workspace):
             return replace(computer, name=name, kind=kind, machine=machine, workspace=workspace)
         case ComputerLent() | ComputerHandedBack():
-            return replace(computer, epoch=new_epoch, person_until=None)
-        case ComputerTakenOver(until):
-            # Taking it again only gives the person more time.
+            return replace(computer, epoch=new_epoch, person_until=None, client=None)
+        case ComputerTakenOver(until, _, client):
+            extends = computer.person_until and client == computer.client
             return replace(
-                computer, epoch=computer.epoch if computer.person_until else new_epoch, person_until=until
+                computer, epoch=computer.epoch if extends else new_epoch, person_until=until, client=client
             )
         case ComputerDeleted():
             return replace(computer, deleted=True)
@@ -92,14 +99,18 @@ def decide_named(computer: Named, event: NamedEvent, holder: str | None, wanted_
     match event:
         case ComputerTakenOver(hold=int(hold)) | ComputerHandedBack(int(hold)) if hold != computer.epoch:
             raise Forbidden(f"Your hold on the computer {name} has ended. Take it over again.")
-        case ComputerTakenOver(hold=None) if computer.person_until:
+        case ComputerTakenOver(client=str()) if computer.person_until and event.client != computer.client:
+            raise Forbidden(f"{computer.held_by} has the computer {name}. Try again when it is handed back.")
+        case ComputerTakenOver(hold=int(), client=None) if computer.client:
+            raise Forbidden(f"{computer.held_by} has the computer {name}. Take it over, with no hold.")
+        case ComputerTakenOver(hold=None) if computer.person_until and not computer.client:
             raise Forbidden(f"A person has the computer {name}. Hand it back first.")
         case ComputerHandedBack() | ComputerTakenOver(hold=int()) if not computer.person_until:
             raise Forbidden(f"No person has the computer {name}, so there is nothing to hand back or extend.")
         case ComputerLent() | ComputerTakenOver() | ComputerDeleted() if holder:
             raise Forbidden(f"Task {holder} is using the computer {name}. Take that task over, or cancel it.")
         case ComputerLent() | ComputerDeleted() if computer.person_until:
-            raise Forbidden(f"A person has the computer {name}. Hand it back first.")
+            raise Forbidden(f"{computer.held_by} has the computer {name}. Hand it back first.")
         case ComputerDeleted() if wanted_by:
             raise Forbidden(f"Tasks wait for the computer {name}: {', '.join(wanted_by)}. Cancel them first.")
         case _:

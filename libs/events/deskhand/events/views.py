@@ -169,6 +169,8 @@ class ComputerView(Struct, frozen=True):
     hold: int | None  # Names one person's time with it.
     load: Load | None
     workspace: str = DEFAULT
+    client: str | None = None  # The actor, while an API client holds it.
+    client_until: datetime | None = None
 
 
 class MachineView(Struct, frozen=True):

@@ -33,9 +33,9 @@ _APPEND = """
 _PROJECT_COMPUTER = """
     INSERT INTO computers
     VALUES (%(id)s, %(version)s, %(name)s, %(kind)s, %(machine)s, %(epoch)s, %(person_until)s, %(deleted)s,
-            %(workspace)s)
+            %(workspace)s, %(client)s)
     ON CONFLICT (id) DO UPDATE SET version = excluded.version, epoch = excluded.epoch,
-        person_until = excluded.person_until, deleted = excluded.deleted
+        person_until = excluded.person_until, deleted = excluded.deleted, client = excluded.client
 """
 _PROJECT_MACHINE = """
     INSERT INTO machines VALUES (%(id)s, %(version)s, %(drained)s)
@@ -44,6 +44,12 @@ _PROJECT_MACHINE = """
 _STREAMS = """
     SELECT stream_id, jsonb_agg(data || jsonb_build_object('type', type) ORDER BY version)
     FROM events WHERE stream_kind = %(stream)s GROUP BY stream_id
+"""
+_LAST_OF_CLIENT = """
+    SELECT type FROM events
+    WHERE stream_kind = 'computer' AND stream_id = %(id)s AND version > %(version)s - 1000
+        AND data ->> 'client' = %(client)s
+    ORDER BY version DESC LIMIT 1
 """
 _UNHELD = "person_until IS NULL AND NOT EXISTS (SELECT FROM tasks WHERE computer = computers.id)"
 
@@ -102,6 +108,14 @@ async def workspace_of(database: Database, name_or_id: str) -> str | None:
 async def holder_of(database: Database, computer_id: str) -> str | None:
     lease = await lease_of(database, computer_id)
     return lease.task if lease else None
+
+
+async def was_lost_by(database: Database, computer: Named, client: str) -> bool:
+    """Whether that client's latest hold, if it had one lately, is one that it did not give up itself."""
+    rows = await database.query(
+        _LAST_OF_CLIENT, {"id": computer.id, "version": computer.version, "client": client}
+    )
+    return rows == [("computer_taken_over",)]
 
 
 async def change(database: Database, computer: Named, event: NamedEvent, actor: str, cause: str) -> Named:

@@ -17,6 +17,7 @@ from deskhand.api.guard import Guard
 from deskhand.api.history_routes import HistoryRoutes
 from deskhand.api.live.passes import Passes
 from deskhand.api.live.routes import live_routes
+from deskhand.api.mcp.routes import mcp_routes
 from deskhand.api.problems import MAX_BODY_BYTES, MEDIA_TYPE, respond_with_problem
 from deskhand.api.service_routes import healthz, list_services, readyz
 from deskhand.api.task_routes import TaskRoutes
@@ -55,6 +56,7 @@ def create_app(
             *computer_routes.ROUTES,
             *live,
             *TEAM_ROUTES,
+            mcp_routes(),
         ],
     )
     app = Litestar(

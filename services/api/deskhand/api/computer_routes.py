@@ -2,7 +2,6 @@
 
 import re
 import uuid
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
@@ -10,7 +9,7 @@ from litestar import Controller, delete, get, post
 from litestar.exceptions import NotFoundException
 from litestar.params import Parameter
 
-from deskhand.api import bodies
+from deskhand.api import bodies, taking
 from deskhand.api.fleet_views import computer_views, view_machine, view_of
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, named_computer, new_cause, page_of
 from deskhand.api.problems import invalid
@@ -23,11 +22,10 @@ from deskhand.events.team.records import EVERY, require_unused
 from deskhand.events.team.rights import Caller
 from deskhand.events.values import Role
 from deskhand.events.views import ComputerView, InspectionView, MachineView, Page
-from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.settings import Settings
 from deskhand.store import fleet, records, users
 from deskhand.store.database import Database
-from deskhand.store.heartbeats import Machine, live_machines
+from deskhand.store.heartbeats import live_machines
 from deskhand.worker.tasks import Tasks
 
 ComputerId = Annotated[str, Parameter(description="The computer's id or name.")]
@@ -95,17 +93,18 @@ class ComputerRoutes(Controller):
             computer = await named_computer(database, id)
             if taken.hold is None:
                 await open_workspace(database, caller, computer.workspace, "operator")
-                await _require_room(database, computer)
+                await taking.require_room(database, computer)
             computer = await _change(tasks, database, computer, taken)
         if taken.hold is None:
-            await _start_for_person(tasks, computer)
+            await taking.start_held(tasks, computer)
         return await view_of(tasks.database, computer.id)
 
     @post("/{id:str}/resume", status_code=200, summary="Hand it back, so that tasks can use it")
     async def hand_back_computer(
         self, tasks: Tasks, id: ComputerId, data: bodies.Hold | None = None
     ) -> ComputerView:
-        return await view_of(tasks.database, await _hand_back(tasks, id, data.hold if data else None))
+        handed_back = events.ComputerHandedBack(data.hold if data else None)
+        return await view_of(tasks.database, await taking.hand_back(tasks, id, handed_back))
 
     @post("/{id:str}/inspect", status_code=200, summary="Run a command that can change nothing")
     async def inspect_computer(self, tasks: Tasks, id: ComputerId, data: bodies.Inspection) -> InspectionView:
@@ -147,29 +146,9 @@ async def _change(
     return await fleet.change(database, computer, event, tasks.actor, new_cause())
 
 
-async def _start_for_person(tasks: Tasks, computer: events.Named) -> None:
-    try:
-        await desks.send(
-            tasks.bus, computer.machine, desk.Open(computer.id, computer.epoch, computer.kind), desk.Sight
-        )
-    except (desks.Refused, Unavailable) as error:
-        await _hand_back(tasks, computer.id, computer.epoch)
-        raise Forbidden(f"The computer did not start. {error}") from None
-
-
-async def _hand_back(tasks: Tasks, name_or_id: str, hold: int | None) -> str:
-    async with tasks.database.locked(fleet.LOCK) as database:
-        computer = await named_computer(database, name_or_id)
-        computer = await _change(tasks, database, computer, events.ComputerHandedBack(hold))
-    with suppress(Unavailable, desks.Refused):  # Its next heartbeat's answer says the same.
-        await desks.send(tasks.bus, computer.machine, desk.Release(computer.id, computer.epoch), desk.Done)
-    await stream.offer(tasks.bus, computer.id, Role.SCHEDULER)
-    return computer.id
-
-
 async def _set_drained(tasks: Tasks, machine_id: str, drained: bool) -> MachineView:
     async with tasks.database.locked(fleet.LOCK) as database:
-        machine = await _live(database, machine_id)
+        machine = await taking.live_machine(database, machine_id)
         if machine is None:
             raise NotFoundException(
                 f"No live machine has the id {machine_id}. GET /api/v1/machines lists them."
@@ -178,21 +157,6 @@ async def _set_drained(tasks: Tasks, machine_id: str, drained: bool) -> MachineV
     await stream.offer(tasks.bus, machine.id, Role.SCHEDULER)
     machine.drained = drained
     return view_machine(machine)
-
-
-async def _live(database: Database, machine_id: str) -> Machine | None:
-    return next((machine for machine in await live_machines(database) if machine.id == machine_id), None)
-
-
-async def _require_room(database: Database, computer: events.Named) -> None:
-    machine = await _live(database, computer.machine)
-    if machine is None:
-        raise Forbidden(f"The machine of {computer.name}, {computer.machine}, is not up. Start its desktopd.")
-    running = computer.person_until or await fleet.holder_of(database, computer.id)
-    if computer.kind == "persistent" and not running and not machine.room:
-        raise Forbidden(
-            f"The machine of {computer.name} is full or drained. Try again when a task has ended."
-        )
 
 
 async def _place(database: Database, new: bodies.NewComputer) -> str:

@@ -32,18 +32,21 @@ def _view(
     task_id, machine_id, workspace = lease or (
         (None, computer.machine, computer.workspace) if computer else (None, "", DEFAULT)
     )
-    person_until, machine = computer.person_until if computer else None, machines.get(machine_id)
+    until, client = (computer.person_until, computer.client) if computer else (None, None)
+    person_until, machine = None if client else until, machines.get(machine_id)
     return ComputerView(
         id=computer_id,
         name=computer.name if computer else None,
         kind=computer.kind if computer else "throwaway",
         machine=machine_id,
-        state="offline" if machine is None else "in_use" if task_id or person_until else "idle",
+        state="offline" if machine is None else "in_use" if task_id or until else "idle",
         task=task_id,
         person_until=person_until,
         hold=computer.epoch if computer and person_until else None,
         load=machine.beat.loads.get(computer_id) if machine else None,
         workspace=workspace,
+        client=client,
+        client_until=until if client else None,
     )
 
 

@@ -30,6 +30,7 @@ ROLES: dict[tuple[str, str], Level] = {
     ("GET", "computers"): "viewer",
     ("GET", "computers/terminal"): "viewer",
     ("GET", "computers/ports"): "viewer",
+    ("POST", "computers/mcp"): "viewer",  # Its tools that act ask for more.
     ("POST", "computers/takeover"): "operator",
     ("POST", "computers/resume"): "operator",
     ("POST", "computers/inspect"): "operator",

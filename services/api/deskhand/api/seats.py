@@ -35,8 +35,6 @@ async def seat_of_computer(tasks: Tasks, caller: Caller, name_or_id: str) -> Sea
         raise no_such_computer(name_or_id)
     if task_id := await fleet.holder_of(tasks.database, computer.id):
         return await seat_of_task(tasks, caller, task_id)
-    return (
-        Seat(computer.machine, computer.id, computer.epoch, True, computer.workspace)
-        if computer.person_until
-        else None
-    )
+    if computer.person_until is None:
+        return None
+    return Seat(computer.machine, computer.id, computer.epoch, computer.client is None, computer.workspace)

@@ -109,6 +109,7 @@ def undrain(machine: str) -> None:
 def _computer_line(computer: ComputerView) -> str:
     parts = [f"{one_line(computer.name or computer.id):20}", f"{computer.kind:10}", computer.machine]
     holder = f"task {computer.task}" if computer.task else "a person"
+    holder = f"the API client {computer.client}" if computer.client else holder
     parts.append(f"in use by {holder}" if computer.state == "in_use" else computer.state)
     if load := computer.load:
         parts.append(f"{load.memory_bytes / 2**20:.0f} MB, {load.cpu_s:.0f} s of CPU")

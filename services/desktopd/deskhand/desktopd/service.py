@@ -69,6 +69,7 @@ class _Leases:
             has_root=self._offer.has_root,
             has_screen=self._offer.has_screen,
             loads=self._loads,
+            has_shell=self._settings.attach == "shell",
         )
         sent_at = loop.time()  # The scheduler counts from no earlier than this.
         await self._machine.renewed(listed, await renew(client, name, heartbeat))

@@ -1,0 +1,1 @@
+"""deskhand as an MCP server. Only `transport` imports the `mcp` package, at the first request."""
