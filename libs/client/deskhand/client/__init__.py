@@ -6,6 +6,7 @@ from deskhand.client.live import Printed
 from deskhand.events.team.access_views import ChangeView, InvitationView, IssuedTokenView, MeView, TokenView
 from deskhand.events.team.notebooks import Lesson
 from deskhand.events.team.quotas import Quotas, QuotaUse
+from deskhand.events.team.schedule_views import CronView, RunView, ScheduleView
 from deskhand.events.team.views import BotView, SessionView, Workload, WorkspaceView
 from deskhand.events.usage_views import DayView, SpendingView, UsageView
 from deskhand.events.values import Budget, Priority, Rule, Status, Usage
@@ -34,6 +35,7 @@ __all__ = [
     "ChildView",
     "Client",
     "ComputerView",
+    "CronView",
     "DayView",
     "DeskhandError",
     "EventView",
@@ -51,6 +53,8 @@ __all__ = [
     "QuotaUse",
     "Quotas",
     "Rule",
+    "RunView",
+    "ScheduleView",
     "ServiceView",
     "SessionView",
     "SpendingView",

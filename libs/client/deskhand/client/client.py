@@ -13,6 +13,7 @@ from deskhand.client.bots import Bots
 from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
 from deskhand.client.live import Live
+from deskhand.client.schedules import Schedules
 from deskhand.client.tokens import Tokens
 from deskhand.client.transport import Transport, is_passing, path_of
 from deskhand.client.workspaces import Sessions, Workspaces
@@ -50,6 +51,7 @@ class Client:
         self.bots, self.workspaces = Bots(self._api), Workspaces(self._api)
         self.sessions = Sessions(self._api)
         self.tokens = Tokens(self._api)
+        self.schedules = Schedules(self._api)
         self.live = Live(self._api)
 
     def close(self) -> None:

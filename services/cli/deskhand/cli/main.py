@@ -17,6 +17,7 @@ _MODULES = {
     "lessons": "memory",
     "sessions": "memory",
     "tokens": "tokens",
+    "schedules": "schedules",
     "replay": "replay",
     "usage": "usage",
     "prompts": "prompts",

@@ -11,8 +11,8 @@ from deskhand.cli.ending import conclude
 from deskhand.cli.local.stack import start_in_background
 from deskhand.cli.progress import follow
 from deskhand.cli.results import out_option, save_results
-from deskhand.cli.schema_file import read_schema
-from deskhand.client import ApiError, Client, Priority, TaskView
+from deskhand.cli.task_options import task_options
+from deskhand.client import ApiError, Client, TaskView
 from deskhand.runtime.settings import load_settings
 
 # What fits, as base64, in the largest body that the API takes.
@@ -34,13 +34,6 @@ def _read_files(_: click.Context, __: click.Parameter, paths: tuple[Path, ...]) 
     return files
 
 
-def _read_params(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    parts = [pair.partition("=") for pair in pairs]
-    if not all(name and equals for name, equals, _value in parts):
-        raise click.BadParameter("write each as NAME=VALUE.")
-    return {name: value for name, _equals, value in parts}
-
-
 def _read_time(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:
     try:
         return datetime.fromisoformat(text).astimezone() if text else None
@@ -59,28 +52,8 @@ def _read_time(_: click.Context, __: click.Parameter, text: str | None) -> datet
     help="Attach a file, which the task finds in ~/inputs. Repeatable.",
 )
 @out_option
-@click.option("--title", help="A short name for lists.")
-@click.option(
-    "--param", "params", multiple=True, metavar="NAME=VALUE", callback=_read_params, help="Repeatable."
-)
-@click.option("--priority", type=click.Choice(Priority, case_sensitive=False), help="[default: medium]")
+@task_options
 @click.option("--run-at", metavar="TIME", callback=_read_time, help="Start no earlier than this.")
-@click.option("--bot", metavar="NAME", help="Give it to this bot.")
-@click.option("--workspace", metavar="NAME", help="[default: the bot's]")
-@click.option("--session", metavar="NAME", help="It gets the carry-over of earlier tasks with the same.")
-@click.option("--computer", metavar="NAME", help="Use this named computer, not a throw-away one.")
-@click.option("--label", "labels", multiple=True, help="One that the machine must have. Repeatable.")
-@click.option("--review", is_flag=True, help="Wait for a person to approve the result.")
-@click.option("--approve-plan", is_flag=True, help="Wait for a person to approve each plan.")
-@click.option("--verify", metavar="COMMAND", help="It must exit 0 in the sandbox before the task completes.")
-@click.option(
-    "--output-schema",
-    metavar="FILE|JSON",
-    callback=read_schema,
-    help="A JSON Schema that the result must fit.",
-)
-@session.model_options
-@session.budget_options
 @click.option("--detach", is_flag=True, help="Print the task's id and leave it running.")
 @click.option("--json", "as_json", is_flag=True, help="Print only the final task, as JSON.")
 def run(
