@@ -672,6 +672,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List who changed what, outside tasks, newest first */
+        get: operations["list_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/bots/{id}": {
         parameters: {
             query?: never;
@@ -744,6 +761,95 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/servers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an MCP server */
+        get: operations["get_server"];
+        put?: never;
+        post?: never;
+        /** Delete an MCP server that no bot uses */
+        delete: operations["delete_server"];
+        options?: never;
+        head?: never;
+        /** Change how an MCP server is started or reached */
+        patch: operations["change_server"];
+        trace?: never;
+    };
+    "/api/v1/servers/{id}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have an executor connect, and list the server's tools */
+        post: operations["check_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/servers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List MCP servers */
+        get: operations["list_servers"];
+        put?: never;
+        /** Add an MCP server */
+        post: operations["create_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/secrets/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set a secret, or change its description or sites */
+        put: operations["set_secret"];
+        post?: never;
+        /** Delete a secret */
+        delete: operations["delete_secret"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/secrets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List secrets, without their values */
+        get: operations["list_secrets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{name}": {
         parameters: {
             query?: never;
@@ -755,6 +861,94 @@ export interface paths {
         get: operations["get_session"];
         /** Choose the computer for a session's next tasks */
         put: operations["switch_session"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the built-in and Python tools that a bot can be given */
+        get: operations["list_tools"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tokens/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a token or a person */
+        get: operations["get_token"];
+        put?: never;
+        post?: never;
+        /** Revoke it for good, with its links, sessions and open streams */
+        delete: operations["revoke_token"];
+        options?: never;
+        head?: never;
+        /** Change its roles, at once */
+        patch: operations["change_token"];
+        trace?: never;
+    };
+    "/api/v1/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the tokens and people of the workspaces that you administer */
+        get: operations["list_tokens"];
+        put?: never;
+        /** Create a token, which is shown this once */
+        post: operations["create_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a link that signs a new or known person in, once, within 7 days */
+        post: operations["invite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Who you are, and your roles */
+        get: operations["show_me"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -987,6 +1181,18 @@ export interface components {
             input: Record<string, unknown>;
             toolset: string | null;
         };
+        /** ChangeView */
+        ChangeView: {
+            /** Format: date-time */
+            at: string;
+            actor: string;
+            type: string;
+            kind: string;
+            id: string;
+            version: number;
+            name: string | null;
+            workspace: string;
+        };
         /** ChildView */
         ChildView: {
             id: string;
@@ -1014,6 +1220,19 @@ export interface components {
             hold: number | null;
             load: components["schemas"]["Load"] | null;
             workspace: string;
+        };
+        /** Connection */
+        Connection: {
+            command: string | null;
+            args: string[];
+            env: {
+                [key: string]: string;
+            };
+            cwd: string | null;
+            url: string | null;
+            headers: {
+                [key: string]: string;
+            };
         };
         /** DayView */
         DayView: {
@@ -1059,6 +1278,29 @@ export interface components {
             output: string;
             exit_code: number | null;
         };
+        /** InvitationView */
+        InvitationView: {
+            person: components["schemas"]["TokenView"];
+            url: string;
+            /** Format: date-time */
+            expires_at: string;
+        };
+        /** IssuedTokenView */
+        IssuedTokenView: {
+            id: string;
+            name: string;
+            actor: string;
+            roles: {
+                [key: string]: "viewer" | "operator" | "admin";
+            };
+            invited: boolean;
+            revoked: boolean;
+            version: number;
+            /** Format: date-time */
+            created_at: string;
+            created_by: string;
+            token: string;
+        };
         /** Lesson */
         Lesson: {
             id: string;
@@ -1088,6 +1330,14 @@ export interface components {
             has_screen: boolean;
             drained: boolean;
             problem: string | null;
+        };
+        /** MeView */
+        MeView: {
+            actor: string;
+            name: string;
+            roles: {
+                [key: string]: "viewer" | "operator" | "admin";
+            };
         };
         /** MessageView */
         MessageView: {
@@ -1154,9 +1404,33 @@ export interface components {
             workspace?: string | null;
             labels?: string[] | null;
         };
+        /** NewInvitation */
+        NewInvitation: {
+            name: string;
+            /** @description By a workspace's name or id, or "*" for all. */
+            roles?: {
+                [key: string]: "viewer" | "operator" | "admin";
+            } | null;
+        };
         /** NewMessage */
         NewMessage: {
             text: string;
+        };
+        /** NewServer */
+        NewServer: {
+            command?: string | null;
+            args?: string[] | null;
+            env?: {
+                [key: string]: string;
+            } | null;
+            cwd?: string | null;
+            url?: string | null;
+            headers?: {
+                [key: string]: string;
+            } | null;
+            timeout_s?: number | null;
+            name: string;
+            workspace?: string | null;
         };
         /** NewSetup */
         NewSetup: {
@@ -1191,6 +1465,14 @@ export interface components {
             workspace?: string | null;
             session?: string | null;
         };
+        /** NewToken */
+        NewToken: {
+            name: string;
+            /** @description By a workspace's name or id, or "*" for all. */
+            roles: {
+                [key: string]: "viewer" | "operator" | "admin";
+            };
+        };
         /** NewWorkspace */
         NewWorkspace: {
             name: string;
@@ -1203,9 +1485,34 @@ export interface components {
             items: components["schemas"]["PortView"][];
             next: string | null;
         };
+        /** Page[ChangeView] */
+        "Page_deskhand.events.team.access_views.ChangeView_": {
+            items: components["schemas"]["ChangeView"][];
+            next: string | null;
+        };
+        /** Page[TokenView] */
+        "Page_deskhand.events.team.access_views.TokenView_": {
+            items: components["schemas"]["TokenView"][];
+            next: string | null;
+        };
         /** Page[Lesson] */
         "Page_deskhand.events.team.notebooks.Lesson_": {
             items: components["schemas"]["Lesson"][];
+            next: string | null;
+        };
+        /** Page[SecretView] */
+        "Page_deskhand.events.team.secrets.SecretView_": {
+            items: components["schemas"]["SecretView"][];
+            next: string | null;
+        };
+        /** Page[ServerView] */
+        "Page_deskhand.events.team.servers.ServerView_": {
+            items: components["schemas"]["ServerView"][];
+            next: string | null;
+        };
+        /** Page[ToolView] */
+        "Page_deskhand.events.team.servers.ToolView_": {
+            items: components["schemas"]["ToolView"][];
             next: string | null;
         };
         /** Page[BotView] */
@@ -1328,9 +1635,57 @@ export interface components {
             pattern?: string;
             reason?: string;
         };
+        /** SecretBody */
+        SecretBody: {
+            value?: string | null;
+            description?: string | null;
+            workspace?: string | null;
+            sites?: string[] | null;
+        };
+        /** SecretView */
+        SecretView: {
+            name: string;
+            workspace: string;
+            description: string;
+            sites: string[];
+            /** Format: date-time */
+            set_at: string;
+            set_by: string;
+        };
         /** ServedModels */
         ServedModels: {
             models: string[];
+        };
+        /** ServerChange */
+        ServerChange: {
+            command?: string | null;
+            args?: string[] | null;
+            env?: {
+                [key: string]: string;
+            } | null;
+            cwd?: string | null;
+            url?: string | null;
+            headers?: {
+                [key: string]: string;
+            } | null;
+            timeout_s?: number | null;
+        };
+        /** ServerView */
+        ServerView: {
+            id: string;
+            name: string;
+            workspace: string;
+            /** @enum {string} */
+            transport: "stdio" | "http";
+            connection: components["schemas"]["Connection"] | null;
+            timeout_s: number;
+            tools: components["schemas"]["ToolView"][];
+            problem: string | null;
+            checked_at: string | null;
+            version: number;
+            /** Format: date-time */
+            created_at: string;
+            created_by: string;
         };
         /** ServiceView */
         ServiceView: {
@@ -1450,7 +1805,40 @@ export interface components {
             computers: components["schemas"]["Wanted"][];
             help_on: components["schemas"]["Wanted"] | null;
             carry_over: string | null;
+            remembering: boolean;
             position: number;
+            drawn_usd: number;
+            drawn_turns: number;
+        };
+        /** TokenChange */
+        TokenChange: {
+            /** @description By a workspace's name or id, or "*" for all. */
+            roles: {
+                [key: string]: "viewer" | "operator" | "admin";
+            };
+        };
+        /** TokenView */
+        TokenView: {
+            id: string;
+            name: string;
+            actor: string;
+            roles: {
+                [key: string]: "viewer" | "operator" | "admin";
+            };
+            invited: boolean;
+            revoked: boolean;
+            version: number;
+            /** Format: date-time */
+            created_at: string;
+            created_by: string;
+        };
+        /** ToolView */
+        ToolView: {
+            name: string;
+            description: string;
+            /** @enum {string} */
+            kind: "built_in" | "python" | "server";
+            problem: string | null;
         };
         /** TrialView */
         TrialView: {
@@ -1594,6 +1982,7 @@ export interface components {
         Parent: {
             task: string;
             depth: number;
+            voices: string[];
         };
         /**
          * TaskAdmitted
@@ -3202,6 +3591,8 @@ export interface operations {
             query?: {
                 /** @description How many days, today included. */
                 days?: number;
+                /** @description A workspace's id or name. */
+                workspace?: string | null;
             };
             header?: never;
             path?: never;
@@ -3237,6 +3628,8 @@ export interface operations {
     list_computers: {
         parameters: {
             query?: {
+                /** @description A workspace's id or name. */
+                workspace?: string | null;
                 /** @description Items in a page. More than 1000 counts as 1000. */
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -3867,6 +4260,47 @@ export interface operations {
             };
         };
     };
+    list_changes: {
+        parameters: {
+            query?: {
+                /** @description A workspace's id or name. */
+                workspace?: string | null;
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.access_views.ChangeView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
     get_bot: {
         parameters: {
             query?: never;
@@ -4181,6 +4615,355 @@ export interface operations {
             };
         };
     };
+    get_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    delete_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    change_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    check_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_servers: {
+        parameters: {
+            query?: {
+                /** @description A workspace's id or name. */
+                workspace?: string | null;
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.servers.ServerView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    create_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewServer"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    set_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Also the name of its variable in the shell. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SecretBody"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SecretView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    delete_secret: {
+        parameters: {
+            query?: {
+                /** @description A workspace's id or name, or * for the shared ones. */
+                workspace?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description Also the name of its variable in the shell. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_secrets: {
+        parameters: {
+            query?: {
+                /** @description A workspace's id or name, or * for the shared ones. */
+                workspace?: string | null;
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.secrets.SecretView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
     get_session: {
         parameters: {
             query?: {
@@ -4244,6 +5027,311 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SessionView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_tools: {
+        parameters: {
+            query?: {
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.servers.ToolView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    get_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    revoke_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    change_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_tokens: {
+        parameters: {
+            query?: {
+                /** @description A workspace's id or name. */
+                workspace?: string | null;
+                /** @description Also those that are revoked. */
+                revoked?: boolean;
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.access_views.TokenView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    create_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewToken"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedTokenView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    invite: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewInvitation"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitationView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    show_me: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MeView"];
                 };
             };
             /** @description A problem. */

@@ -3,7 +3,7 @@ import { Exact } from "../text/Exact";
 import styles from "./CallInput.module.css";
 
 /** Every argument of a call, uncut. */
-export function CallInput({ call }: { call: Call }) {
+export function CallInput({ call }: { call: Pick<Call, "input"> }) {
   const inputs = Object.entries(call.input);
   if (inputs.length === 0) return null;
   return (

@@ -1,16 +1,21 @@
-import { RotateCcw } from "lucide-react";
+import { ListPlus, RotateCcw } from "lucide-react";
 import { useRef } from "react";
-import type { Task } from "../api/types";
+import { Link } from "wouter";
+import { hasEnded, type Task } from "../api/types";
 import type { TaskLog } from "../api/useTaskLog";
-import { Button } from "../ui/Button";
+import { useViewer } from "../api/useViewer";
+import { Button, buttonClass } from "../ui/Button";
 import { Problem } from "../ui/States";
 import { STATUSES } from "../ui/StatusBadge";
+import { About } from "./About";
 import styles from "./Chat.module.css";
 import { useRunAgain } from "./commands";
 import { type FeedHandle, FeedView } from "./feed/FeedView";
 import { useFeed } from "./feed/useFeed";
 import { MessageBox } from "./MessageBox";
 import { PinnedPlan } from "./PinnedPlan";
+import { nextTaskPath } from "./session";
+import { useCanSteer } from "./useCanSteer";
 
 function Closed({ task }: { task: Task }) {
   const again = useRunAgain(task);
@@ -28,14 +33,24 @@ function Closed({ task }: { task: Task }) {
 }
 
 export function Chat({ task, log }: { task: Task; log: TaskLog }) {
-  const feed = useFeed(log.events, "owner");
+  const feed = useFeed(log.events, useViewer());
+  const canSteer = useCanSteer(task);
   const view = useRef<FeedHandle>(null);
   return (
     <div className={styles.chat}>
+      <About task={task} />
       <PinnedPlan task={task} verdicts={feed.verdicts} />
       <FeedView ref={view} task={task} feed={feed} words={log.words} />
       <div className={styles.foot}>
-        {task.status === "CANCELLED" ? (
+        {canSteer && hasEnded(task) && (task.session || task.bot !== "default") && (
+          <Link href={nextTaskPath(task)} className={`${buttonClass("quiet")} ${styles.next}`}>
+            <ListPlus aria-hidden />
+            Next task in this session
+          </Link>
+        )}
+        {!canSteer ? (
+          <p className={styles.closed}>You can watch this task. It takes the role operator to steer it.</p>
+        ) : task.status === "CANCELLED" ? (
           <Closed task={task} />
         ) : (
           <MessageBox task={task} onSent={() => view.current?.follow()} />

@@ -1,21 +1,23 @@
 import { useMutation } from "@tanstack/react-query";
-import { ArrowUp, Paperclip } from "lucide-react";
-import { type FormEvent, useRef } from "react";
-import { useLocation } from "wouter";
+import { ArrowUp, Eye, Paperclip } from "lucide-react";
+import { type FormEvent, useEffect, useEffectEvent, useRef } from "react";
+import { Link, useLocation, useSearchParams } from "wouter";
 import { api, body } from "../api/http";
 import { PageHeader } from "../shell/PageHeader";
 import { Button } from "../ui/Button";
-import { Problem } from "../ui/States";
+import { Empty, Problem } from "../ui/States";
 import { useNarrow } from "../ui/useNarrow";
 import { useStored } from "../ui/useStored";
 import box from "./Box.module.css";
 import { newKey } from "./commands";
+import { Assignment } from "./compose/Assignment";
 import { Attached } from "./compose/Attached";
 import { encoded, type Offer } from "./compose/attachments";
 import { briefOf, budgetProblem, type Draft, EMPTY_DRAFT } from "./compose/draft";
 import { Examples } from "./compose/Examples";
 import styles from "./compose/NewTask.module.css";
 import { Options } from "./compose/Options";
+import { useAssigned } from "./compose/useAssigned";
 import { useAttachments } from "./compose/useAttachments";
 import { useOffers } from "./compose/useOffers";
 import { GrowingText, lengthProblem } from "./GrowingText";
@@ -27,6 +29,7 @@ export function NewTask() {
   const picker = useRef<HTMLInputElement>(null);
   const [stored, setDraft] = useStored("new-task", EMPTY_DRAFT);
   const draft = { ...EMPTY_DRAFT, ...stored };
+  const assigned = useAssigned(draft);
   const attachments = useAttachments();
   const creating = useMutation({
     mutationFn: async () => {
@@ -34,7 +37,9 @@ export function NewTask() {
       if (problem) throw problem;
       const files = await Promise.all((await attachments.settled()).map(encoded));
       const params = { header: { "Idempotency-Key": draft.key } };
-      return body(api.POST("/api/v1/tasks", { params, body: { ...briefOf(draft), files } }));
+      return body(
+        api.POST("/api/v1/tasks", { params, body: { ...briefOf(draft, assigned.workspace), files } }),
+      );
     },
     onSuccess: async () => {
       await attachments.clear();
@@ -47,6 +52,14 @@ export function NewTask() {
     creating.reset();
     setDraft({ ...draft, ...change, key: newKey() });
   };
+  const [search] = useSearchParams();
+  const takeWish = useEffectEvent((wish: URLSearchParams) => {
+    const [bot, workspace, session] = ["bot", "workspace", "session"].map((name) => wish.get(name) ?? "");
+    if (!bot && !workspace && !session) return;
+    edit({ bot, workspace, session, computer: "" });
+    navigate("/", { replace: true }); // Or a reload would undo later choices.
+  });
+  useEffect(() => takeWish(search), [search]);
   const attach = (offer: Offer) => {
     if (creating.isPending) return;
     edit({});
@@ -68,12 +81,23 @@ export function NewTask() {
     if (canStart) creating.mutate(undefined, { onSuccess: ({ id }) => navigate(`/tasks/${id}`) });
   };
 
+  if (assigned.isBarred)
+    return (
+      <>
+        <PageHeader title="New task" />
+        <Empty icon={Eye} title="You can watch tasks, but not start them">
+          <p>It takes the role operator in a workspace that is not archived. Ask an admin for it.</p>
+          <Link href="/history">See the history</Link>
+        </Empty>
+      </>
+    );
   return (
     <>
       <PageHeader title="New task" />
       <div className={styles.page}>
         <form ref={form} className={`${box.form} ${styles.form}`} onSubmit={submit}>
           <h2>What should the agent do?</h2>
+          <Assignment draft={draft} edit={edit} assigned={assigned} />
           <div className={`${box.box} ${styles.box}`} data-dropping={isDropping}>
             <GrowingText
               autoFocus={!isNarrow}
@@ -103,7 +127,7 @@ export function NewTask() {
             </div>
           </div>
           <Problem error={tooLong ?? creating.error ?? attachments.problem} />
-          <Options draft={draft} edit={edit} />
+          <Options draft={draft} edit={edit} assigned={assigned} />
           {draft.description === "" && <Examples onPick={pickExample} />}
         </form>
       </div>

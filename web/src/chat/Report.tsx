@@ -1,5 +1,7 @@
+import type { Task } from "../api/types";
 import { Markdown } from "../text/Markdown";
 import { Printed } from "../text/Printed";
+import { ComputerLinks } from "./ComputerLinks";
 
 /** A task with a schema ends its text with the result, which is then shown once. */
 function withoutLastJson(report: string): string {
@@ -8,12 +10,12 @@ function withoutLastJson(report: string): string {
   return isLast ? report.slice(0, start) : report;
 }
 
-export function Report({ report, result }: { report: string; result: unknown }) {
-  if (result === null || result === undefined) return <Markdown text={report} />;
+export function Report({ task, report, result }: { task: Task; report: string; result: unknown }) {
+  const hasResult = result !== null && result !== undefined;
   return (
-    <>
-      <Markdown text={withoutLastJson(report)} />
-      <Printed text={JSON.stringify(result, null, 2)} />
-    </>
+    <ComputerLinks task={task}>
+      <Markdown text={hasResult ? withoutLastJson(report) : report} />
+      {hasResult && <Printed text={JSON.stringify(result, null, 2)} />}
+    </ComputerLinks>
   );
 }

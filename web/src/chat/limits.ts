@@ -9,7 +9,11 @@ export const LIMITS = [
 ] as const;
 
 export const limitsOf = (task: Task) => {
-  const used = { usd: task.usage.usd, turns: task.turns, seconds: task.worked_s ?? 0 };
+  const used = {
+    usd: task.usage.usd + task.drawn_usd,
+    turns: task.turns + task.drawn_turns,
+    seconds: task.worked_s ?? 0,
+  };
   return LIMITS.map((limit) => ({ ...limit, used: used[limit.field], most: task.budget[limit.field] }));
 };
 

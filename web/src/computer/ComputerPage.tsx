@@ -1,12 +1,14 @@
 import { Monitor, MonitorOff } from "lucide-react";
-import { Link } from "wouter";
+import { Link, useSearchParams } from "wouter";
 import { ApiError } from "../api/http";
 import type { Schemas } from "../api/types";
 import { useTaskLog } from "../api/useTaskLog";
+import { useCanSteer } from "../chat/useCanSteer";
 import { PageHeader } from "../shell/PageHeader";
 import { buttonClass } from "../ui/Button";
 import { Empty, Loading, Problem } from "../ui/States";
 import { Desktop, type Driver } from "./desktop/Desktop";
+import { Errand } from "./Errand";
 import { leaseOf } from "./lease";
 import styles from "./panels.module.css";
 import { Split } from "./Split";
@@ -19,6 +21,8 @@ type Computer = Schemas["ComputerView"];
 export function ComputerPage({ id }: { id: string }) {
   const holding = useHold(id);
   const { data: computer, error, refetch } = holding.computer;
+  const [search] = useSearchParams();
+  const cameFrom = search.get("task");
   const isGone = error instanceof ApiError && error.status === 404;
   return (
     <div className={styles.column}>
@@ -29,6 +33,7 @@ export function ComputerPage({ id }: { id: string }) {
           </Link>
         )}
       </PageHeader>
+      {computer && cameFrom && <Errand taskId={cameFrom} computer={computer} holding={holding} />}
       {isGone ? (
         <Empty icon={MonitorOff} title="There is no such computer">
           <p>It was deleted, or went with its task.</p>
@@ -75,6 +80,7 @@ function LentDesktop({ task: id }: { task: string }) {
 function OwnDesktop({ computer, holding }: { computer: Computer; holding: ReturnType<typeof useHold> }) {
   const { isMine, change } = holding;
   const { hold, state, kind } = computer;
+  const canSteer = useCanSteer(computer);
   const isLive = hold !== null && state !== "offline" && kind !== "attached";
   const driver: Driver = isMine
     ? { who: "you", text: "You are driving" }
@@ -84,8 +90,10 @@ function OwnDesktop({ computer, holding }: { computer: Computer; holding: Return
       of={`computers/${computer.id}`}
       driver={driver}
       instead={isLive ? undefined : <NoScreen computer={computer} />}
-      onTakeOver={state === "idle" ? () => change.mutate({ verb: "takeover", hold: null }) : undefined}
-      onHandBack={hold === null ? undefined : () => change.mutate({ verb: "resume", hold })}
+      onTakeOver={
+        canSteer && state === "idle" ? () => change.mutate({ verb: "takeover", hold: null }) : undefined
+      }
+      onHandBack={!canSteer || hold === null ? undefined : () => change.mutate({ verb: "resume", hold })}
       isBusy={change.isPending}
       error={change.error}
     />

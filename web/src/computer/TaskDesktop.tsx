@@ -3,6 +3,7 @@ import { Monitor } from "lucide-react";
 import { useMemo } from "react";
 import { api, blobUrl } from "../api/http";
 import { hasEnded, type Logged, type Task, waitsForPerson } from "../api/types";
+import { useCanSteer } from "../chat/useCanSteer";
 import { moment } from "../text/format";
 import { Empty } from "../ui/States";
 import { Desktop, type Driver } from "./desktop/Desktop";
@@ -17,12 +18,13 @@ export function TaskDesktop({ task, events, lease }: Props) {
     mutationFn: (verb: "takeover" | "resume") =>
       api.POST(`/api/v1/tasks/{id}/${verb}`, { params: { path: { id: task.id } }, body: {} as never }),
   });
-  const canSteer = lease.openedAt !== null && !hasEnded(task);
+  const maySteer = useCanSteer(task);
+  const canSteer = maySteer && lease.openedAt !== null && !hasEnded(task);
   const isLive = task.computer !== null && !lease.isAttached;
   return (
     <Desktop
       of={`tasks/${task.id}`}
-      driver={driverOf(task, lease)}
+      driver={driverOf(task, lease, maySteer)}
       instead={isLive ? undefined : <LastScreenshot task={task} events={events} lease={lease} />}
       onTakeOver={canSteer && !lease.isTakenOver ? () => change.mutate("takeover") : undefined}
       onHandBack={canSteer && lease.isTakenOver ? () => change.mutate("resume") : undefined}
@@ -32,9 +34,11 @@ export function TaskDesktop({ task, events, lease }: Props) {
   );
 }
 
-function driverOf(task: Task, lease: Lease): Driver {
+function driverOf(task: Task, lease: Lease, maySteer: boolean): Driver {
   if (task.computer === null) return { who: "nobody", text: "No computer in use" };
   if (hasEnded(task)) return { who: "nobody", text: "The task has ended. View only" };
+  if (task.control === "person" && !maySteer)
+    return { who: "nobody", text: "A person is driving. View only" };
   if (task.control === "person")
     return {
       who: "you",

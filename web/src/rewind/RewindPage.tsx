@@ -3,6 +3,7 @@ import { useMemo, useState } from "react";
 import { Link } from "wouter";
 import { type Logged, nameOf, type Task } from "../api/types";
 import { useTaskLog } from "../api/useTaskLog";
+import { useViewer } from "../api/useViewer";
 import { PageHeader } from "../shell/PageHeader";
 import { plural } from "../text/format";
 import { buttonClass } from "../ui/Button";
@@ -38,7 +39,8 @@ export function RewindPage({ id, version }: { id: string; version: string }) {
 }
 
 function Rewind({ task, events, asked }: { task: Task; events: readonly Logged[]; asked: string }) {
-  const timeline = useMemo(() => timelineOf(events, "owner"), [events]);
+  const viewer = useViewer();
+  const timeline = useMemo(() => timelineOf(events, viewer), [events, viewer]);
   const { version, missing, go } = useMoment(task.id, asked, events.length);
   const isNarrow = useNarrow();
   const [tab, setTab] = useState<(typeof TABS)[number]["name"]>("This moment");

@@ -1,6 +1,7 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useContext } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import { Mentions, markMentions } from "./mentions";
 
 const PLUGINS = [remarkGfm];
 const allowed = (url: string) => (/^(https?:\/\/|mailto:)/i.test(url) ? url : "");
@@ -14,7 +15,12 @@ function Outward({ href, children }: { href?: string; children: ReactNode }) {
   );
 }
 
+function Mention({ children }: { children?: ReactNode }) {
+  return useContext(Mentions)?.show(`${children}`);
+}
+
 const COMPONENTS: Components = {
+  mark: Mention,
   a: ({ href, children }) => <Outward href={href}>{children}</Outward>,
   // Loading an image would tell its host whatever a model put in the address.
   img: ({ src, alt }) => <Outward href={src}>Image: {alt || src || "no description"}</Outward>,
@@ -27,8 +33,14 @@ const COMPONENTS: Components = {
 };
 
 export function Parsed({ text }: { text: string }) {
+  const names = useContext(Mentions)?.names ?? [];
   return (
-    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={allowed}>
+    <ReactMarkdown
+      remarkPlugins={PLUGINS}
+      rehypePlugins={[[markMentions, names]]}
+      components={COMPONENTS}
+      urlTransform={allowed}
+    >
       {text}
     </ReactMarkdown>
   );

@@ -84,7 +84,7 @@ export function tellCall({ name, input }: Call, result?: Schemas["Result"] | nul
     case "browser_controls":
       return "List the page’s controls";
     case "ask_user_to_take_over":
-      return `Asked for help: ${oneLine(input.reason)}`;
+      return `Asked for help${input.computer ? ` on ${oneLine(input.computer, 80)}` : ""}: ${oneLine(input.reason)}`;
     case "request_approval":
       return `Asked for approval: ${oneLine(input.reason)}`;
     case "hand_over_task":

@@ -1,5 +1,6 @@
 import { useId } from "react";
 import type { useSetup } from "../../shell/setup/useSetup";
+import { PARAMS_HINT } from "../../text/params";
 import { Button } from "../../ui/Button";
 import { LIMITS } from "../limits";
 import type { Editing } from "./draft";
@@ -70,6 +71,38 @@ export function BudgetPanel({ draft, edit, setup }: Props) {
         </label>
       ))}
       <p>At any of these limits, the task stops and asks you for more.</p>
+    </>
+  );
+}
+
+export function DetailsPanel({ draft, edit }: Props) {
+  return (
+    <>
+      <label className={styles.field}>
+        Title
+        <input value={draft.title} onChange={({ target }) => edit({ title: target.value })} />
+      </label>
+      <label className={styles.field}>
+        Session
+        <input
+          value={draft.session}
+          spellCheck={false}
+          onChange={({ target }) => edit({ session: target.value })}
+        />
+      </label>
+      <p>A task is told what the earlier ones in its session did.</p>
+      <label className={styles.field}>
+        Params
+        <textarea
+          rows={3}
+          value={draft.params}
+          placeholder="month=March"
+          spellCheck={false}
+          autoCapitalize="none"
+          onChange={({ target }) => edit({ params: target.value })}
+        />
+      </label>
+      <p>Values that the task needs. {PARAMS_HINT}</p>
     </>
   );
 }

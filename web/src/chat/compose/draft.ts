@@ -1,8 +1,14 @@
 import type { Schemas } from "../../api/types";
+import { readParams } from "../../text/params";
 import { LIMITS } from "../limits";
 
 export const EMPTY_DRAFT = {
   description: "",
+  title: "",
+  params: "",
+  bot: "",
+  workspace: "",
+  session: "",
   priority: "MEDIUM" as Schemas["Priority"],
   model: "",
   computer: "",
@@ -33,9 +39,15 @@ export function budgetProblem(draft: Draft): Error | null {
   return new Error(`The budget’s ${wrong.unit.toLowerCase()} must be ${kind} above 0, or left empty.`);
 }
 
-export function briefOf(draft: Draft): Schemas["NewTask"] {
+/** Throws if its params cannot be read. */
+export function briefOf(draft: Draft, workspace: string): Schemas["NewTask"] {
   return {
     description: draft.description.trim(),
+    title: draft.title.trim() || null,
+    params: readParams(draft.params),
+    bot: draft.bot || null,
+    workspace,
+    session: draft.session.trim() || null,
     priority: draft.priority,
     model: draft.model.trim() || null,
     computer: draft.computer || null,

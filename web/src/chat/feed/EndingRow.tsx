@@ -1,13 +1,12 @@
+import type { Task } from "../../api/types";
 import { moment } from "../../text/format";
 import { STATUSES, StatusIcon } from "../../ui/StatusBadge";
 import { Files } from "../files/Files";
 import { Report } from "../Report";
-import { useShared } from "./FeedContext";
 import styles from "./Row.module.css";
 import type { RowOf } from "./rows";
 
-export function EndingRow({ row, isLatest }: { row: RowOf<"ending">; isLatest: boolean }) {
-  const { taskId } = useShared();
+export function EndingRow({ task, row, isLatest }: { task: Task; row: RowOf<"ending">; isLatest: boolean }) {
   const files = row.outputs.files.map(({ name, blob }) =>
     isLatest ? { name, size: blob.size } : { name, ...blob },
   );
@@ -20,8 +19,8 @@ export function EndingRow({ row, isLatest }: { row: RowOf<"ending">; isLatest: b
         <h2>{STATUSES[row.status].label}</h2>
         <time dateTime={row.at}>{moment(row.at)}</time>
       </header>
-      <Report report={row.report} result={row.result} />
-      <Files taskId={taskId} files={files} />
+      <Report task={task} report={row.report} result={row.result} />
+      <Files taskId={task.id} files={files} />
       {row.outputs.leftOut.length > 0 && <p className={styles.caption}>{row.outputs.leftOut.join(" ")}</p>}
     </article>
   );

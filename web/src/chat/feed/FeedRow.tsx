@@ -1,6 +1,7 @@
 import { History, Lightbulb } from "lucide-react";
 import { memo } from "react";
 import { Link } from "wouter";
+import type { Task } from "../../api/types";
 import { oneLine } from "../../text/calls";
 import { Markdown } from "../../text/Markdown";
 import { ActionRow, type Unfinished } from "./ActionRow";
@@ -13,9 +14,10 @@ import { PersonRow } from "./PersonRow";
 import styles from "./Row.module.css";
 import type { Row } from "./rows";
 
-type Props = { row: Row; unfinished?: Unfinished; isLatestEnding: boolean };
+/** Only an ending is given its `task`, so that other rows do not render at each change of it. */
+type Props = { row: Row; task?: Task; unfinished?: Unfinished; isLatestEnding: boolean };
 
-function Body({ row, unfinished, isLatestEnding }: Props) {
+function Body({ row, task, unfinished, isLatestEnding }: Props) {
   switch (row.kind) {
     case "person":
       return <PersonRow row={row} />;
@@ -40,7 +42,7 @@ function Body({ row, unfinished, isLatestEnding }: Props) {
     case "note":
       return <NoteRow row={row} />;
     case "ending":
-      return <EndingRow row={row} isLatest={isLatestEnding} />;
+      return task && <EndingRow task={task} row={row} isLatest={isLatestEnding} />;
   }
 }
 

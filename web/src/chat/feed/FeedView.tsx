@@ -38,6 +38,7 @@ export function FeedView({ task, feed, words, ref }: Props) {
       <FeedRow
         key={row.key}
         row={row}
+        task={row.kind === "ending" ? task : undefined}
         unfinished={row.kind === "action" && !row.result ? unfinished : undefined}
         isLatestEnding={index === feed.endingRow}
       />

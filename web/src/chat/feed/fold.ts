@@ -86,7 +86,10 @@ function evolve(feed: Feed, logged: Logged): Feed {
     }
     case "help_needed":
       if (saysWhyItWaits(rowAt(feed.rows, feed.rows.length - 1))) return feed;
-      return note(feed, logged, { text: "Stopped for your help", detail: { lines: [event.reason] } });
+      return note(feed, logged, {
+        text: `Stopped for your help${event.computer ? ` on ${event.computer.name}` : ""}`,
+        detail: { lines: [event.reason] },
+      });
     case "approval_requested":
       if (event.subject === "plan") return note(feed, logged);
       if (

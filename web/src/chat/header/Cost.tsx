@@ -37,6 +37,11 @@ export function Cost({ task }: { task: Task }) {
             <Meter value={used} max={most} warns={used >= most} />
           </div>
         ))}
+        {task.children.length > 0 && (
+          <p className={styles.drawn}>
+            {dollars(task.drawn_usd)} of that is spent by, or set aside for, the tasks that it handed over.
+          </p>
+        )}
         <table>
           <thead>
             <tr>

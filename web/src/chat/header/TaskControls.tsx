@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { CircleSlash, History, Pause, Play, RotateCcw, Trash2 } from "lucide-react";
+import { CircleSlash, History, ListPlus, Pause, Play, RotateCcw, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api } from "../../api/http";
@@ -12,6 +12,8 @@ import { Problem } from "../../ui/States";
 import { StatusBadge, StatusIcon } from "../../ui/StatusBadge";
 import { useNarrow } from "../../ui/useNarrow";
 import { at, useRunAgain } from "../commands";
+import { nextTaskPath } from "../session";
+import { useCanSteer } from "../useCanSteer";
 import { Confirm } from "./Confirm";
 import { Cost } from "./Cost";
 
@@ -20,6 +22,7 @@ export function TaskControls({ task }: { task: Task }) {
   const [, navigate] = useLocation();
   const [asks, ask] = useState<"cancel" | "delete" | null>(null);
   const runs = task.status === "PENDING" || task.status === "IN_PROGRESS";
+  const canSteer = useCanSteer(task);
   const again = useRunAgain(task);
   const toggle = useMutation({
     mutationFn: () =>
@@ -29,11 +32,18 @@ export function TaskControls({ task }: { task: Task }) {
   });
   const failed = [toggle, again].find((each) => each.error);
   const rewind = `/tasks/${task.id}/at/${task.version}`;
-  const pausing = (runs || task.status === "PAUSED") && {
-    label: runs ? "Pause" : "Resume",
-    icon: runs ? Pause : Play,
-    onSelect: () => toggle.isPending || toggle.mutate(),
-  };
+  const pausing = canSteer &&
+    (runs || task.status === "PAUSED") && {
+      label: runs ? "Pause" : "Resume",
+      icon: runs ? Pause : Play,
+      onSelect: () => toggle.isPending || toggle.mutate(),
+    };
+  const steering = [
+    { label: "Run again", icon: RotateCcw, disabled: again.isPending, onSelect: () => again.mutate() },
+    { label: "Next task in this session", icon: ListPlus, onSelect: () => navigate(nextTaskPath(task)) },
+    !hasEnded(task) && { label: "Cancel task", icon: CircleSlash, onSelect: () => ask("cancel") },
+    { label: "Delete task", icon: Trash2, danger: true, divided: true, onSelect: () => ask("delete") },
+  ];
   return (
     <>
       {isNarrow ? <StatusIcon status={task.status} /> : <StatusBadge status={task.status} />}
@@ -50,16 +60,16 @@ export function TaskControls({ task }: { task: Task }) {
         </Link>
       )}
       <AgentModeToggle task={task} />
-      <Menu
-        label="More actions"
-        items={[
-          isNarrow && pausing,
-          isNarrow && { label: "Rewind", icon: History, onSelect: () => navigate(rewind) },
-          { label: "Run again", icon: RotateCcw, disabled: again.isPending, onSelect: () => again.mutate() },
-          !hasEnded(task) && { label: "Cancel task", icon: CircleSlash, onSelect: () => ask("cancel") },
-          { label: "Delete task", icon: Trash2, danger: true, divided: true, onSelect: () => ask("delete") },
-        ]}
-      />
+      {(canSteer || isNarrow) && (
+        <Menu
+          label="More actions"
+          items={[
+            isNarrow && pausing,
+            isNarrow && { label: "Rewind", icon: History, onSelect: () => navigate(rewind) },
+            ...(canSteer ? steering : []),
+          ]}
+        />
+      )}
       {asks === "cancel" && (
         <Confirm
           title="Cancel this task?"
@@ -68,6 +78,7 @@ export function TaskControls({ task }: { task: Task }) {
           onClose={() => ask(null)}
         >
           It stops at once, and cannot be resumed or followed up. Its history and files are kept.
+          {task.children.length > 0 && " The tasks that it handed over are cancelled with it."}
         </Confirm>
       )}
       {asks === "delete" && (

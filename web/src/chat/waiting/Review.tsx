@@ -7,6 +7,7 @@ import { Problem } from "../../ui/States";
 import { CallInput } from "../CallInput";
 import { Files } from "../files/Files";
 import { Report } from "../Report";
+import { useCanSteer } from "../useCanSteer";
 import { Card } from "./Card";
 import { Decision } from "./Decision";
 import styles from "./Waiting.module.css";
@@ -79,7 +80,7 @@ function Result({ task }: { task: Task }) {
   const files = useQuery({ queryKey: ["files", task.id, task.version], queryFn: () => listFiles(task.id) });
   return (
     <>
-      <Report report={task.report ?? ""} result={task.result} />
+      <Report task={task} report={task.report ?? ""} result={task.result} />
       <Files taskId={task.id} files={files.data ?? []} />
       <Problem error={files.error} onRetry={files.refetch} />
     </>
@@ -87,12 +88,13 @@ function Result({ task }: { task: Task }) {
 }
 
 export function Review({ task, approval, place }: { task: Task; approval: Approval; place?: number }) {
+  const canSteer = useCanSteer(task);
   return (
     <Card task={task} icon={Eye} title={TITLES[approval.subject]}>
       {approval.subject === "plan" && <Steps task={task} />}
       {approval.subject === "actions" && <Calls reason={task.reason ?? ""} approval={approval} />}
       {approval.subject === "result" && <Result task={task} />}
-      <Decision task={task} place={place} />
+      {canSteer && <Decision task={task} place={place} />}
     </Card>
   );
 }

@@ -1,7 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { CirclePause, Gauge, Hand, MousePointer2, Unplug } from "lucide-react";
+import { CirclePause, Gauge, Hand, Monitor, MousePointer2, Unplug } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { api } from "../../api/http";
+import { EVERY, useMay } from "../../api/team";
 import type { Task } from "../../api/types";
 import { useAgentMode } from "../../computer/useAgentMode";
 import { breakable } from "../../text/breakable";
@@ -10,6 +11,7 @@ import { Button, buttonClass } from "../../ui/Button";
 import { Problem } from "../../ui/States";
 import { at } from "../commands";
 import { MessageBox } from "../MessageBox";
+import { useCanSteer } from "../useCanSteer";
 import { Card } from "./Card";
 import { Resume } from "./Resume";
 import { useModelFault } from "./useModelFault";
@@ -45,40 +47,56 @@ export function Stopped({ task, isInChat }: { task: Task; isInChat: boolean }) {
     mutationFn: () => api.POST("/api/v1/tasks/{id}/takeover", at(task)),
     onSuccess: showDesktop,
   });
-  const canTakeOver = task.computer !== null && (kind === "help" || kind === "paused");
+  const may = useMay();
+  const canSteer = useCanSteer(task);
+  const elsewhere = kind === "help" && task.help_on;
+  const canTakeOver = task.computer !== null && !elsewhere && (kind === "help" || kind === "paused");
+  const usual = kind === "driven" && !canSteer ? "A person has control" : KINDS[kind].title;
+  const title = elsewhere ? `${usual} on ${elsewhere.name}` : usual;
   const leadsWithResume = kind !== "model" && kind !== "help";
   return (
-    <Card task={task} {...KINDS[kind]}>
+    <Card task={task} icon={KINDS[kind].icon} title={title}>
       {task.status === "NEEDS_HELP" && kind !== "budget" && (
         <p className={styles.reason}>{breakable(inLocalTime(task.reason ?? ""))}</p>
       )}
       {kind === "paused" && <p>The agent does nothing until you resume it.</p>}
-      {kind === "driven" && <p>Use the desktop, then hand it back. What you type is not recorded.</p>}
+      {kind === "driven" && canSteer && (
+        <p>Use the desktop, then hand it back. What you type is not recorded.</p>
+      )}
       {kind === "help" &&
+        canSteer &&
         (isInChat ? (
           <p className={styles.aside}>You can answer in a message, below.</p>
         ) : (
           <MessageBox task={task} />
         ))}
       <Problem error={taking.error} />
-      <Resume task={task} look={leadsWithResume ? "primary" : "plain"}>
-        {kind === "model" && (
-          <Link href="/setup" className={buttonClass("primary")}>
-            Set up the model
-          </Link>
-        )}
-        {canTakeOver && (
-          <Button
-            look={kind === "help" ? "primary" : "plain"}
-            icon={MousePointer2}
-            disabled={taking.isPending}
-            onClick={() => taking.mutate()}
-          >
-            Take over
-          </Button>
-        )}
-        {kind === "driven" && !isInChat && <Button onClick={showDesktop}>Show the desktop</Button>}
-      </Resume>
+      {canSteer && (
+        <Resume task={task} look={leadsWithResume ? "primary" : "plain"}>
+          {kind === "model" && may("admin", EVERY) && (
+            <Link href="/setup" className={buttonClass("primary")}>
+              Set up the model
+            </Link>
+          )}
+          {elsewhere && (
+            <Link href={`/computers/${elsewhere.id}?task=${task.id}`} className={buttonClass("primary")}>
+              <Monitor aria-hidden />
+              Go to {elsewhere.name}
+            </Link>
+          )}
+          {canTakeOver && (
+            <Button
+              look={kind === "help" ? "primary" : "plain"}
+              icon={MousePointer2}
+              disabled={taking.isPending}
+              onClick={() => taking.mutate()}
+            >
+              Take over
+            </Button>
+          )}
+          {kind === "driven" && !isInChat && <Button onClick={showDesktop}>Show the desktop</Button>}
+        </Resume>
+      )}
     </Card>
   );
 }

@@ -3,6 +3,7 @@ import { AppWindow, ExternalLink, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { api, body } from "../../api/http";
 import { hasEnded, type Task } from "../../api/types";
+import { useCanSteer } from "../../chat/useCanSteer";
 import { moment } from "../../text/format";
 import { buttonClass, IconButton } from "../../ui/Button";
 import { Empty, Loading, Problem } from "../../ui/States";
@@ -20,11 +21,18 @@ export function Preview({ task, ports, isShown }: Props) {
   const [chosen, choose] = useState<number>();
   const [wasShown, setWasShown] = useState(isShown);
   if (isShown && !wasShown) setWasShown(true);
+  const canSteer = useCanSteer(task);
   const listening = ports.data ?? [];
   const port = listening.find((each) => each === chosen) ?? listening[0];
   if (port !== undefined && chosen === undefined) choose(port);
 
   if (!wasShown) return null;
+  if (port !== undefined && !canSteer)
+    return (
+      <Empty icon={AppWindow} title="The task serves an app">
+        <p>Using it can change it, so that takes the role operator.</p>
+      </Empty>
+    );
   if (port !== undefined) return <App task={task} port={port} ports={listening} onChoose={choose} />;
   if (ports.isLoading) return <Loading what="the preview" />;
   if (ports.error)

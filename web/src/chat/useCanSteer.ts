@@ -1,0 +1,3 @@
+import { useMay } from "../api/team";
+
+export const useCanSteer = (subject: { workspace: string }) => useMay()("operator", subject.workspace);
