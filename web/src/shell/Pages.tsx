@@ -16,6 +16,16 @@ const ComputerPage = lazy(async () => ({ default: (await import("../computer/Com
 const ComputersPage = lazy(async () => ({
   default: (await import("./computers/ComputersPage")).ComputersPage,
 }));
+const SecretsPage = lazy(async () => ({
+  default: (await import("../manage/secrets/SecretsPage")).SecretsPage,
+}));
+const ServersPage = lazy(async () => ({
+  default: (await import("../manage/servers/ServersPage")).ServersPage,
+}));
+const PeoplePage = lazy(async () => ({ default: (await import("../manage/people/PeoplePage")).PeoplePage }));
+const ChangesPage = lazy(async () => ({
+  default: (await import("../manage/changes/ChangesPage")).ChangesPage,
+}));
 const SetupPage = lazy(async () => ({ default: (await import("./setup/SetupPage")).SetupPage }));
 
 export function Pages() {
@@ -33,6 +43,10 @@ export function Pages() {
           <Route path="/history" component={HistoryPage} />
           <Route path="/computers" component={ComputersPage} />
           <Route path="/computers/:id">{({ id }) => <ComputerPage key={id} id={id} />}</Route>
+          <Route path="/secrets" component={SecretsPage} />
+          <Route path="/servers" component={ServersPage} />
+          <Route path="/people" component={PeoplePage} />
+          <Route path="/changes" component={ChangesPage} />
           <Route path="/setup" component={SetupPage} />
           <Route component={NotFound} />
         </Switch>
