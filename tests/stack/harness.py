@@ -153,6 +153,7 @@ def running_stack(folder, **variables):
             "DESKHAND_DESKTOPS": "2",
             "DESKHAND_LABELS": "linux, test",
             "DESKHAND_SANDBOX_ALLOW": book.address,
+            "PYTHONPATH": str(folder / "packages"),  # Where a test can install Python tools.
         }
         with Site(folder, **settings | variables) as site:
             stack = Stack(site, model, book)

@@ -1,4 +1,4 @@
-"""Asking an executor which outside tools there are. Only its host can tell: they run and are reached there."""
+"""Asking an executor which outside tools there are. Only its host can tell, since it uses them."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, suppress

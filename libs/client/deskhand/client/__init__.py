@@ -7,6 +7,7 @@ from deskhand.events.team.access_views import ChangeView, InvitationView, Issued
 from deskhand.events.team.notebooks import Lesson
 from deskhand.events.team.quotas import Quotas, QuotaUse
 from deskhand.events.team.schedule_views import CronView, RunView, ScheduleView
+from deskhand.events.team.servers import ServerView, ToolView
 from deskhand.events.team.views import BotView, SessionView, Workload, WorkspaceView
 from deskhand.events.usage_views import DayView, SpendingView, UsageView
 from deskhand.events.values import Budget, Priority, Rule, Status, Usage
@@ -55,6 +56,7 @@ __all__ = [
     "Rule",
     "RunView",
     "ScheduleView",
+    "ServerView",
     "ServiceView",
     "SessionView",
     "SpendingView",
@@ -63,6 +65,7 @@ __all__ = [
     "SummaryView",
     "TaskView",
     "TokenView",
+    "ToolView",
     "Unreachable",
     "Usage",
     "UsageView",

@@ -14,6 +14,7 @@ from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
 from deskhand.client.live import Live
 from deskhand.client.schedules import Schedules
+from deskhand.client.servers import Servers
 from deskhand.client.tokens import Tokens
 from deskhand.client.transport import Transport, is_passing, path_of
 from deskhand.client.workspaces import Sessions, Workspaces
@@ -52,6 +53,7 @@ class Client:
         self.sessions = Sessions(self._api)
         self.tokens = Tokens(self._api)
         self.schedules = Schedules(self._api)
+        self.servers = Servers(self._api)
         self.live = Live(self._api)
 
     def close(self) -> None:

@@ -47,6 +47,7 @@ class Settings(Struct, frozen=True, rename=variable):
     relay_dir: Path | None = None
     prompts_dir: Path | None = None
     rules_file: Path | None = None
+    python_tool_timeout_s: Seconds = 60.0
     daily_usd: Dollars = 50.0
 
     webhook_url: HttpUrl | None = None

@@ -4,7 +4,7 @@ from typing import Any
 
 from deskhand.events.task import Task
 from deskhand.tools.catalog import ASK_FOR_HELP, COMPUTER, REQUEST_APPROVAL, screen_actions, tool_definitions
-from deskhand.tools.names import is_named
+from deskhand.tools.names import is_named, is_python
 from deskhand.tools.teamwork import TEAM_TOOLS, SearchComputers, definition_of
 
 
@@ -15,9 +15,19 @@ def is_allowed(task: Task, name: str, toolset: str | None = None) -> bool:
         is_offered = bot and (bot.computers if TEAM_TOOLS[name] is SearchComputers else bot.coordinator)
         if not is_offered:
             return False
+    if is_python(name):  # They have the executor's rights, so no wide pattern gives them by the way.
+        return any(is_python(each) and is_named(each, name) for each in (bot.tools if bot else ()))
     if bot is None or name in (ASK_FOR_HELP, REQUEST_APPROVAL):
         return True
     return any(is_named(pattern, name, toolset) for pattern in bot.tools)
+
+
+def names_python_tools(task: Task) -> bool:
+    return task.brief.bot is not None and any(map(is_python, task.brief.bot.tools))
+
+
+def has_outside_tools(task: Task) -> bool:
+    return bool(task.brief.bot and task.brief.bot.servers) or names_python_tools(task)
 
 
 def may_use_screen(task: Task) -> bool:

@@ -25,7 +25,8 @@ def _values(connection: Connection) -> Iterator[tuple[str, str, str]]:
     yield from ((f"env.{name}", name, value) for name, value in connection.env.items())
     yield from ((f"headers.{name}", name, value) for name, value in connection.headers.items())
     for index, (before, arg) in enumerate(zip(("", *connection.args), connection.args, strict=False)):
-        yield f"args[{index}]", before if before.startswith("-") and not arg.startswith("-") else "", arg
+        is_value = re.fullmatch(r"--?(?!no-)\w[\w-]*", before) and not arg.startswith("-")
+        yield f"args[{index}]", before if is_value else "", arg
         if named := re.fullmatch(r"([\w-]+)(?:=|: )(.*)", arg):
             yield f"args[{index}]", named[1], named[2]
     url = connection.url or ""

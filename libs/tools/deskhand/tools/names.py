@@ -39,6 +39,8 @@ def problem_with_server_name(name: str) -> str | None:
 def problem_with_name(pattern: str) -> str | None:
     """What a server offers is known only when it is asked, so any such name passes."""
     known = [*tool_names(), *TEAM_TOOLS]
+    if OUTSIDE in pattern and re.search(r"[^a-zA-Z0-9_*?!\[\]-]", pattern.strip()):
+        return f"names {pattern!r}, which no tool can be called. `deskhand servers check` gives the names."
     if OUTSIDE in pattern or any(is_named(pattern, name) for name in known):
         return None
     near = get_close_matches(pattern, known, n=1) or known

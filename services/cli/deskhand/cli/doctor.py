@@ -14,6 +14,7 @@ from deskhand.cli.local.postgres import account_for, cluster_dir, major_of
 from deskhand.cli.local.record import Mode, StackFiles
 from deskhand.cli.local.servers import configured_bus_problem, configured_database_problem
 from deskhand.cli.local.stack import is_served_by_a_fleet, with_local_servers
+from deskhand.cli.python_tools import check_python_tools
 from deskhand.desktopd import limits, office
 from deskhand.desktopd.addresses import parse_allow
 from deskhand.desktopd.lxc.requirements import container_problem, rootfs
@@ -47,6 +48,7 @@ def doctor() -> None:
         "server": _server,
         "prompts": _prompts,
         "rules": _rules,
+        "python tools": check_python_tools,
     }
     passed = [_report(name, check, settings) for name, check in checks.items()]
     with asyncio.Runner() as runner:  # One loop for all, since the SDKs' connections belong to it.

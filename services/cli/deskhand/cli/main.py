@@ -18,6 +18,7 @@ _MODULES = {
     "sessions": "memory",
     "tokens": "tokens",
     "schedules": "schedules",
+    "servers": "servers",
     "replay": "replay",
     "usage": "usage",
     "prompts": "prompts",

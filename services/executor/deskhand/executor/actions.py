@@ -29,10 +29,12 @@ from deskhand.events.team.rights import Denied
 from deskhand.events.values import Call, Result, Wanted
 from deskhand.executor.coordinating import create_workspace, hand_over, update_workspace
 from deskhand.executor.once import once
+from deskhand.executor.outside.calling import call_outside
 from deskhand.executor.searching import search_computers
 from deskhand.tools import teamwork
 from deskhand.tools.allowed import is_allowed
 from deskhand.tools.catalog import COMPUTER, AskForHelp, BadCall, RequestApproval, convert, fields_of, parse
+from deskhand.tools.names import OUTSIDE
 from deskhand.worker.assignment import Misfit
 from deskhand.worker.computer import DEADLINE
 from deskhand.worker.tasks import Tasks
@@ -79,6 +81,8 @@ class _Turn:
             raise BadCall(f"This bot has no tool {call.name}. Use those that you were given.")
         if call.name in teamwork.TEAM_TOOLS and not call.toolset:
             return await self._work_with_team(index, action_id, call)
+        if OUTSIDE in call.name and not call.toolset:
+            return await call_outside(self._tasks, self._task, index, call)
         action = parse(call, lease.abilities if lease else None)
         if isinstance(action, AskForHelp):
             self.question = Question(index, action.reason, _other_computer(self._task, action.computer))

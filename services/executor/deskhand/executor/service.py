@@ -1,11 +1,19 @@
+import asyncio
+from functools import partial
+
+from deskhand.bus import tool_lists
 from deskhand.events.owed import Duty
 from deskhand.events.values import Role
 from deskhand.executor.actions import act
 from deskhand.executor.files import collect_outputs, open_computer
 from deskhand.executor.hand_back import recount
+from deskhand.executor.outside.listing import answer
+from deskhand.executor.outside.sessions import SESSIONS
 from deskhand.executor.turn import take_turn
 from deskhand.runtime.settings import Settings
-from deskhand.worker.loop import Handler, serve_role
+from deskhand.store import heartbeats
+from deskhand.worker.loop import Handler, Worker
+from deskhand.worker.tasks import open_tasks
 
 HANDLERS: dict[Duty, Handler] = {
     Duty.OPEN: open_computer,
@@ -17,4 +25,13 @@ HANDLERS: dict[Duty, Handler] = {
 
 
 async def serve(settings: Settings) -> None:
-    await serve_role(Role.EXECUTOR, HANDLERS, settings)
+    async with (
+        open_tasks(settings, heartbeats.process_name(Role.EXECUTOR)) as tasks,
+        tool_lists.answering(tasks.bus, partial(answer, tasks)),
+    ):
+        tidying = asyncio.create_task(SESSIONS.keep_tidy(tasks))
+        try:
+            await Worker(Role.EXECUTOR, tasks, HANDLERS).run()
+        finally:
+            tidying.cancel()
+            await asyncio.gather(tidying, return_exceptions=True)

@@ -9,6 +9,7 @@ from deskhand.events.task import Task
 from deskhand.events.task_events import AttemptEnded
 from deskhand.events.values import Role
 from deskhand.executor.news import next_prompt, opening_prompt
+from deskhand.executor.outside.listing import Offer, offer_for
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
 from deskhand.llm.background import Background, background_of
@@ -21,6 +22,7 @@ from deskhand.tools.results import Unfit, read_result
 from deskhand.worker.computer import Screenshot, observe
 from deskhand.worker.tasks import Tasks
 
+_NO_OFFER = Offer()
 _CHIEF_TOOL = {"shell": "bash", "root": "bash", "browser": "browser_open"}
 
 
@@ -28,31 +30,38 @@ async def take_turn(tasks: Tasks, task: Task) -> WorkerCommand:
     settings = load_settings()
     rules = load_rules(settings.rules_file)  # Before the call, so that a broken file wastes no reply.
     rules += task.brief.bot.rules if task.brief.bot else ()
+    offer = _NO_OFFER
+    if not task.conversation:  # Before the screenshot, which a slow server would leave stale.
+        offer = await offer_for(tasks.database, task, briefing.room_of(task, Role.EXECUTOR, settings) // 2)
     screenshot = await observe(tasks, task.lease) if task.lease and _needs_screenshot(task) else None
     if isinstance(screenshot, RecordComputer):
         return screenshot
     background = (
         Background() if task.conversation else await background_of(tasks, task, Role.EXECUTOR, settings)
     )
-    command = await ask(tasks, task, question_for(task, screenshot, settings, background))
+    command = await ask(tasks, task, question_for(task, screenshot, settings, background, offer))
     if isinstance(command, RecordReply):
         return replace(command, approval=approval_for(command.reply.calls, rules))
     return command
 
 
 def question_for(
-    task: Task, screenshot: Screenshot | None, settings: Settings, background: Background
+    task: Task,
+    screenshot: Screenshot | None,
+    settings: Settings,
+    background: Background,
+    offer: Offer = _NO_OFFER,
 ) -> Question:
     if task.conversation:
         system, prompt = "", next_prompt(task, screenshot)
     else:
         system = briefing.joined(system_prompt(settings, *_prompt_names(task)), background.standing)
         room = briefing.room_of(task, Role.EXECUTOR, settings)
-        prompt = opening_prompt(task, screenshot, room, background.notes)
+        prompt = opening_prompt(task, screenshot, room, briefing.joined(background.notes, offer.note))
     return Question(
         role=Role.EXECUTOR,
         system=system,
-        tools=definitions_for(task),
+        tools=definitions_for(task) + offer.definitions,
         prompt=prompt,
         continues=task.conversation,
         interpret=partial(_read_closing_text, task),

@@ -13,6 +13,7 @@ from deskhand.llm.background import background_of
 from deskhand.llm.prompts import system_prompt
 from deskhand.llm.replies import Malformed, object_schema, parse_structured
 from deskhand.llm.transcript import text_block
+from deskhand.planner.outside_tools import the_outside_tools
 from deskhand.runtime.settings import Settings, load_settings
 from deskhand.worker.computer import observe
 from deskhand.worker.loop import serve_role
@@ -44,13 +45,14 @@ async def serve(settings: Settings) -> None:
 
 
 async def plan(tasks: Tasks, task: Task) -> WorkerCommand:
+    outside_tools = await the_outside_tools(tasks, task)
     screenshot = await observe(tasks, task.lease) if task.lease else None
     if isinstance(screenshot, RecordComputer):
         return screenshot
     settings = load_settings()
     background = await background_of(tasks, task, Role.PLANNER, settings)
     case = briefing.joined(
-        background.notes, briefing.the_request(task), _the_computer(task), _the_reason(task)
+        background.notes, briefing.the_request(task), _the_computer(task), outside_tools, _the_reason(task)
     )
     question = Question(
         role=Role.PLANNER,

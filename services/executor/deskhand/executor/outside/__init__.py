@@ -1,0 +1,1 @@
+"""Using MCP servers and Python tools for a task."""
