@@ -8,6 +8,7 @@ from deskhand.events.team.notebooks import Lesson
 from deskhand.events.team.quotas import Quotas, QuotaUse
 from deskhand.events.team.schedule_views import CronView, RunView, ScheduleView
 from deskhand.events.team.servers import ServerView, ToolView
+from deskhand.events.team.secrets import SecretView
 from deskhand.events.team.views import BotView, SessionView, Workload, WorkspaceView
 from deskhand.events.usage_views import DayView, SpendingView, UsageView
 from deskhand.events.values import Budget, Priority, Rule, Status, Usage
@@ -57,6 +58,7 @@ __all__ = [
     "RunView",
     "ScheduleView",
     "ServerView",
+    "SecretView",
     "ServiceView",
     "SessionView",
     "SpendingView",

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 import msgspec
 
+from deskhand.client.secrets import Secrets
 from deskhand.client.bots import Bots
 from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
@@ -54,6 +55,7 @@ class Client:
         self.tokens = Tokens(self._api)
         self.schedules = Schedules(self._api)
         self.servers = Servers(self._api)
+        self.secrets = Secrets(self._api)
         self.live = Live(self._api)
 
     def close(self) -> None:

@@ -28,8 +28,11 @@ from deskhand.llm.replies import Malformed, calls_in, flaw_of, text_of, thinking
 from deskhand.llm.streamed import Streamed
 from deskhand.llm.transcript import Block, text_block
 from deskhand.runtime.errors import SetupError
+from deskhand.runtime.masking import Mask
+from deskhand.runtime.prose import masked
 from deskhand.runtime.settings import load_settings
 from deskhand.runtime.text import clean
+from deskhand.store import vault
 from deskhand.store.blobs import GRACE_S, Blobs, blob_of
 from deskhand.worker.interruption import Interrupted
 from deskhand.worker.tasks import Tasks
@@ -57,27 +60,34 @@ async def ask(tasks: Tasks, task: Task, question: Question) -> WorkerCommand:
         model = model_of(task, role, settings)
     except SetupError as error:
         return Obstruct(str(error))
+    mask = await vault.mask_in(tasks.database, task.workspace)
+    question = replace(question, system=mask.text(question.system), prompt=masked(question.prompt, mask))
     prompt = _prompt(task, question)
     request, outgoing = await _prepare(tasks.blobs, task, question, model, prompt)
     parts = [await tasks.blobs.get(blob) for blob in (request.setup, *request.images)]
     streamed, started = Streamed(), time.monotonic()
     try:
         send = partial(provider.send, settings, outgoing, streamed)
-        async with words.telling(tasks.bus, task.id, role, task.version, streamed.so_far):
+        async with words.telling(tasks.bus, task.id, role, task.version, partial(_so_far, streamed, mask)):
             if instead := await call(tasks, task, role, settings, model, send):
                 return instead
     except Interrupted:
         usage = priced(model.price, streamed.tokens, model_calls=1)
         return RecordAbort(ModelCallAborted(role, model.name, usage))
     except ModelError as error:
-        log.warning("model_call_failed", model=model.name, fault=error.fault, error=str(error))
+        log.warning("model_call_failed", model=model.name, fault=error.fault, error=mask.text(str(error)))
         usage = priced(model.price, streamed.tokens, model_calls=0)
         failure = ModelCallFailed(role, task.version, model.name, error.fault, str(error), usage)
         return RecordFailure(failure, _delay_s(task, error))
     log.info("model_replied", model=model.name, duration_ms=round((time.monotonic() - started) * 1000))
     if time.monotonic() - started > GRACE_S / 2:  # No event refers to them yet, so they may have gone.
         await tasks.blobs.put_all(*parts)
-    return await _record(tasks.blobs, task, question, model, request, prompt, streamed)
+    return await _record(tasks, task, question, model, request, prompt, streamed)
+
+
+def _so_far(streamed: Streamed, mask: Mask) -> tuple[str, str]:
+    text, thinking = streamed.so_far()
+    return mask.so_far(text), mask.so_far(thinking)
 
 
 def _prompt(task: Task, question: Question) -> bytes:
@@ -137,7 +147,7 @@ def _setup(question: Question) -> dict[str, Any]:
 
 
 async def _record(
-    blobs: Blobs,
+    tasks: Tasks,
     task: Task,
     question: Question,
     model: Model,
@@ -145,8 +155,9 @@ async def _record(
     prompt: bytes,
     streamed: Streamed,
 ) -> RecordReply:
-    blocks = clean(streamed.blocks)
-    _, stored = await blobs.put_all(prompt, _encode(blocks))
+    said = clean(streamed.blocks)
+    blocks = masked(said, await vault.mask_in(tasks.database, task.workspace))
+    _, stored = await tasks.blobs.put_all(prompt, _encode(blocks))
     reply = ModelReplied(
         role=question.role,
         built_from=task.version,
@@ -161,8 +172,9 @@ async def _record(
     if reply.flaw:
         return RecordReply(reply)
     try:
-        text = text_of(blocks)
-        return RecordReply(replace(reply, text=text, calls=calls_in(blocks)), question.interpret(text))
+        # Read as it came, so that no mask spoils its JSON. What it means is masked as it is logged.
+        reply_read = replace(reply, text=text_of(blocks), calls=calls_in(blocks))
+        return RecordReply(reply_read, question.interpret(text_of(said)))
     except Malformed as error:
         return RecordReply(replace(reply, flaw=Flaw("malformed", str(error))))
 

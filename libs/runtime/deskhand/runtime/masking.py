@@ -114,16 +114,27 @@ class Flow:
         self.mask = mask
         self._tail = b""  # What may yet become a value.
         self._given = 0  # How much of that has been given out.
+        self._doubtful = 0  # Bytes still to drop after a gap.
 
     def feed(self, chunk: bytes) -> bytes:
         if not self.mask:
             return self.flush() + chunk
         blocks = (chunk[start : start + _BLOCK_BYTES] for start in range(0, len(chunk), _BLOCK_BYTES))
-        return b"".join(map(self._feed, blocks))
+        given = b"".join(map(self._feed, blocks))
+        dropped = min(self._doubtful, len(given))
+        self._doubtful -= dropped
+        return given[dropped:]
+
+    def skip(self) -> bytes:
+        """There is a gap here. What comes just after it may be a value's end, so that is dropped."""
+        given = self.cut()
+        self._tail, self._given, self._doubtful = b"", 0, self.mask.longest
+        return given
 
     def flush(self) -> bytes:
         """What was held back. Should the rest of a value follow after all, that is still masked."""
-        return b"".join(self._give(self._tail, len(self._tail)))
+        dropped, self._doubtful = self._doubtful, 0
+        return b"".join(self._give(self._tail, len(self._tail)))[dropped:]
 
     def cut(self) -> bytes:
         """In place of `flush`, when what would have followed is lost."""

@@ -22,7 +22,7 @@ def code_of(value: str) -> str:
     algorithm = options.get("algorithm", "sha1").lower()
     if not (seed := seed_in(value)) or algorithm not in ("sha1", "sha256", "sha512") or period_s < 1:
         raise ValueError("It is no seed.")
-    return pyotp.TOTP(seed, digits, getattr(hashlib, algorithm), interval=period_s).now()
+    return pyotp.TOTP(seed, digits=digits, digest=getattr(hashlib, algorithm), interval=period_s).now()
 
 
 def _options(value: str) -> dict[str, str]:

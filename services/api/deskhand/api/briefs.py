@@ -1,5 +1,6 @@
 """From a request for a task to the event that creates it."""
 
+import asyncio
 import json
 import re
 from typing import Any
@@ -12,11 +13,13 @@ from deskhand.events.commands import Forbidden
 from deskhand.events.task import Task
 from deskhand.events.task_events import TaskCreated
 from deskhand.events.team.bots import BOTS
+from deskhand.events.team.rights import Caller
 from deskhand.events.values import MODEL_ROLES, File, Priority
+from deskhand.runtime.masked_files import HoldsSecret, masked_file
 from deskhand.runtime.settings import Settings
-from deskhand.store import fleet, records
+from deskhand.store import fleet, records, vault
 from deskhand.tools.results import schema_problem
-from deskhand.worker.assignment import Wish, usual_brief
+from deskhand.worker.assignment import Wish, bot_and_workspace, usual_brief
 from deskhand.worker.tasks import Tasks
 
 _MAX_SCHEMA_CHARS = 50_000
@@ -24,8 +27,11 @@ _MAX_COMMAND_BYTES = 100_000  # Linux allows 128 KiB in one argument.
 _MODEL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:@/+-]{0,199}(?<!/)")
 
 
-async def brief_of(tasks: Tasks, settings: Settings, new: bodies.NewTask) -> tuple[TaskCreated, Wish]:
+async def brief_of(
+    tasks: Tasks, caller: Caller, settings: Settings, new: bodies.NewTask
+) -> tuple[TaskCreated, Wish]:
     budget, files = new.budget or bodies.BudgetBody(), bodies.decoded_files(new.files or [])
+    wish = Wish(new.bot, new.workspace, new.computer)
     usual = usual_brief(settings, bodies.require_words(new.description, "description"))
     brief = replace(
         usual,
@@ -41,9 +47,20 @@ async def brief_of(tasks: Tasks, settings: Settings, new: bodies.NewTask) -> tup
         approve_plan=bool(new.approve_plan),
         models=models_by_role(new.model, new.models),
         session=checked_session(new.session) if new.session else None,
-        files=tuple([File(name, await tasks.blobs.put(data)) for name, data in files.items()]),
+        files=await _stored(tasks, caller, wish, files) if files else (),
     )
-    return brief, Wish(new.bot, new.workspace, new.computer)
+    return brief, wish
+
+
+async def _stored(tasks: Tasks, caller: Caller, wish: Wish, files: dict[str, bytes]) -> tuple[File, ...]:
+    _, workspace = await bot_and_workspace(tasks.database, caller, wish)
+    mask, stored = await vault.mask_in(tasks.database, workspace.id), []
+    for name, data in files.items():
+        try:
+            stored.append(File(name, await tasks.blobs.put(await asyncio.to_thread(masked_file, data, mask))))
+        except HoldsSecret as error:
+            raise invalid("files", f"{mask.text(name)}: {error} Take the value out of it.") from None
+    return tuple(stored)
 
 
 async def brief_again(tasks: Tasks, settings: Settings, task: Task) -> tuple[TaskCreated, Wish]:

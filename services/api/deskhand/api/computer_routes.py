@@ -26,6 +26,7 @@ from deskhand.runtime.settings import Settings
 from deskhand.store import fleet, records, users
 from deskhand.store.database import Database
 from deskhand.store.heartbeats import live_machines
+from deskhand.worker.secrets import send_with_secrets
 from deskhand.worker.tasks import Tasks
 
 ComputerId = Annotated[str, Parameter(description="The computer's id or name.")]
@@ -111,7 +112,7 @@ class ComputerRoutes(Controller):
         computer = await view_of(tasks.database, id)
         command = desk.Inspect(computer.id, bodies.require_words(data.command, "command"))
         try:
-            acted = await desks.send(tasks.bus, computer.machine, command, desk.Acted)
+            acted = await send_with_secrets(tasks, computer.workspace, computer.machine, command)
         except desks.Refused as refused:
             raise Forbidden("It has not been started yet." if refused.gone else str(refused)) from None
         return InspectionView(acted.text, acted.exit_code)

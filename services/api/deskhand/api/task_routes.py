@@ -59,7 +59,7 @@ class TaskRoutes(Controller):
         data: bodies.NewTask,
         key: Key = None,
     ) -> TaskView:
-        return await create_once(tasks, caller, *await brief_of(tasks, settings, data), key)
+        return await create_once(tasks, caller, *await brief_of(tasks, caller, settings, data), key)
 
     @post("/{id:str}/again", summary="Create a new task with the same brief and files")
     async def run_again(

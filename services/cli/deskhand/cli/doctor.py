@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 import click
+import psycopg
 
 from deskhand.cli.local import programs
 from deskhand.cli.local.gateway import live_processes, why_not_ready
@@ -26,6 +27,8 @@ from deskhand.llm.models import Model, configured_models
 from deskhand.llm.trial import try_model
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings, load_settings
+from deskhand.store import vault
+from deskhand.store.database import open_database
 from deskhand.tools.approvals import load_rules
 
 _NO_DESKTOPS = "not needed, since DESKHAND_DESKTOPS is 0"
@@ -46,6 +49,7 @@ def doctor() -> None:
         "database": _database,
         "bus": _bus,
         "server": _server,
+        "secrets": _secrets,
         "prompts": _prompts,
         "rules": _rules,
         "python tools": check_python_tools,
@@ -154,6 +158,20 @@ def _server(settings: Settings) -> str:
     if live_processes(settings) is None:
         raise SetupError(f"{settings.server_url} refuses our token. Set DESKHAND_TOKEN to that server's.")
     return f"ready at {settings.server_url}"
+
+
+def _secrets(settings: Settings) -> str:
+    async def count() -> int:
+        async with open_database(settings.database_url, patient=False, settings=settings) as database:
+            return await vault.check_key(database)
+
+    if not settings.database_url or configured_database_problem(settings):
+        return "not checked, since the database is not running"
+    try:
+        opened = asyncio.run(count())
+    except psycopg.errors.UndefinedTable:
+        opened = 0
+    return f"the key opens all {opened}" if opened else "none, so no key is needed"
 
 
 def _prompts(settings: Settings) -> str:

@@ -19,6 +19,7 @@ _MODULES = {
     "tokens": "tokens",
     "schedules": "schedules",
     "servers": "servers",
+    "secrets": "secrets",
     "replay": "replay",
     "usage": "usage",
     "prompts": "prompts",

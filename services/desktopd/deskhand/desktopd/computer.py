@@ -19,6 +19,7 @@ from deskhand.desktopd.threads import write_in_thread
 from deskhand.events.desk import Open, Recounted
 from deskhand.events.values import Kind
 from deskhand.runtime.errors import SetupError
+from deskhand.runtime.masking import Mask
 from deskhand.runtime.settings import Settings
 
 _WIND_DOWN_S = 10.0
@@ -49,6 +50,7 @@ class Computer:
         self.record = msgspec.json.decode(self._saved, type=Record)
         self.diary = Diary(lost_through=self.record.epoch)
         self._desktop: Desktop | None = None
+        self._opened_at = self.record.epoch
         self.epoch_watchers: set[Callable[[], None]] = set()
         self._saving, self._booting = asyncio.Lock(), asyncio.Lock()
 
@@ -93,6 +95,9 @@ class Computer:
             self.require_epoch(opening.epoch)
             if opening.task != self.record.task and self.record.kind != "throwaway":
                 self.diary.start_anew(opening.epoch)
+                if self._desktop and self._desktop.terminal.mask and opening.epoch > self._opened_at:
+                    await self._put_away()  # Programs that the last holder left running have its secrets.
+            self._opened_at = opening.epoch
             if opening.task in (None, self.record.task):
                 return
             if self.record.kind != "throwaway":
@@ -107,12 +112,12 @@ class Computer:
             if self.record.epoch <= epoch:
                 await self._put_away()
 
-    async def inspect(self, command: str) -> Result:
+    async def inspect(self, command: str, mask: Mask) -> Result:
         if self.record.kind == "attached":
             raise SetupError("An attached screen has no sandbox that could keep a command read-only.")
         from deskhand.desktopd.sandbox import run_read_only
 
-        return await run_read_only(self.settings, self.folder / "home", command)
+        return await run_read_only(self.settings, self.folder / "home", command, mask)
 
     def recount(self, epoch: int) -> Recounted:
         """A person works an attached screen directly, unseen."""

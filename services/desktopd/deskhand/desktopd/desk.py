@@ -13,6 +13,7 @@ from deskhand.desktopd.results import Result
 from deskhand.events import desk
 from deskhand.events.desk import Acted, Chunk, DeskAnswer, DeskCommand, Done, Refusal, Sight
 from deskhand.runtime.errors import SetupError
+from deskhand.runtime.masking import mask_for
 
 _Query = desk.Look | desk.PutFile | desk.ListOutputs | desk.GetOutput
 
@@ -68,7 +69,8 @@ class Desk:
                 await self.computer.rest(command.epoch)
                 return Done()
             case desk.Inspect():
-                return self._acted(await self.computer.inspect(command.command))
+                mask = mask_for(tuple((each.name, each.value) for each in command.secrets))
+                return self._acted(await self.computer.inspect(command.command, mask))
             case desk.Recount():
                 return self.computer.recount(command.epoch)
             case _:

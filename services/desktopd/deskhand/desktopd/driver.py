@@ -107,6 +107,7 @@ class Driver:
         await computer.clock.until_thawed()
         if turn.stop.is_set():
             return results.STALE_EPOCH
+        desktop.terminal.learn(act.secrets)
         result = clean(await desktop.perform(act, turn.stop, self._note_folder))
         with suppress(OSError):  # The result matters more than the shell's folder.
             await computer.save()

@@ -15,6 +15,7 @@ from deskhand.desktopd.children import Child, in_memory, readable
 from deskhand.desktopd.requirements import explain_failure
 from deskhand.desktopd.results import TEXT_LIMIT, Result
 from deskhand.runtime.errors import SetupError
+from deskhand.runtime.masking import Mask
 from deskhand.runtime.settings import Settings
 from deskhand.runtime.text import clean, shorten
 
@@ -27,7 +28,7 @@ _SHELL = f'printf . >&"$1" && eval "exec $1>&-" && cd && exec bash {_COMMAND}'
 _SOCKET_CALLS = {"x86_64": (0xC000003E, (41, 53, 425)), "aarch64": (0xC00000B7, (198, 199, 425))}
 
 
-async def run_read_only(settings: Settings, home: Path, command: str) -> Result:
+async def run_read_only(settings: Settings, home: Path, command: str, mask: Mask) -> Result:
     """Raises `SetupError` if it cannot start. It needs no running desktop, and disturbs none."""
     output, limit_s = bytearray(), min(settings.command_timeout_s, _LONGEST_S)
     async with limits.limited(settings) as group:
@@ -35,16 +36,20 @@ async def run_read_only(settings: Settings, home: Path, command: str) -> Result:
         try:
             async with asyncio.timeout(limit_s):
                 if not await _read_all(pipe, output):
-                    return _result(output, "It was stopped, because it printed too much. Narrow it down.")
+                    return _result(
+                        output, mask, "It was stopped, because it printed too much. Narrow it down."
+                    )
                 code = await child.exit_code()
             if not await asyncio.get_running_loop().sock_recv(child.socket, 1):
                 raise SetupError(explain_failure(output.decode(errors="replace")))
         except TimeoutError:
-            return _result(output, f"It was stopped after {limit_s:g} s, the limit for a read-only command.")
+            return _result(
+                output, mask, f"It was stopped after {limit_s:g} s, the limit for a read-only command."
+            )
         finally:
             os.close(pipe)
             await child.end()
-    return _result(output, f"Exit code {code}." if code else "", code)
+    return _result(output, mask, f"Exit code {code}." if code else "", code)
 
 
 def _start(settings: Settings, group: Group, home: Path, command: str) -> tuple[Child, int]:
@@ -98,8 +103,9 @@ async def _read_all(pipe: int, output: bytearray) -> bool:
     return False
 
 
-def _result(output: bytearray, note: str, code: int | None = None) -> Result:
+def _result(raw: bytearray, mask: Mask, note: str, code: int | None = None) -> Result:
+    output = mask.data(bytes(raw), is_cut=code is None)
     printed = clean(output.decode(errors="replace")).rstrip("\n")
     text = "\n".join(filter(None, (shorten(printed, TEXT_LIMIT), note))) or "It printed nothing."
-    whole = bytes(output[:_OUTPUT_BYTES]) if len(printed) > TEXT_LIMIT else None
+    whole = output[:_OUTPUT_BYTES] if len(printed) > TEXT_LIMIT else None
     return Result("ok" if code == 0 else "failed", text, exit_code=code, output=whole)

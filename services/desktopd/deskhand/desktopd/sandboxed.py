@@ -20,16 +20,16 @@ from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.line import Line
 from deskhand.desktopd.network import Network
 from deskhand.desktopd.performance import Performance
-from deskhand.desktopd.results import INTERRUPTED, TEXT_LIMIT, Picture, Result, after_loss
+from deskhand.desktopd.results import INTERRUPTED, Picture, Result, after_loss
 from deskhand.desktopd.sandbox import run_sandbox
 from deskhand.desktopd.screen_actions import ScreenActions
+from deskhand.desktopd.secrets import fit_to_keep
 from deskhand.desktopd.terminal import Terminal
 from deskhand.events import actions
 from deskhand.events.desk import CHUNK_BYTES, Act, Listing, PutFile
 from deskhand.events.values import Ability, Load
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
-from deskhand.runtime.text import shorten
 
 _START_S = 60.0
 _ANSWER_S = 5.0
@@ -92,7 +92,7 @@ class SandboxedDesktop:
         except Lost:
             await self.stop()
             result = after_loss(act.action)
-        return replace(result, text=shorten(result.text, TEXT_LIMIT), blocked=self._network.take_blocked())
+        return fit_to_keep(replace(result, blocked=self._network.take_blocked()), self.terminal.mask)
 
     async def put_file(self, chunk: PutFile) -> None:
         await self.guest.call("put_file", put_arguments(chunk), object)

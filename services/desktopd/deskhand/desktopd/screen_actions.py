@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.devtools.chromium import Chromium
 from deskhand.desktopd.devtools.controls import PageControl
+from deskhand.desktopd.devtools.focus import origin_with_focus
 from deskhand.desktopd.devtools.tools import Tools
 from deskhand.desktopd.devtools.watch import Watch
 from deskhand.desktopd.door import Door
@@ -19,8 +20,10 @@ from deskhand.desktopd.hands.scale import Scale
 from deskhand.desktopd.line import PATIENCE_S, Line
 from deskhand.desktopd.performance import Performance
 from deskhand.desktopd.results import INTERRUPTED, Picture, Result
+from deskhand.desktopd.secrets import typings_of
 from deskhand.events import actions
 from deskhand.events.values import Control
+from deskhand.runtime.masking import Mask
 from deskhand.runtime.settings import Settings
 
 T = TypeVar("T")
@@ -45,12 +48,14 @@ class ScreenActions:
 
     async def perform(self, on: Performance, action: actions.ScreenAction | actions.BrowserAction) -> Result:
         if isinstance(action, actions.BrowserAction):
-            return Result("ok", await _unless(on.stop, self._tools.perform(action)))
+            return Result("ok", await _unless(on.stop, self._tools.perform(action, on.terminal.mask)))
         if isinstance(action, actions.Wait):
             await self._clock.wait(action.duration, on.stop)
             return Result("failed", INTERRUPTED) if on.stop.is_set() else Result("ok", "OK")
+        if isinstance(action, actions.Type):
+            return await self._type(on, action.text)
         if isinstance(action, actions.Input):
-            return await self._input(Order(action, on.act.seen), on.stop)
+            return await self._input(Order(action, on.act.seen), on.stop, on.terminal.mask)
         is_picture = not isinstance(action, actions.CursorPosition)
         is_loaded = not is_picture or (await self._follow_page(Reaction(), on.stop)).settled
         result = (await self._order(Order(action), on.stop)).result
@@ -64,10 +69,28 @@ class ScreenActions:
         """The desktop is stopping."""
         self._chromium.disconnect()
 
-    async def _input(self, order: Order, stop: asyncio.Event) -> Result:
+    async def _type(self, on: Performance, text: str) -> Result:
+        typings, results = typings_of(text, on.act.secrets), list[Result]()
+        if bound := [each for each in typings if each.bound]:
+            origin = await _unless(on.stop, self._origin())
+            for each in bound:
+                each.require_site(origin)
+        for each in typings:
+            if each.bound and results:  # What has been typed so far may have moved the focus.
+                origin = await _unless(on.stop, self._origin())
+                each.require_site(origin, "Only the text before the secret was typed")
+            order = Order(actions.Type(each.text), is_secret=each.is_secret)
+            results.append(await self._input(order, on.stop, on.terminal.mask))
+        return replace(results[-1], before_png=results[0].before_png, window=results[0].window)
+
+    async def _origin(self) -> str | None:
+        await self._watch.connect()
+        return await origin_with_focus(self._chromium)
+
+    async def _input(self, order: Order, stop: asyncio.Event, mask: Mask) -> Result:
         await _unless(stop, self._watch.connect())
         with self._watch.during_input():
-            control = await _unless(stop, self._control_under(order.action))
+            control = await _unless(stop, self._control_under(order.action, mask))
             performed = await self._order(replace(order, pressed=control.box if control else None), stop)
         if performed.reaction is None:
             return performed.result
@@ -85,14 +108,14 @@ class ScreenActions:
         limit_s = PATIENCE_S + (order.action.duration if isinstance(order.action, actions.HoldKey) else 0)
         return await self._hands.call("act", order, Performed, limit_s, stop)
 
-    async def _control_under(self, action: actions.ScreenAction) -> PageControl | None:
+    async def _control_under(self, action: actions.ScreenAction, mask: Mask) -> PageControl | None:
         if not (isinstance(action, actions.Click) and action.coordinate):
             return None
         try:
             point = self._scale.to_screen(action.coordinate)
         except Failure:
             return None  # The hands refuse it, and let go of what they hold.
-        return await self._watch.control_at(point)
+        return await self._watch.control_at(point, mask)
 
     async def _follow_page(self, reaction: Reaction, stop: asyncio.Event) -> Reaction:
         """A still screen proves nothing while the browser loads, and one load can lead to the next."""

@@ -1,15 +1,21 @@
 """Runs a command or a piece of code in a sandbox's shell, and words its result for the model."""
 
+import asyncio
+import re
+
 from msgspec import Struct
 
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.performance import Performance
 from deskhand.desktopd.results import INTERRUPTED, TEXT_LIMIT, Result
+from deskhand.desktopd.secrets import variables_of
 from deskhand.events import actions
+from deskhand.runtime.masking import Flow, Mask
 from deskhand.runtime.text import shorten
 
 _SHOWN_CHARACTERS = TEXT_LIMIT - 1000  # The rest is for remarks.
 _STDERR_HEADING = "[stderr]\n"
+_GAP = re.compile(r"(\n\[… \d+ bytes left out …\]\n)".encode())
 
 
 class _Stream(Struct):
@@ -69,7 +75,22 @@ async def _run(on: Performance, language: str, code: str) -> Result:
 async def _call(on: Performance, shown: str, name: str, args: dict[str, str]) -> _Ran:
     on.guest.on_printed = on.terminal.write  # It stays, for what background jobs print later.
     on.terminal.write("command", f"{shown}\n".encode(errors="replace"))
-    return await on.guest.call(name, args, _Ran, on.settings.command_timeout_s, on.stop)
+    given = {**args, "variables": variables_of(on.act.secrets)}
+    ran = await on.guest.call(name, given, _Ran, on.settings.command_timeout_s, on.stop)
+    on.terminal.flush()
+    if mask := on.terminal.mask:
+        for stream in (ran.stdout, ran.stderr):
+            stream.kept = await asyncio.to_thread(_masked, stream, mask, is_cut=ran.status is None)
+    return ran
+
+
+def _masked(stream: _Stream, mask: Mask, *, is_cut: bool) -> bytes:
+    flow = Flow(mask)
+    start, *rest = _GAP.split(stream.kept) if stream.lost else [stream.kept]
+    parts = [flow.feed(start)]
+    for gap, after in zip(rest[::2], rest[1::2], strict=True):
+        parts += [flow.skip(), gap, flow.feed(after)]
+    return b"".join([*parts, flow.cut() if is_cut else flow.flush()])
 
 
 def _result(on: Performance, ran: _Ran) -> Result:

@@ -4,8 +4,11 @@ import asyncio
 import codecs
 import secrets
 from collections import deque
+from collections.abc import Iterable
 
 from deskhand.bus.views import Printed
+from deskhand.events.desk import SecretValue
+from deskhand.runtime.masking import NO_MASK, Flow, mask_for
 
 _BACKLOG_CHARACTERS = 256 * 1024
 _BACKLOG_PIECES = 2000
@@ -21,9 +24,30 @@ class Terminal:
         self._count = self._characters = 0
         self._decoders: dict[str, codecs.IncrementalDecoder] = {}
         self.grown = asyncio.Event()  # Replaced each time that it is set.
+        self._known: set[tuple[str, str]] = set()
+        self._flows = {stream: Flow(NO_MASK) for stream in ("stdout", "stderr")}
+        self.mask = NO_MASK
+
+    def learn(self, secrets: Iterable[SecretValue]) -> None:
+        """Earlier values stay masked, since a program that is still running may have them."""
+        self._known.update((each.name, each.value) for each in secrets)
+        self.mask = mask_for(tuple(sorted(self._known)))
+        for flow in self._flows.values():
+            flow.mask = self.mask
 
     def write(self, stream: str, data: bytes) -> None:
         """`stream` is "command", "stdout", "stderr" or "skipped". Never waits for a viewer."""
+        if stream == "skipped":
+            for name, flow in self._flows.items():
+                self._show(name, flow.skip())
+        self._show(stream, self._flows[stream].feed(data) if stream in self._flows else self.mask.data(data))
+
+    def flush(self) -> None:
+        """A command has ended, so what looked like the start of a secret was not."""
+        for name, flow in self._flows.items():
+            self._show(name, flow.flush())
+
+    def _show(self, stream: str, data: bytes) -> None:
         decoder = self._decoders.setdefault(stream, codecs.getincrementaldecoder("utf-8")("replace"))
         for start in range(0, len(data), _PIECE_BYTES):
             if text := decoder.decode(data[start : start + _PIECE_BYTES]):

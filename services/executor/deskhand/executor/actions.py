@@ -37,6 +37,7 @@ from deskhand.tools.catalog import COMPUTER, AskForHelp, BadCall, RequestApprova
 from deskhand.tools.names import OUTSIDE
 from deskhand.worker.assignment import Misfit
 from deskhand.worker.computer import DEADLINE
+from deskhand.worker.secrets import send_with_secrets
 from deskhand.worker.tasks import Tasks
 
 _AFTER_FAILURE = Result("not_run", "Not executed: an earlier computer action in this turn failed.")
@@ -130,14 +131,15 @@ class _Turn:
 
     async def _send(self, lease: Lease, action_id: str, action: Action, seen: tuple[str, ...]) -> desk.Acted:
         """Even when the action is no longer wanted, only desktopd can say whether it has run."""
-        bus, current = self._tasks.bus, (await self._tasks.load(self._task.id)).lease
+        send = partial(send_with_secrets, self._tasks, self._task.workspace, lease.machine)
+        current = (await self._tasks.load(self._task.id)).lease
         if current and (current.computer, current.epoch) == (lease.computer, lease.epoch):
             deadline = datetime.now(UTC) + DEADLINE
             command = desk.Act(lease.computer, action_id, lease.epoch, lease.boot, deadline, action, seen)
             with suppress(desks.Refused):
-                return await desks.send(bus, lease.machine, command, desk.Acted)
+                return await send(command)
         try:
-            return await desks.send(bus, lease.machine, desk.Withdraw(lease.computer, action_id), desk.Acted)
+            return await send(desk.Withdraw(lease.computer, action_id))
         except desks.Refused as refused:  # The results so far still count. The next look deals with it.
             return desk.Acted("unknown", f"Outcome unknown: this may or may not have run. {refused}", boot=0)
 

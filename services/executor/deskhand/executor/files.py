@@ -9,6 +9,8 @@ from deskhand.events.commands import RecordComputer
 from deskhand.events.task import Lease, Task
 from deskhand.events.task_events import ComputerOpened, OutputsCollected
 from deskhand.events.values import Blob, File
+from deskhand.runtime.masked_files import FileMask, HoldsSecret
+from deskhand.store import vault
 from deskhand.worker.computer import lease_of
 from deskhand.worker.tasks import Tasks
 
@@ -33,9 +35,13 @@ async def collect_outputs(tasks: Tasks, task: Task) -> RecordComputer:
     lease = lease_of(task)
     listing = await desks.send(tasks.bus, lease.machine, desk.ListOutputs(lease.computer), desk.Listing)
     files, left_out = [], list(listing.left_out)
+    mask = await vault.mask_in(tasks.database, task.workspace)
     for name, size in sorted(listing.sizes.items()):
         try:
-            files.append(File(name, await _get(tasks, lease, name, size), name in listing.executable))
+            blob = await _get(tasks, lease, name, size, FileMask(mask))
+            files.append(File(name, blob, name in listing.executable))
+        except HoldsSecret as error:
+            left_out.append(f"{name} was not kept: {error}")
         except desks.Refused as refused:
             if refused.gone:
                 raise
@@ -55,13 +61,14 @@ async def _put(tasks: Tasks, lease: Lease, folder: Literal["inputs", "outputs"],
             offset += len(data)
 
 
-async def _get(tasks: Tasks, lease: Lease, name: str, size: int) -> Blob:
+async def _get(tasks: Tasks, lease: Lease, name: str, size: int, mask: FileMask) -> Blob:
     """Stops at the listed size, since a program left running may add to the file for ever."""
     with tempfile.SpooledTemporaryFile(max_size=4 * desk.CHUNK_BYTES) as spool:
         for offset in range(0, size, desk.CHUNK_BYTES):
             command = desk.GetOutput(lease.computer, name, offset)
             chunk = await desks.send(tasks.bus, lease.machine, command, desk.Chunk)
-            spool.write(chunk.data[: size - offset])
+            spool.write(mask.feed(chunk.data[: size - offset]))
             if len(chunk.data) < desk.CHUNK_BYTES:
                 break
+        spool.write(mask.finish())
         return await tasks.blobs.put_file(spool)

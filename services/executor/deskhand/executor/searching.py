@@ -9,6 +9,7 @@ from deskhand.events.values import Result, Wanted
 from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.text import shorten
 from deskhand.store import fleet
+from deskhand.worker.secrets import send_with_secrets
 from deskhand.worker.tasks import Tasks
 
 _CHARS_IN_ALL, _LEAST_CHARS = 30_000, 1000
@@ -31,7 +32,9 @@ async def _search(tasks: Tasks, task: Task, wanted: Wanted, command: str) -> tup
     if computer is None or computer.workspace != task.workspace:
         return False, "Not searched: it has been deleted, or is in another workspace."
     try:
-        acted = await desks.send(tasks.bus, computer.machine, desk.Inspect(computer.id, command), desk.Acted)
+        acted = await send_with_secrets(
+            tasks, task.workspace, computer.machine, desk.Inspect(computer.id, command)
+        )
     except desks.Refused as refused:
         return False, f"Not searched: {'it has never been started.' if refused.gone else refused}"
     except Unavailable:

@@ -11,6 +11,7 @@ from deskhand.llm import briefing
 from deskhand.llm.transcript import Block, image_block, text_block
 from deskhand.runtime.text import shorten
 from deskhand.worker.computer import DEADLINE, lease_of
+from deskhand.worker.secrets import send_with_secrets
 from deskhand.worker.tasks import Tasks
 
 _LOOK_CHARS = 16_000
@@ -57,7 +58,7 @@ async def _look(tasks: Tasks, task: Task, number: int, look: Look) -> desk.Acted
                 return await _act(tasks, task, f"look{number}", actions.BrowserText(offset))
             case "command":
                 command = desk.Inspect(lease.computer, look.target)
-                return await desks.send(tasks.bus, lease.machine, command, desk.Acted)
+                return await send_with_secrets(tasks, task.workspace, lease.machine, command)
     except desks.Refused as refused:
         if refused.gone or refused.stale:
             raise
@@ -69,4 +70,4 @@ async def _act(tasks: Tasks, task: Task, name: str, action: actions.Action) -> d
     command = desk.Act(
         lease.computer, f"{task.id}.{task.version}.{name}", lease.epoch, lease.boot, deadline, action
     )
-    return await desks.send(tasks.bus, lease.machine, command, desk.Acted)
+    return await send_with_secrets(tasks, task.workspace, lease.machine, command)

@@ -19,7 +19,7 @@ from deskhand.desktopd.guest.wire import Failure, stop_requested
 _STOP_CHECK_S = 0.02
 _ENDLESS_BYTES = 256_000_000
 _SAVE = (
-    "{{ set +ex; export -n PWD SHLVL; export -p >|{exports}; declare -f >>{exports}; "
+    "{{ set +ex; export -n PWD SHLVL {names}; export -p >|{exports}; declare -f >>{exports}; "
     "pwd -W >|{folder} || pwd >|{folder}; }} 2>/dev/null"  # Git Bash names a folder to Windows by -W.
 )
 
@@ -38,7 +38,7 @@ class Commands:
     def move_to(self, folder: str | None) -> None:
         self._folder = folder
 
-    def run(self, language: str, code: str) -> dict[str, object]:
+    def run(self, language: str, code: str, variables: dict[str, str]) -> dict[str, object]:
         """Answers as a sandbox's shell does. `status` is None if it was stopped.
 
         The language "check" is bash in the home, with nothing from earlier commands and nothing left after.
@@ -47,7 +47,7 @@ class Commands:
         with self._running:
             out, err = Printed("stdout", self._feed), Printed("stderr", self._feed)
             try:
-                status = _wait(self._start(language, code, mark, out, err), mark, out, err)
+                status = _wait(self._start(language, code, variables, mark, out, err), mark, out, err)
                 if language == "check":
                     end_marked(mark)
             except OSError as error:
@@ -71,23 +71,23 @@ class Commands:
             shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _start(
-        self, language: str, code: str, mark: str, out: Printed, err: Printed
+        self, language: str, code: str, variables: dict[str, str], mark: str, out: Printed, err: Printed
     ) -> "subprocess.Popen[bytes]":
         self._scratch.mkdir(mode=0o700, exist_ok=True)
         script = self._scratch / language
         script.write_bytes(code.encode() + b"\n")
         with open(os.devnull if language in ("bash", "check") else script, "rb") as stdin:
             return subprocess.Popen(
-                self._command(language, script, mark),
+                self._command(language, script, mark, [*variables]),
                 cwd=Path.home() if language == "check" else self.folder(),
-                env=os.environ | {MARK: mark},
+                env=os.environ | variables | {MARK: mark},
                 stdin=stdin,
                 stdout=out.fd,
                 stderr=err.fd,
                 start_new_session=True,  # So that its `kill 0` reaches nothing else.
             )
 
-    def _command(self, language: str, script: Path, mark: str) -> list[str]:
+    def _command(self, language: str, script: Path, mark: str, names: list[str]) -> list[str]:
         runner = {"python": [_python(), "-u", "-"], "node": ["node", "-"]}.get(language)
         if not (bash := shutil.which("bash")):
             if runner:
@@ -96,9 +96,12 @@ class Commands:
         if language == "check":
             return [bash, "--norc", "--noprofile", script.as_posix()]
         exports, folder = _quoted(self._exports), _quoted(self._last_folder)
-        save = shlex.quote(_SAVE.format(exports=exports, folder=folder))
+        save = shlex.quote(_SAVE.format(exports=exports, folder=folder, names=" ".join(names)))
         body = f"exec {shlex.join(runner)}" if runner else f"trap {save} EXIT; source {_quoted(script)}"
-        return [bash, "-c", f"source {exports} 2>/dev/null; export {MARK}={mark}; {body}", "bash"]
+        # An earlier command may have exported a variable that has since become a secret's.
+        given = "".join(f' "{name}=${name}"' for name in names)
+        restore = f'set -- {MARK}={mark}{given}; source {exports} 2>/dev/null; export "$@"; set --'
+        return [bash, "-c", f"{restore}; {body}", "bash"]
 
 
 def _wait(process: "subprocess.Popen[bytes]", mark: str, out: Printed, err: Printed) -> int | None:

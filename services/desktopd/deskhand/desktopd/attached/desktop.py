@@ -17,14 +17,14 @@ from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.orders import Order
 from deskhand.desktopd.line import PATIENCE_S, Line
 from deskhand.desktopd.performance import Performance
-from deskhand.desktopd.results import INTERRUPTED, TEXT_LIMIT, Picture, Result
+from deskhand.desktopd.results import INTERRUPTED, Picture, Result
+from deskhand.desktopd.secrets import fit_to_keep, typings_of
 from deskhand.desktopd.terminal import Terminal
 from deskhand.events import actions
 from deskhand.events.desk import CHUNK_BYTES, Act, Listing, PutFile
 from deskhand.events.values import Ability, Load
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
-from deskhand.runtime.text import shorten
 
 __all__ = ["AttachedDesktop", "screen_problem"]
 
@@ -34,6 +34,7 @@ _NO_SHELL = (
     "This computer is an attached screen with no shell, editor or files. "
     "Its owner can allow them with DESKHAND_ATTACH=shell."
 )
+_NO_SITES = "is for certain sites, and an attached screen cannot tell which is open. Ask a person to type it."
 _OUT_OF_TOUCH = "It was interrupted, because the machine lost touch with the server; part of it may have run."
 _LOST = (
     "Outcome unknown: the attached screen or its shell stopped answering while this was running. "
@@ -110,7 +111,7 @@ class AttachedDesktop:
             passing_on.cancel()
         was_frozen = halt.is_set() and not stop.is_set()
         text = result.text.replace(INTERRUPTED, _OUT_OF_TOUCH) if was_frozen else result.text
-        return replace(result, text=shorten(text, TEXT_LIMIT))
+        return fit_to_keep(replace(result, text=text), self.terminal.mask)
 
     async def put_file(self, chunk: PutFile) -> None:
         await self._host.call("put_file", put_arguments(chunk), object)
@@ -146,6 +147,11 @@ class AttachedDesktop:
         if isinstance(action, actions.ShellAction):
             on = Performance(self._settings, self._clock, self._host, self.terminal, act, halt, note_folder)
             return await shell_actions.perform(on, action)
+        if isinstance(action, actions.Type):
+            typings = typings_of(action.text, act.secrets)
+            if bound := next((each.bound for each in typings if each.bound), None):
+                raise Failure(f"Nothing was typed: {bound.name} {_NO_SITES}")
+            action = actions.Type(typings[0].text)
         order, limit_s = Order(action, act.seen), PATIENCE_S + _length_s(action)
         return await self._lines["hands"].call("act", order, Result, limit_s, halt)
 

@@ -24,8 +24,8 @@ def _prepare() -> tuple[dict[str, Handler], Callable[[], None]]:
         **files.HANDLERS,
         "move_in": move_in,
         "edit": Editor(commands.folder).edit,
-        "run": lambda language, code: to_builtins(commands.run(language, code)),
-        "check": lambda command: to_builtins(commands.run("check", command)),
+        "run": lambda language, code, variables: to_builtins(commands.run(language, code, variables)),
+        "check": lambda command, variables: to_builtins(commands.run("check", command, variables)),
         "restart_shell": commands.restart,
     }
     return handlers, commands.close

@@ -7,16 +7,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from deskhand.desktopd.devtools.frame import Frame, Picked, Rectangle, View
 from deskhand.desktopd.devtools.link import Rejected
 from deskhand.desktopd.hands.scale import Box
 from deskhand.events.actions import Point
+from deskhand.runtime.masking import Mask
 
 MOST_CONTROLS = 300
 _DEEPEST_FRAME = 4
 _NAME_LENGTH, _URL_LENGTH, _MOST_OPTIONS = 100, 200, 30
+_CUT_AT = (60, 200)  # By page.js.
 _STATES = {
     ("checked", "true"): "checked",
     ("checked", "false"): "unchecked",
@@ -125,13 +127,24 @@ async def control_at(frame: Frame, at: Placement, point: Point) -> PageControl |
 async def _control(frame: Frame, index: int, picked: Picked, at: Placement) -> PageControl:
     tree = await frame.ask_about(index, "Accessibility.getPartialAXTree", {"fetchRelatives": False}, _Tree)
     node = next(iter(tree.nodes), _Node())
+    picked = _masked(picked, frame.mask)
     role = "password" if picked.is_password else str(node.role.value).lower()
-    name = " ".join(str(node.name.value or picked.text).split())[:_NAME_LENGTH]
+    name = frame.mask.text(" ".join(str(node.name.value or picked.text).split()))[:_NAME_LENGTH]
     stated = (_STATES.get((each.name, str(each.value.value).lower())) for each in node.properties)
     value = [] if picked.value is None else [f"value={_json(picked.value)}"]
     role = "clickable" if role in ("", "none", "generic") else role
     states = (*value, *filter(None, stated), *_leads_to(picked))
     return PageControl(role, name, states, at.place(picked.box), picked.near)
+
+
+def _masked(picked: Picked, mask: Mask) -> Picked:
+    def hide(text: str) -> str:
+        return mask.text(text, is_cut=len(text.encode("utf-16-le")) // 2 in _CUT_AT)
+
+    value, options = picked.value and hide(picked.value), tuple(map(hide, picked.options))
+    return structs.replace(
+        picked, text=hide(picked.text), near=hide(picked.near), value=value, options=options
+    )
 
 
 def _leads_to(picked: Picked) -> list[str]:

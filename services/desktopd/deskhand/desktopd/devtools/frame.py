@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from deskhand.desktopd.devtools.link import Rejected, decoded
 from deskhand.desktopd.devtools.tab import Tab
+from deskhand.runtime.masking import NO_MASK, Mask
 
 T = TypeVar("T")
 Rectangle = tuple[float, float, float, float]  # x, y, width, height
@@ -65,11 +66,12 @@ class Frame:
     tab: Tab
     channel: str
     limit_s: float  # For each call.
+    mask: Mask = NO_MASK  # For text that is about to be cut, or has been.
     world: int = 0
 
     @classmethod
-    async def of(cls, tab: Tab, limit_s: float) -> "Frame":
-        return await cls(tab, tab.channel, limit_s)._enter(tab.frame_id)
+    async def of(cls, tab: Tab, limit_s: float, mask: Mask = NO_MASK) -> "Frame":
+        return await cls(tab, tab.channel, limit_s, mask)._enter(tab.frame_id)
 
     async def run(self, function: str, expect: type[T], *args: float) -> T:
         expression = f"{_SCRIPT}.{function}(...{json.dumps(args)})"

@@ -138,12 +138,21 @@
   };
   const pick = elements => (globalThis.picked = elements).map(describe);
 
+  // The page has no focus while the address bar or another window has the keyboard.
+  function focused() {
+    let element = document.hasFocus() ? document.activeElement : null;
+    while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+    return element;
+  }
+
   return {
     text,
     view,
     painted: () => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true)))),
     countOutOfView: () => shown(CONTROL).filter(isOutOfView).length,
     pickFrames: () => pick(shown(FRAME).filter(frame => frame.clientWidth > 1 && frame.clientHeight > 1)),
+    pickFocusedFrame: () => pick(focused()?.matches(FRAME) ? [focused()] : []),
+    originOfFocusedField: () => (focused()?.matches(":read-write") ? origin : ""),
     pickControls: () =>
       pick([...elementsIn(document)].filter(each => each.matches(`${CONTROL}, ${FRAME}`) && reachableBox(each))),
     pickAt(x, y) {

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import suppress
+from dataclasses import replace
 
 from msgspec import Struct
 
@@ -16,6 +17,7 @@ from deskhand.desktopd.devtools.watch import Watch
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.scale import Scale
 from deskhand.events import actions
+from deskhand.runtime.masking import Mask
 
 PAGE_LENGTH = 12_000
 ANSWER_S = 10.0
@@ -35,11 +37,12 @@ class Tools:
     def __init__(self, chromium: Chromium, watch: Watch, scale: Scale) -> None:
         self._chromium, self._watch, self._scale = chromium, watch, scale
 
-    async def perform(self, action: actions.BrowserAction) -> str:
+    async def perform(self, action: actions.BrowserAction, mask: Mask) -> str:
         if isinstance(action, actions.BrowserOpen):
             return await self._open(url_of(action.url))
         await self._require_running()
         frame, view = await self._loaded_page()
+        frame = replace(frame, mask=mask)
         if isinstance(action, actions.BrowserText):
             return f"{_heading(frame.tab, view)}\n\n{await _text(frame, view, action.offset)}"
         return f"{_heading(frame.tab, view)}\n\n{await self._controls(frame, view)}"
@@ -132,7 +135,7 @@ def _heading(tab: Tab, view: View) -> str:
 async def _text(frame: Frame, view: View, offset: int) -> str:
     if view.is_pdf:
         return "This is a PDF, whose text the browser does not give. Download it and read it in the shell."
-    text, end = await _text_with_frames(frame, _DEEPEST_FRAME), offset + PAGE_LENGTH
+    text, end = frame.mask.text(await _text_with_frames(frame, _DEEPEST_FRAME)), offset + PAGE_LENGTH
     if offset and offset >= len(text):
         raise Failure(f"The page has only {len(text)} characters. Give a smaller offset.")
     if end < len(text):

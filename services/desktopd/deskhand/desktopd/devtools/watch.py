@@ -10,6 +10,7 @@ from deskhand.desktopd.devtools.frame import Frame, View
 from deskhand.desktopd.devtools.tab import Tab
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.events.actions import Point
+from deskhand.runtime.masking import Mask
 
 _CONTROL_S = 2.0
 _PAINT_S = 2.0
@@ -43,11 +44,11 @@ class Watch:
             for tab in tabs:
                 tab.loading.end_input(time.monotonic())
 
-    async def control_at(self, point: Point) -> PageControl | None:
+    async def control_at(self, point: Point, mask: Mask) -> PageControl | None:
         with suppress(Failure):
             tab = await self._chromium.visible_tab(GLANCE_S)
             if tab and not tab.is_navigating:
-                frame = await Frame.of(tab, _CONTROL_S)
+                frame = await Frame.of(tab, _CONTROL_S, mask)
                 return await control_at(frame, Placement.of(await frame.run("view", View)), point)
         return None
 

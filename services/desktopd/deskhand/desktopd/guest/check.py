@@ -13,13 +13,13 @@ from .shell import SCRATCH, STOP_CHECK_MS, is_endless
 from .wire import Failure, stop_requested
 
 
-def run_check(feed: Feed, command: str) -> dict[str, object]:
+def run_check(feed: Feed, command: str, variables: dict[str, str]) -> dict[str, object]:
     """Answers as the shell does. What it leaves running is ended, so that the next check starts alike."""
     name, earlier = f"check-{secrets.token_hex(8)}", set(processes.running())
     try:
         out, err = (Output(SCRATCH / f"{stream}-{name}", stream, feed) for stream in ("stdout", "stderr"))
         try:
-            bash = _start(command, name, out, err)
+            bash = _start(command, variables, name, out, err)
             has_ended = _wait(bash.pid, out, err)
             processes.end_command(bash.pid, f"DESKHAND_COMMAND={name}", earlier)
         finally:
@@ -32,14 +32,16 @@ def run_check(feed: Feed, command: str) -> dict[str, object]:
     return {**printed, "status": status, "shell_ended": False, "folder": str(Path.home())}
 
 
-def _start(command: str, name: str, out: Output, err: Output) -> "subprocess.Popen[bytes]":
+def _start(
+    command: str, variables: dict[str, str], name: str, out: Output, err: Output
+) -> "subprocess.Popen[bytes]":
     home = Path.home()
     path = ":".join(each for each in os.environ["PATH"].split(":") if not Path(each).is_relative_to(home))
     with out.path.open("wb") as stdout, err.path.open("wb") as stderr:
         return subprocess.Popen(
             ["bash", "--norc", "--noprofile", "-c", "--", command],
             cwd=home,
-            env=os.environ | {"PATH": path, "DESKHAND_COMMAND": name},
+            env=os.environ | variables | {"PATH": path, "DESKHAND_COMMAND": name},
             stdin=subprocess.DEVNULL,
             stdout=stdout,
             stderr=stderr,

@@ -2,6 +2,7 @@
 
 import os
 import select
+import shlex
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -18,8 +19,8 @@ _ENDLESS_BYTES = 256_000_000
 # bash reads these lines from its standard input and reports on its standard output. The command
 # has neither: sourced from a file, no quote or `read` of its own can swallow what follows it.
 _RUN = """\
-builtin export {mark}; builtin source {command} </dev/null >{stdout} 2>{stderr}
-__status=$?; builtin set +e; {{ builtin export -p; builtin declare -f; }} >|{state}
+builtin export {mark} {secrets}; builtin source {command} </dev/null >{stdout} 2>{stderr}
+__status=$?; builtin set +e; builtin unset -v {names}; {{ builtin export -p; builtin declare -f; }} >|{state}
 builtin printf '\\0%s\\0%s\\0' "$__status" "${{PWD-}}"
 """
 _IF_INSTALLED = """\
@@ -45,8 +46,11 @@ class Shell:
         self._commands = 0
         self._feed = feed
 
-    def run(self, language: str, code: str) -> dict[str, object]:
-        """`status` is None if it was stopped. After `shell_ended`, the next command gets a new shell."""
+    def run(self, language: str, code: str, variables: dict[str, str]) -> dict[str, object]:
+        """`status` is None if it was stopped. After `shell_ended`, the next command gets a new shell.
+
+        The shell has `variables` for this command only, so that none outlives its secret.
+        """
         self._commands += 1
         try:
             bash = self._living_bash()
@@ -55,7 +59,9 @@ class Shell:
         except OSError as error:
             raise Failure(f"Cannot run a command: {error}. Restart the shell and try again.") from None
         mark, earlier = f"DESKHAND_COMMAND={self._commands}", set(processes.running())
-        _tell(bash, _RUN.format(mark=mark, command=_COMMAND, stdout=out.path, stderr=err.path, state=_STATE))
+        secrets = shlex.join(f"{name}={value}" for name, value in variables.items())
+        paths = {"command": _COMMAND, "stdout": out.path, "stderr": err.path, "state": _STATE}
+        _tell(bash, _RUN.format(mark=mark, secrets=secrets, names=" ".join(variables), **paths))
         status = self._wait(bash, out, err)
         if status is None:
             processes.end_command(bash.pid, mark, earlier)

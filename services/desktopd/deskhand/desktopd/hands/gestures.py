@@ -92,6 +92,8 @@ class Hands:
         pointer, window = self._send(action, points)
         before_png = self._encoder.submit(self._screen.encode, before)
         reaction = self._await_reaction(action, before, pointer, order.pressed)
+        if order.is_secret:
+            self._keyboard.take_back_pasted()
         window = window and replace(window, box=self._scale.box_to_picture(window.box))
         return Performed(Result("ok", reaction.text, before_png=before_png.result(), window=window), reaction)
 

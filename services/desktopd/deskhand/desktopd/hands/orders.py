@@ -13,6 +13,7 @@ class Order(Struct, frozen=True):
     action: ScreenAction
     seen: tuple[str, ...] = ()  # As in `Act`.
     pressed: Box | None = None  # The control under a click, in the screen's pixels.
+    is_secret: bool = False  # If its text has to be pasted, it must not stay in the clipboard.
 
 
 class Reaction(Struct, frozen=True):
