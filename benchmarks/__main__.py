@@ -5,7 +5,19 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("hop", "startup", "recovery", "lease", "hands", "live", "turns", "stopping", "search", "web")
+NAMES = (
+    "hop",
+    "startup",
+    "recovery",
+    "lease",
+    "hands",
+    "live",
+    "turns",
+    "stopping",
+    "search",
+    "masking",
+    "web",
+)
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {', '.join(NAMES)}.")

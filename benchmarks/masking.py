@@ -46,5 +46,6 @@ def _one_by_one(values, chunks):
 
 
 def _timed(work, *args):
+    """By the processor's time: it all runs in one thread, and waits for nothing."""
     started = time.process_time()
     return work(*args), time.process_time() - started

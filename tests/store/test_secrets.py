@@ -1,5 +1,11 @@
+from datetime import UTC, datetime
+
+import msgspec
 import pytest
 
+from deskhand.bus import desks
+from deskhand.events import desk
+from deskhand.events.actions import Type
 from deskhand.events.commands import Cancel, Create, Forbidden, Say
 from deskhand.events.task import Task
 from deskhand.events.task_events import TaskCreated
@@ -7,6 +13,7 @@ from deskhand.runtime.sealing import WrongKey
 from deskhand.runtime.settings import Settings
 from deskhand.store import secrets, vault
 from deskhand.store.rebuild import rebuild
+from deskhand.worker.secrets import send_with_secrets
 
 
 @pytest.fixture
@@ -69,3 +76,18 @@ async def test_a_value_opens_only_in_its_place_and_with_its_key(tasks, put, tmp_
     await secrets.delete(database, "default", "A", "owner", "d")
     await put("default", "A", "set-again")
     assert await vault.check_key(database) == 1
+
+
+async def test_a_machine_from_before_secrets_types_no_placeholder_and_its_output_is_masked(tasks, put):
+    async def older_desktopd(command):
+        msgspec.msgpack.decode(msgspec.msgpack.encode(command), type=desk.Act | desk.Look)
+        return desk.Acted("ok", "a-value", 1, output=b"a-value")
+
+    async def send(action):
+        act = desk.Act("c", "1", 1, 1, datetime.now(UTC), action)
+        return await send_with_secrets(tasks, "one", "m", act)
+
+    await put("one", "A", "a-value")
+    async with desks.answering(tasks.bus, "m", older_desktopd):
+        assert "too old" in (await send(Type("{{secret:A}}"))).text
+        assert await send(Type("plain")) == desk.Acted("ok", "[masked:A]", 1, output=b"[masked:A]")

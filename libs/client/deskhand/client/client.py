@@ -9,13 +9,13 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from deskhand.client.secrets import Secrets
 from deskhand.client.bots import Bots
 from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
 from deskhand.client.live import Live
 from deskhand.client.schedules import Schedules
 from deskhand.client.servers import Servers
+from deskhand.client.secrets import Secrets
 from deskhand.client.tokens import Tokens
 from deskhand.client.transport import Transport, is_passing, path_of
 from deskhand.client.workspaces import Sessions, Workspaces

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TypeVar
 
-from deskhand.events.desk import SecretValue
+from deskhand.events.desk import PLACEHOLDER, SecretValue
 from deskhand.events.team.records import EVERY
 from deskhand.runtime.masking import Mask, mask_for
 from deskhand.runtime.prose import has_prose, masked
@@ -26,7 +26,6 @@ _OTHERS = """
     SELECT count(*), coalesce(sum(length(sealed)), 0) FROM secret_values
     WHERE workspace = %(workspace)s AND name <> %(name)s
 """
-_PLACEHOLDER = re.compile(r"\{\{\s*secret:\s*([^{}]*?)\s*\}\}")
 
 
 class Unusable(Exception):
@@ -55,14 +54,16 @@ async def filled(database: Database, workspace: str, texts: dict[str, str]) -> d
     """Headers or variables, with the value for each {{secret:NAME}}. Raises `Unusable`."""
     usable = {each.name: each for each in await values_in(database, workspace)}
 
-    def value_of(placeholder: re.Match[str]) -> str:
-        if (secret := usable.get(placeholder[1])) is None:
-            raise Unusable(f"There is no secret {placeholder[1]} here. Set it with `deskhand secrets set`.")
+    def value_for(placeholder: re.Match[str]) -> str:
+        if placeholder[1].lower() == "totp":
+            raise Unusable("A one-time code can only be typed.")
+        if (secret := usable.get(placeholder[2])) is None:
+            raise Unusable(f"There is no secret {placeholder[2]} here. Set it with `deskhand secrets set`.")
         if secret.sites:
             raise Unusable(f"The secret {secret.name} is only for typing on its sites. Set one with none.")
         return secret.value
 
-    return {name: _PLACEHOLDER.sub(value_of, text) for name, text in texts.items()}
+    return {name: PLACEHOLDER.sub(value_for, text) for name, text in texts.items()}
 
 
 async def check_key(database: Database) -> int:

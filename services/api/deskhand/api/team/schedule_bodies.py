@@ -89,7 +89,7 @@ async def setting_of(
     if new.run_at is not None:
         raise invalid("run_at", "a schedule's times come from `cron`. For one time, create a task.")
     description = new.description if new.description and new.description.strip() else name
-    brief, wish = await brief_of(tasks, settings, replace(new, description=description))
+    brief, wish = await brief_of(tasks, caller, settings, replace(new, description=description))
     assigned = await assign(database, caller, brief, wish)
     if schedule.version and assigned.workspace != schedule.workspace:
         raise invalid("workspace", "a schedule stays where its runs are. Create one in the other workspace.")
