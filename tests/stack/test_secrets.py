@@ -54,7 +54,7 @@ def test_bad_input_is_refused_without_repeating_the_value(stack, secrets):
     for name, value, options, why in (
         ("PATH", VALUE, {}, "rely on PATH"),
         ("A", "1234", {}, "at least 6"),
-        ("A", f"{VALUE}\0", {}, "no NUL"),
+        ("A", f"{VALUE}\0", {}, "holds a NUL"),
         ("A", VALUE * 1000, {}, "over 16 KiB"),
         ("A", None, {}, "give its value"),
         ("A", VALUE, {"sites": ["a b"]}, "such as example.com"),

@@ -18,7 +18,7 @@ from deskhand.events.team.workspaces import WORKSPACES
 from deskhand.events.views import Page
 from deskhand.runtime.sites import site_of
 from deskhand.runtime.spellings import LEAST_CHARACTERS
-from deskhand.runtime.text import clean, is_clean
+from deskhand.runtime.text import clean
 from deskhand.store import records, secrets
 from deskhand.worker.assignment import one, usual_workspace
 from deskhand.worker.tasks import Tasks
@@ -99,8 +99,6 @@ def _view(secret: Secret) -> SecretView:
 
 
 def _checked_value(value: str) -> str:
-    if not is_clean(value):
-        raise invalid("value", "it must be text, with no NUL. Give anything else in base64.")
     if len(value.encode()) > _MOST_VALUE_BYTES:
         raise invalid("value", f"it is over {_MOST_VALUE_BYTES // 1024} KiB. Split it into several secrets.")
     if len("".join(value.split())) < LEAST_CHARACTERS:
