@@ -7,8 +7,8 @@ from deskhand.events.team.access_views import ChangeView, InvitationView, Issued
 from deskhand.events.team.notebooks import Lesson
 from deskhand.events.team.quotas import Quotas, QuotaUse
 from deskhand.events.team.schedule_views import CronView, RunView, ScheduleView
-from deskhand.events.team.servers import ServerView, ToolView
 from deskhand.events.team.secrets import SecretView
+from deskhand.events.team.servers import ServerView, ToolView
 from deskhand.events.team.views import BotView, SessionView, Workload, WorkspaceView
 from deskhand.events.usage_views import DayView, SpendingView, UsageView
 from deskhand.events.values import Budget, Priority, Rule, Status, Usage
@@ -57,8 +57,8 @@ __all__ = [
     "Rule",
     "RunView",
     "ScheduleView",
-    "ServerView",
     "SecretView",
+    "ServerView",
     "ServiceView",
     "SessionView",
     "SpendingView",

@@ -14,8 +14,8 @@ from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
 from deskhand.client.live import Live
 from deskhand.client.schedules import Schedules
-from deskhand.client.servers import Servers
 from deskhand.client.secrets import Secrets
+from deskhand.client.servers import Servers
 from deskhand.client.tokens import Tokens
 from deskhand.client.transport import Transport, is_passing, path_of
 from deskhand.client.workspaces import Sessions, Workspaces
