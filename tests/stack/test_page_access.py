@@ -16,10 +16,14 @@ OPEN = {("GET", "/healthz"), ("GET", "/readyz"), ("POST", "/ui/api/session")}
 ELSEWHERE = "http://127.0.0.1:1"
 
 
-def every_route():
+def declared_routes():
     for route in create_app(None, None, None, None).routes:
         methods = ["SOCKET"] if isinstance(route, WebSocketRoute) else sorted(route.methods - {"OPTIONS"})
-        yield from ((method, re.sub(r"\{.*?\}", "1", route.path)) for method in methods)
+        yield from ((method, route.path) for method in methods)
+
+
+def every_route():
+    return [(method, re.sub(r"\{.*?\}", "1", path)) for method, path in declared_routes()]
 
 
 def status_of(stack, http, method, path, headers):

@@ -9,6 +9,7 @@ from typing import Annotated
 from litestar import Controller, delete, get, patch, post
 from litestar.params import Parameter
 
+from deskhand.api.guard import UNGUARDED
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, new_cause, page_of, position
 from deskhand.api.team.lookup import InWorkspace, NameOrId, open_workspace, reach_within, record_at
 from deskhand.api.team.schedule_bodies import NewSchedule, ScheduleChange, as_if_new, setting_of
@@ -112,7 +113,7 @@ class CronRoutes(Controller):
     path = "/cron"
     tags = ("Schedules",)
 
-    @get(summary="Read a cron line in words, with its next times; nothing is saved")
+    @get(summary="Read a cron line in words, with its next times; nothing is saved", opt=UNGUARDED)
     async def preview_cron(
         self, cron: Annotated[str, Parameter(description="Such as 0 9 * * mon-fri.")], timezone: str = "UTC"
     ) -> CronView:
