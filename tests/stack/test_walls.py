@@ -24,6 +24,7 @@ from tests.support.viewer import Viewer, line_of_keys
 pytestmark = pytest.mark.filterwarnings("ignore::litestar.exceptions.LitestarDeprecationWarning")
 
 _POSITIONS = itertools.count()
+_ACCEPTED = "application/json, text/event-stream"
 
 
 def route_of(call):
@@ -48,7 +49,7 @@ def make(world, call, who, names):
     wanted = Template(call.shows).substitute(world.real)
     if method == "SOCKET":
         return 101, _heard(world, path, who, wanted)
-    headers = world.headers[who] | {"Content-Type": "application/json", "Accept": "application/json"}
+    headers = world.headers[who] | {"Content-Type": "application/json", "Accept": _ACCEPTED}
     with world.http.stream(method, path, headers=headers, content=body or None) as answer:
         text = ""
         for piece in answer.iter_text():

@@ -32,6 +32,17 @@ def _lists(kind, shows, role="viewer"):
     return [Call(f"GET /{kind}", role, query, shows=shows) for query in ("", WITHIN)]
 
 
+def _tool(path, role, name, shows, /, **arguments):
+    """MCP refuses in the body of a 200."""
+    body = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": name, "arguments": arguments},
+    }
+    return Call(f"POST {path}", role, "$computer" if "{" in path else "", body, shows, refused=200)
+
+
 READING = [
     *_lists("tasks", "$task"),
     Call("GET /tasks", "viewer", "?q=walled", shows="$task"),
@@ -128,6 +139,16 @@ SETTING_UP = [
     Call("POST /machines/{id}/undrain", "owner", "$machine"),
 ]
 
+OVER_MCP = [
+    _tool("/mcp", "viewer", "list_tasks", "$task"),
+    _tool("/mcp", "viewer", "get_task", "$computer", task_id="$task"),
+    _tool("/mcp", "viewer", "wait_for_task", "walled-in", task_id="$good"),
+    _tool("/mcp", "viewer", "read_task_file", "walled-in", task_id="$task", name="note"),
+    _tool("/mcp", "operator", "create_task", "asked_by", description="Hello.", **INSIDE),
+    _tool("/computers/{id}/mcp", "viewer", "screenshot", "The screen is"),
+    _tool("/computers/{id}/mcp", "operator", "list_secrets", "WALLED"),
+]
+
 THE_PAGES_OWN = [
     Call("GET /ui/api/setup", "anyone"),
     Call("POST /ui/api/setup", "owner", body={}, works=400),
@@ -140,4 +161,4 @@ THE_PAGES_OWN = [
     Call("GET /readyz", "anyone"),
 ]
 
-WALK = [*READING, *STEERING, *SETTING_UP, *THE_PAGES_OWN]
+WALK = [*READING, *OVER_MCP, *STEERING, *SETTING_UP, *THE_PAGES_OWN]

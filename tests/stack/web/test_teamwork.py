@@ -16,7 +16,9 @@ def look(page, name):
 def test_hand_over_help_on_another_computer_and_go_on_with_the_one_in_the_report(stack, page):
     client, session = stack.client, unique("spring")
     place = client.workspaces.create(unique("Finance"))
-    office, vault = (client.computers.create(unique(name), workspace=place.id) for name in ("office", "vault"))
+    office, vault = (
+        client.computers.create(unique(name), workspace=place.id) for name in ("office", "vault")
+    )
     elsewhere = client.computers.create(unique("elsewhere"))
     lead = client.bots.create("Lead", workspace=place.id, coordinator=True, throwaway=False)
     clerk = client.bots.create("Clerk", workspace=place.id, computers=[office.id, vault.id])
@@ -48,7 +50,11 @@ def test_hand_over_help_on_another_computer_and_go_on_with_the_one_in_the_report
     box.press("Enter")
     page.wait_for_url("**/ui/tasks/*")
     parent = client.task(page.url.rpartition("/")[2])
-    assert (parent.bot, parent.session, parent.params) == (lead.id, session, {"month": "March", "rule": "a=b"})
+    assert (parent.bot, parent.session, parent.params) == (
+        lead.id,
+        session,
+        {"month": "March", "rule": "a=b"},
+    )
 
     child = page.get_by_role("article", name="Handed over to Clerk")
     expect(child).to_contain_text("Needs help")
