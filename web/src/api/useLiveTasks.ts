@@ -16,7 +16,7 @@ export type LiveTasks = {
 };
 
 const OPEN = "PENDING,IN_PROGRESS,PAUSED,NEEDS_HELP,NEEDS_REVIEW";
-const ENDED = "COMPLETED,CANCELLED,FAILED";
+export const ENDED = "COMPLETED,CANCELLED,FAILED";
 const ENDED_LISTED = 10;
 const ENDED_KEPT = 200;
 const RELIST_MS = 2000;
@@ -62,6 +62,9 @@ function merged(kept: Iterable<[string, Task]>, fresh: Task[]): Map<string, Task
   for (const { id } of ended.slice(ENDED_KEPT)) tasks.delete(id);
   return tasks;
 }
+
+/** Takes in a task that a request gave back, which the feed may not have brought yet. */
+export const noteTask = (task: Task) => publish({ tasks: merged(live.tasks, [task]) });
 
 async function listTasks(signal: AbortSignal): Promise<Task[]> {
   const list = (query: { status: string; limit: number; cursor?: string }) =>

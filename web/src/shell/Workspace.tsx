@@ -1,6 +1,7 @@
 import { useEffect, useId, useState } from "react";
 import { Group, Panel } from "react-resizable-panels";
 import { followTasks } from "../api/useLiveTasks";
+import { TeamRefresher } from "../team/TeamRefresher";
 import { useCramped } from "../ui/useNarrow";
 import { useStored } from "../ui/useStored";
 import { notifyOfWaits } from "./inbox/notifying";
@@ -53,6 +54,7 @@ export function Workspace() {
         {isBeside && <SidePanel>{sidebar}</SidePanel>}
         <Panel id="page" className={styles.page}>
           <OfflineBanner />
+<TeamRefresher />
           <main id={mainId} tabIndex={-1}>
             <Pages />
           </main>

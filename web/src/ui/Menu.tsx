@@ -15,7 +15,7 @@ export type MenuItem = {
   divided?: boolean;
 };
 
-type Props = { label: string; icon?: LucideIcon; items: (MenuItem | false | null | undefined)[] };
+type Props = { id?: string; label: string; icon?: LucideIcon; items: (MenuItem | false | null | undefined)[] };
 
 const MARGIN = 8;
 
@@ -38,7 +38,7 @@ function choiceFor(key: string, choices: HTMLElement[]): HTMLElement | undefined
 }
 
 /** A button that opens a list of actions. Items that are false are left out. */
-export function Menu({ label, icon = Ellipsis, items }: Props) {
+export function Menu({ id: buttonId, label, icon = Ellipsis, items }: Props) {
   const id = useId();
   const button = useRef<HTMLButtonElement>(null);
   const menu = useRef<HTMLDivElement>(null);
@@ -76,6 +76,7 @@ export function Menu({ label, icon = Ellipsis, items }: Props) {
     <>
       <IconButton
         ref={button}
+id={buttonId}
         icon={icon}
         label={label}
         aria-haspopup="menu"
@@ -93,7 +94,7 @@ export function Menu({ label, icon = Ellipsis, items }: Props) {
         onToggle={(event) => setOpen(event.newState === "open")}
         onKeyDown={onKeyDown}
       >
-        {items.map((item) => item && <Item key={item.label} item={item} close={close} />)}
+        {isOpen && items.map((item) => item && <Item key={item.label} item={item} close={close} />)}
       </div>
     </>
   );

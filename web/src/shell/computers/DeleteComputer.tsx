@@ -1,19 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { api } from "../../api/http";
 import { queries } from "../../api/queries";
-import { nameOf } from "../../api/types";
 import type { Computer } from "../../api/useComputers";
-import { liveTasks } from "../../api/useLiveTasks";
+import { withTaskNames } from "../../team/refusals";
 import { Button } from "../../ui/Button";
 import { Dialog, DialogActions } from "../../ui/Dialog";
 import { Problem } from "../../ui/States";
 import styles from "./ComputersPage.module.css";
-
-const withTaskNames = (refusal: string) =>
-  refusal.replace(/[0-9a-f-]{36}/g, (id) => {
-    const task = liveTasks().tasks.get(id);
-    return task ? `“${nameOf(task)}”` : id;
-  });
 
 export function DeleteComputer({ computer, onClose }: { computer: Computer; onClose: () => void }) {
   const deleting = useMutation({
@@ -28,7 +21,7 @@ export function DeleteComputer({ computer, onClose }: { computer: Computer; onCl
             ? "Tasks can then no longer use this screen. Nothing on its machine is deleted."
             : "Its files and its browser's logins are deleted with it. This cannot be undone."}
         </p>
-        <Problem error={deleting.error && new Error(withTaskNames(deleting.error.message))} />
+        <Problem error={deleting.error && withTaskNames(deleting.error)} />
       </div>
       <DialogActions>
         <Button onClick={onClose}>Keep it</Button>
