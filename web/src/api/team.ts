@@ -45,6 +45,10 @@ export const useBots = () =>
 
 export const refreshTeam = () => queries.invalidateQueries({ queryKey: ["team"] });
 
+/** Who is signed in. The page shows nothing until this has been asked, and a change of roles asks again. */
+export const useMe = () =>
+  useQuery({ queryKey: ["me"], queryFn: () => body(api.GET("/api/v1/me")), retry: false, staleTime: 60_000 });
+
 const LEVELS = ["viewer", "operator", "admin"] as const;
 export type Level = (typeof LEVELS)[number];
 
@@ -52,7 +56,7 @@ export type Level = (typeof LEVELS)[number];
 export type May = (level: Level, workspace?: string) => boolean;
 
 export function useMay(): May {
-  const roles: Record<string, Level> = { [EVERY]: "admin" };
+  const roles = useMe().data?.roles ?? {};
   return (level, workspace) =>
     Object.entries(roles).some(
       ([where, role]) =>

@@ -1,5 +1,6 @@
 import { useEffect } from "react";
 import { Redirect, Route, Switch } from "wouter";
+import { useMe } from "../api/team";
 import { ErrorBoundary } from "./ErrorBoundary";
 import { SignIn } from "./session/SignIn";
 import { useSession } from "./session/useSession";
@@ -26,5 +27,9 @@ function SignedIn() {
     setWanted(location.pathname + location.search);
     return <Redirect to="/sign-in" replace />;
   }
-  return isFetched ? <Workspace /> : null;
+  return isFetched ? <WithRoles /> : null;
+}
+
+function WithRoles() {
+  return useMe().isFetched ? <Workspace /> : null;
 }

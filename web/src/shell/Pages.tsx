@@ -1,6 +1,7 @@
 import { Compass } from "lucide-react";
 import { lazy, Suspense } from "react";
-import { Link, Route, Switch, useLocation } from "wouter";
+import { Link, Redirect, Route, Switch, useLocation } from "wouter";
+import { useMay, useMe } from "../api/team";
 import { NewTask } from "../chat/NewTask";
 import { TaskPage } from "../chat/TaskPage";
 import { buttonClass } from "../ui/Button";
@@ -26,6 +27,10 @@ const PeoplePage = lazy(async () => ({ default: (await import("../manage/people/
 const ChangesPage = lazy(async () => ({
   default: (await import("../manage/changes/ChangesPage")).ChangesPage,
 }));
+const BotPage = lazy(async () => ({ default: (await import("../team/bot/BotPage")).BotPage }));
+const WorkspacePage = lazy(async () => ({
+  default: (await import("../team/workspace/WorkspacePage")).WorkspacePage,
+}));
 const SetupPage = lazy(async () => ({ default: (await import("./setup/SetupPage")).SetupPage }));
 
 export function Pages() {
@@ -39,6 +44,8 @@ export function Pages() {
           <Route path="/tasks/:id/at/:version">
             {({ id, version }) => <RewindPage key={id} id={id} version={version} />}
           </Route>
+          <Route path="/bots/:id">{({ id }) => <BotPage key={id} id={id} />}</Route>
+          <Route path="/workspaces/:id">{({ id }) => <WorkspacePage key={id} id={id} />}</Route>
           <Route path="/inbox" component={InboxPage} />
           <Route path="/history" component={HistoryPage} />
           <Route path="/computers" component={ComputersPage} />
@@ -57,6 +64,8 @@ export function Pages() {
 
 function Home() {
   const { data: setup, isFetched, failureCount } = useSetup();
+  const [{ data: me }, may] = [useMe(), useMay()];
+  if (me && !may("operator")) return <Redirect to="/history" replace />;
   if (!isFetched && !failureCount) return <Loading what="the page" />;
   return setup?.ready === false ? <SetupPage /> : <NewTask />;
 }

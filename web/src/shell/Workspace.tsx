@@ -54,7 +54,7 @@ export function Workspace() {
         {isBeside && <SidePanel>{sidebar}</SidePanel>}
         <Panel id="page" className={styles.page}>
           <OfflineBanner />
-<TeamRefresher />
+          <TeamRefresher />
           <main id={mainId} tabIndex={-1}>
             <Pages />
           </main>

@@ -3,7 +3,11 @@ import type { Bot } from "../api/team";
 import styles from "./BotState.module.css";
 
 export function BotIcon({ bot }: { bot: Bot }) {
-  return bot.coordinator ? <Network role="img" aria-label="Coordinator" aria-hidden={false} /> : <Robot aria-hidden />;
+  return bot.coordinator ? (
+    <Network role="img" aria-label="Coordinator" aria-hidden={false} />
+  ) : (
+    <Robot aria-hidden />
+  );
 }
 
 const STATES = {

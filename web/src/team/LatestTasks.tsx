@@ -17,7 +17,8 @@ export function LatestTasks({ of }: { of: { bot: string } | { workspace: string 
   return (
     <Section title="Tasks" action={all}>
       {!tasks && <Problem error={found.error} onRetry={found.refetch} />}
-      {tasks && (tasks.length ? <TaskRows tasks={tasks} /> : <Rows label="Tasks" none="It has had no task yet." />)}
+      {tasks &&
+        (tasks.length ? <TaskRows tasks={tasks} /> : <Rows label="Tasks" none="It has had no task yet." />)}
     </Section>
   );
 }

@@ -5,7 +5,15 @@ import { useRefresh } from "../api/useRefresh";
 export function TeamRefresher() {
   const standing = useLiveTasks(({ tasks }) =>
     [...tasks.values()]
-      .map((task) => [task.status, task.reason, task.workspace, task.computer, task.turns, task.usage.usd])
+      .map((task) => [
+        task.status,
+        task.reason,
+        task.workspace,
+        task.computer,
+        task.turns,
+        task.remembering,
+        task.usage.usd,
+      ])
       .join(),
   );
   useRefresh("team", standing, 1000);

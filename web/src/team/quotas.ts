@@ -4,9 +4,23 @@ import { dollars } from "../text/format";
 const money = (usd: number) => dollars(usd).replace(/\.00$/, "");
 
 export const QUOTAS = [
-  { name: "tasks", short: "Tasks", label: "Running tasks", shown: String, step: 1 },
-  { name: "computers", short: "Computers", label: "Computers in use", shown: String, step: 1 },
-  { name: "daily_usd", short: "Today", label: "Dollars a day", shown: money, step: "any" },
+  { name: "tasks", short: "Tasks", long: "Tasks running", label: "Tasks at once", shown: String, step: 1 },
+  {
+    name: "computers",
+    short: "Computers",
+    long: "Computers in use",
+    label: "Computers at once",
+    shown: String,
+    step: 1,
+  },
+  {
+    name: "daily_usd",
+    short: "Today",
+    long: "Spent today",
+    label: "Dollars a day",
+    shown: money,
+    step: "any",
+  },
 ] as const;
 
 export const usesOf = ({ used, quotas }: Workspace) =>

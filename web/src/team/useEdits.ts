@@ -7,7 +7,9 @@ export function useEdits<Values extends object>(name: string, saved: Values) {
   const [kept, keep] = useStored<Partial<Values>>(`edits.${name}`, {});
   const unsaved = (all: Partial<Values>) =>
     Object.fromEntries(
-      Object.entries(all).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(saved[key as keyof Values])),
+      Object.entries(all).filter(
+        ([key, value]) => JSON.stringify(value) !== JSON.stringify(saved[key as keyof Values]),
+      ),
     ) as Partial<Values>;
   const edits = unsaved(kept);
   return {

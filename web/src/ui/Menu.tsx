@@ -15,7 +15,12 @@ export type MenuItem = {
   divided?: boolean;
 };
 
-type Props = { id?: string; label: string; icon?: LucideIcon; items: (MenuItem | false | null | undefined)[] };
+type Props = {
+  id?: string;
+  label: string;
+  icon?: LucideIcon;
+  items: (MenuItem | false | null | undefined)[];
+};
 
 const MARGIN = 8;
 
@@ -76,7 +81,7 @@ export function Menu({ id: buttonId, label, icon = Ellipsis, items }: Props) {
     <>
       <IconButton
         ref={button}
-id={buttonId}
+        id={buttonId}
         icon={icon}
         label={label}
         aria-haspopup="menu"

@@ -21,7 +21,7 @@ export function Section({ title, about, action, children }: Props) {
 }
 
 /** A framed list of `li`s, or what to say when there are none. */
-export function Rows({ label, none, children }: { label: string; none: ReactNode; children: ReactNode }) {
+export function Rows({ label, none, children }: { label: string; none: ReactNode; children?: ReactNode }) {
   if (!Children.toArray(children).length) return <p className={styles.none}>{none}</p>;
   return (
     <ul aria-label={label} className={styles.rows}>

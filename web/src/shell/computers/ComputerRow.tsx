@@ -1,5 +1,6 @@
 import { Monitor, MonitorDot, ScreenShare, Trash2 } from "lucide-react";
 import { Link } from "wouter";
+import { useMay, useWorkspaces } from "../../api/team";
 import { nameOf } from "../../api/types";
 import type { Computer } from "../../api/useComputers";
 import { useLiveTasks } from "../../api/useLiveTasks";
@@ -13,19 +14,25 @@ const KINDS = {
   attached: { label: "Attached screen", icon: ScreenShare },
   throwaway: { label: "Throw-away", icon: MonitorDot },
 };
-const STATES = { idle: "Idle", in_use: "In use", offline: "Offline" };
+export const STATES = { idle: "Idle", in_use: "In use", offline: "Offline" };
+
+export const nameOfComputer = ({ id, name }: Computer) => name ?? `Computer ${id.slice(0, 6)}`;
 
 type Props = { computer: Computer; machine?: Machine; onDelete: () => void };
 
 export function ComputerRow({ computer, machine, onDelete }: Props) {
   const { label: kind, icon: Icon } = KINDS[computer.kind];
-  const name = computer.name ?? `Computer ${computer.id.slice(0, 6)}`;
+  const name = nameOfComputer(computer);
+  const workspaces = useWorkspaces().data ?? [];
+  const workspace = workspaces.length > 1 && workspaces.find(({ id }) => id === computer.workspace);
+  const mayDelete = useMay()("admin", computer.workspace) && computer.name !== null;
   return (
     <li className={styles.row}>
       <Icon aria-hidden />
       <div className={styles.what}>
         <h3 title={name}>{name}</h3>
         <p title={computer.machine}>
+          {workspace && `${workspace.name} · `}
           {kind} · {machine?.host ?? computer.machine}
         </p>
       </div>
@@ -44,7 +51,7 @@ export function ComputerRow({ computer, machine, onDelete }: Props) {
         )}
       </div>
       <div className={styles.actions}>
-        {computer.name !== null && <IconButton icon={Trash2} label={`Delete ${name}`} onClick={onDelete} />}
+        {mayDelete && <IconButton icon={Trash2} label={`Delete ${name}`} onClick={onDelete} />}
         <Link href={`/computers/${computer.id}`} aria-label={`Open ${name}`} className={buttonClass()}>
           Open
         </Link>

@@ -1,5 +1,6 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
+import { EVERY, useMay } from "../../api/team";
 import { type Computer, useComputers } from "../../api/useComputers";
 import { Button } from "../../ui/Button";
 import { Loading, Problem } from "../../ui/States";
@@ -17,13 +18,16 @@ export function ComputersPage() {
   const machines = useMachines();
   const [isCreating, setCreating] = useState(false);
   const [doomed, setDoomed] = useState<Computer | null>(null);
+  const may = useMay();
   const missing = [computers, machines].find(({ data }) => !data);
   return (
     <>
       <PageHeader title="Computers">
-        <Button icon={Plus} onClick={() => setCreating(true)}>
-          New computer
-        </Button>
+        {may("admin") && (
+          <Button icon={Plus} onClick={() => setCreating(true)}>
+            New computer
+          </Button>
+        )}
       </PageHeader>
       <PageBody wide>
         {missing?.isPending && <Loading what="the computers" />}
@@ -50,27 +54,29 @@ export function ComputersPage() {
                 )}
               </ul>
             </section>
-            <section className={styles.section}>
-              <h2>Machines</h2>
-              <p>
-                Computers run on these. To add one, run <code>deskhand computers join-token</code>.
-              </p>
-              <ul aria-label="Machines">
-                {machines.data.map((machine) => (
-                  <MachineRow key={machine.id} machine={machine} />
-                ))}
-                {!machines.data.length && (
-                  <li className={styles.none}>
-                    No machine is up, so tasks that need a computer wait. <code>deskhand doctor</code> says
-                    why.
-                  </li>
-                )}
-              </ul>
-            </section>
+            {may("viewer", EVERY) && (
+              <section className={styles.section}>
+                <h2>Machines</h2>
+                <p>
+                  Computers run on these. To add one, run <code>deskhand computers join-token</code>.
+                </p>
+                <ul aria-label="Machines">
+                  {machines.data.map((machine) => (
+                    <MachineRow key={machine.id} machine={machine} />
+                  ))}
+                  {!machines.data.length && (
+                    <li className={styles.none}>
+                      No machine is up, so tasks that need a computer wait. <code>deskhand doctor</code> says
+                      why.
+                    </li>
+                  )}
+                </ul>
+              </section>
+            )}
           </>
         )}
       </PageBody>
-      {isCreating && <NewComputer machines={machines.data ?? []} onClose={() => setCreating(false)} />}
+      {isCreating && <NewComputer onClose={() => setCreating(false)} />}
       {doomed && <DeleteComputer computer={doomed} onClose={() => setDoomed(null)} />}
     </>
   );

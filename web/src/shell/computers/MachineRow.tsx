@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Server } from "lucide-react";
 import { api } from "../../api/http";
 import { queries } from "../../api/queries";
+import { EVERY, useMay } from "../../api/team";
 import { plural } from "../../text/format";
 import { Button } from "../../ui/Button";
 import { Meter } from "../../ui/Meter";
@@ -23,6 +24,7 @@ export function MachineRow({ machine }: { machine: Machine }) {
       api.POST(`/api/v1/machines/{id}/${drained ? "undrain" : "drain"}`, { params: { path: { id } } }),
     onSuccess: () => queries.invalidateQueries({ queryKey: ["machines"] }),
   });
+  const mayDrain = useMay()("admin", EVERY);
   const error = draining.error ?? (problem ? new Error(problem) : null);
   return (
     <li className={styles.row}>
@@ -42,12 +44,14 @@ export function MachineRow({ machine }: { machine: Machine }) {
         {desktops > 0 && <Meter value={inUse} max={desktops} />}
       </div>
       <div className={styles.actions}>
-        <Button
-          title={drained ? "Give it work again" : "Let it finish what it has, and give it nothing new"}
-          onClick={() => draining.isPending || draining.mutate()}
-        >
-          {drained ? "Undrain" : "Drain"}
-        </Button>
+        {mayDrain && (
+          <Button
+            title={drained ? "Give it work again" : "Let it finish what it has, and give it nothing new"}
+            onClick={() => draining.isPending || draining.mutate()}
+          >
+            {drained ? "Undrain" : "Drain"}
+          </Button>
+        )}
       </div>
       <Problem error={error} />
     </li>

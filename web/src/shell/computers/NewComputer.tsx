@@ -2,13 +2,15 @@ import { useMutation } from "@tanstack/react-query";
 import { type FormEvent, useState } from "react";
 import { api } from "../../api/http";
 import { queries } from "../../api/queries";
+import { EVERY, useMay, useOpenWorkspaces } from "../../api/team";
 import { Button } from "../../ui/Button";
 import { Choice } from "../../ui/Choice";
 import { Dialog, DialogActions } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
 import { Problem } from "../../ui/States";
+import { WorkspaceField } from "../../ui/WorkspaceField";
 import styles from "./ComputersPage.module.css";
-import type { Machine } from "./useMachines";
+import { useMachines } from "./useMachines";
 
 const KINDS = [
   ["persistent", "A sandbox"],
@@ -19,7 +21,12 @@ const ABOUT = {
   attached: "Tasks that name it work that machine's real keyboard and pointer, outside any sandbox.",
 };
 
-export function NewComputer({ machines, onClose }: { machines: Machine[]; onClose: () => void }) {
+export function NewComputer({ within, onClose }: { within?: string; onClose: () => void }) {
+  const { data: all = [] } = useMachines();
+  const machines = useMay()("admin", EVERY) ? all : []; // Nobody else may choose a machine, or take its screen.
+  const open = useOpenWorkspaces("admin");
+  const [wanted, setWanted] = useState(within);
+  const workspace = (open.find(({ id }) => id === wanted) ?? open[0])?.id;
   const [name, setName] = useState("");
   const [kind, setKind] = useState<keyof typeof ABOUT>("persistent");
   const [chosen, setChosen] = useState("");
@@ -28,7 +35,7 @@ export function NewComputer({ machines, onClose }: { machines: Machine[]; onClos
   );
   const machine = able.find(({ id }) => id === chosen)?.id;
   const creating = useMutation({
-    mutationFn: () => api.POST("/api/v1/computers", { body: { name, kind, machine } }),
+    mutationFn: () => api.POST("/api/v1/computers", { body: { name, kind, machine, workspace } }),
     onSuccess: () => queries.invalidateQueries({ queryKey: ["computers"] }).then(onClose),
   });
   const submit = (event: FormEvent) => {
@@ -50,6 +57,12 @@ export function NewComputer({ machines, onClose }: { machines: Machine[]; onClos
               />
             )}
           </Field>
+          <WorkspaceField
+            among={open}
+            value={workspace ?? ""}
+            onChange={setWanted}
+            hint="Only its tasks can use the computer."
+          />
           {machines.some((each) => each.has_screen) && (
             <Choice label="Kind" options={KINDS} value={kind} onChange={setKind} />
           )}

@@ -1,8 +1,5 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "wouter";
-import { api, body } from "../../api/http";
-import { newer, useLiveTasks } from "../../api/useLiveTasks";
-import { useRefresh } from "../../api/useRefresh";
+import { useFoundTasks } from "./useFoundTasks";
 
 const PAGE_SIZE = 25;
 
@@ -15,27 +12,30 @@ export const FILTERS = [
   ["cancelled", "Cancelled", "CANCELLED"],
 ] as const;
 
-type Place = { q: string; status: string; cursor: string };
+export type Place = Record<"q" | "status" | "mine" | "workspace" | "bot" | "cursor", string>;
 
 /** The page of tasks that the address asks for, kept live, and the ways to another. */
 export function useHistory() {
   const [params, setParams] = useSearchParams();
   const [status, , statuses] = FILTERS.find(([name]) => name === params.get("status")) ?? FILTERS[0];
-  const place: Place = { q: params.get("q") ?? "", status, cursor: params.get("cursor") ?? "" };
-  const query = { q: place.q.trim() || undefined, status: statuses, cursor: place.cursor || undefined };
-  const found = useQuery({
-    queryKey: ["history", query],
-    queryFn: ({ signal }) =>
-      body(api.GET("/api/v1/tasks", { params: { query: { ...query, limit: PAGE_SIZE } }, signal })),
-    placeholderData: keepPreviousData,
+  const given = (name: keyof Place) => params.get(name) ?? "";
+  const place: Place = {
+    q: given("q"),
+    status,
+    mine: given("mine") === "true" ? "true" : "",
+    workspace: given("workspace"),
+    bot: given("bot"),
+    cursor: given("cursor"),
+  };
+  const { found, tasks } = useFoundTasks({
+    q: place.q.trim() || undefined,
+    status: statuses,
+    mine: place.mine ? true : undefined,
+    workspace: place.workspace || undefined,
+    bot: place.bot || undefined,
+    cursor: place.cursor || undefined,
+    limit: PAGE_SIZE,
   });
-
-  const live = useLiveTasks();
-  const standing = [...live.tasks.values()].map((task) => task.id + task.status);
-  useRefresh("history", `${live.deleted.size} ${standing}`, 300);
-  const tasks = found.data?.items
-    .filter(({ id }) => !live.deleted.has(id))
-    .map((task) => newer(task, live.tasks.get(task.id)));
 
   // A cursor only leads on, so the way back is kept with the browser's entry for the page.
   const trail: string[] = history.state?.trail ?? [];
@@ -49,8 +49,8 @@ export function useHistory() {
     found,
     tasks,
     search: (q: string) => go({ q }, [], Boolean(place.q && q)),
-    filter: (status: string) => go({ status }),
-    clear: () => go({ q: "", status: "" }),
+    filter: (to: Partial<Place>) => go(to),
+    clear: () => setParams({}),
     older: next ? () => go({ cursor: next }, [...trail, place.cursor]) : undefined,
     newer: place.cursor ? () => go({ cursor: trail.at(-1) ?? "" }, trail.slice(0, -1)) : undefined,
     knowsWayBack: trail.length > 0 || !place.cursor,

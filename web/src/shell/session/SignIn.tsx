@@ -57,6 +57,7 @@ export function SignIn() {
           that signs you in once. If you were invited, ask an admin for a fresh link.
         </p>
         <pre>deskhand open</pre>
+        <p>If you were invited, ask an admin for a new link.</p>
         <p className={styles.or}>or</p>
         <form onSubmit={submit}>
           <Field

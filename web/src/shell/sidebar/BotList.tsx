@@ -6,7 +6,14 @@ import { Movable } from "./Movable";
 import type { Item } from "./moving";
 import styles from "./Sidebar.module.css";
 
-const itemOf = ({ id, name, workspace, position }: Bot): Item => ({ kind: "bot", id, name, workspace, position, list: "Bots" });
+const itemOf = ({ id, name, workspace, position }: Bot): Item => ({
+  kind: "bot",
+  id,
+  name,
+  workspace,
+  position,
+  list: "Bots",
+});
 
 export function BotList({ bots }: { bots: Bot[] }) {
   const [path, go] = useLocation();
@@ -21,7 +28,11 @@ export function BotList({ bots }: { bots: Bot[] }) {
           item={itemOf(bot)}
           among={among}
           actions={[
-            may("operator", bot.workspace) && { label: "New task", icon: SquarePen, onSelect: () => go(`/?bot=${bot.id}`) },
+            may("operator", bot.workspace) && {
+              label: "New task",
+              icon: SquarePen,
+              onSelect: () => go(`/?bot=${bot.id}`),
+            },
           ]}
         >
           <Link

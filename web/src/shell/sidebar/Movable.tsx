@@ -22,8 +22,16 @@ export function Handle({ item, among, actions = [], children }: Props) {
   const groups: (MenuItem | false)[][] = [
     actions,
     [
-      isOrdered && { label: "Move up", icon: ArrowUp, ...doing(above && moveBeside(item, above, "before", among)) },
-      isOrdered && { label: "Move down", icon: ArrowDown, ...doing(below && moveBeside(item, below, "after", among)) },
+      isOrdered && {
+        label: "Move up",
+        icon: ArrowUp,
+        ...doing(above && moveBeside(item, above, "before", among)),
+      },
+      isOrdered && {
+        label: "Move down",
+        icon: ArrowDown,
+        ...doing(below && moveBeside(item, below, "after", among)),
+      },
     ],
     elsewhere.map((to) => ({ label: `Move to ${to.name}`, icon: FolderInput, ...doing(moveInto(item, to)) })),
   ];
@@ -45,7 +53,9 @@ export function Handle({ item, among, actions = [], children }: Props) {
       onDragEnd={() => setDragged(null)}
     >
       {children}
-      {choices.length > 0 && <Menu id={menuIdOf(item)} label={`Options for ${item.kind} ${item.name}`} items={choices} />}
+      {choices.length > 0 && (
+        <Menu id={menuIdOf(item)} label={`Options for ${item.kind} ${item.name}`} items={choices} />
+      )}
     </div>
   );
 }

@@ -1,4 +1,17 @@
-import { CalendarClock, ChevronUp, Ellipsis, History, Inbox, KeyRound, type LucideIcon, Monitor, Plug, ScrollText, SquarePen, Users } from "lucide-react";
+import {
+  CalendarClock,
+  ChevronUp,
+  Ellipsis,
+  History,
+  Inbox,
+  KeyRound,
+  type LucideIcon,
+  Monitor,
+  Plug,
+  ScrollText,
+  SquarePen,
+  Users,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { useMay } from "../../api/team";
@@ -19,7 +32,12 @@ export function Places() {
       <Place href="/history" icon={History} label="History" />
       <Place href="/computers" icon={Monitor} label="Computers" />
       <li>
-        <button type="button" className={styles.row} aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
+        <button
+          type="button"
+          className={styles.row}
+          aria-expanded={showsAll}
+          onClick={() => setShowsAll(!showsAll)}
+        >
           {showsAll ? <ChevronUp aria-hidden /> : <Ellipsis aria-hidden />}
           <span className={styles.name}>{showsAll ? "Less" : "More"}</span>
         </button>

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Cpu, Keyboard, LogOut, type LucideIcon, Moon, Settings, Sun, SunMoon } from "lucide-react";
 import { useLocation } from "wouter";
+import { EVERY, useMay } from "../../api/team";
 import { Dialog } from "../../ui/Dialog";
 import { Menu } from "../../ui/Menu";
 import { Problem } from "../../ui/States";
@@ -18,6 +19,7 @@ export function SettingsMenu({ onShowKeys }: { onShowKeys: () => void }) {
   const [, go] = useLocation();
   const [theme, setTheme] = useTheme();
   const isNarrow = useNarrow();
+  const setsModels = useMay()("admin", EVERY);
   const leaving = useMutation({ mutationFn: signOut });
   return (
     <>
@@ -31,8 +33,13 @@ export function SettingsMenu({ onShowKeys }: { onShowKeys: () => void }) {
             checked: each === theme,
             onSelect: () => setTheme(each),
           })),
-          { label: "Models", icon: Cpu, divided: true, onSelect: () => go("/setup") },
-          !isNarrow && { label: "Keyboard shortcuts", icon: Keyboard, onSelect: onShowKeys },
+          setsModels && { label: "Models", icon: Cpu, divided: true, onSelect: () => go("/setup") },
+          !isNarrow && {
+            label: "Keyboard shortcuts",
+            icon: Keyboard,
+            divided: !setsModels,
+            onSelect: onShowKeys,
+          },
           { label: "Sign out", icon: LogOut, divided: true, onSelect: () => leaving.mutate() },
         ]}
       />

@@ -1,13 +1,14 @@
 import { PanelLeft } from "lucide-react";
 import { useContext } from "react";
-import { Places } from "./Places";
 import { IconButton } from "../../ui/Button";
 import { Mark } from "../Mark";
+import { Places } from "./Places";
 import { SettingsMenu } from "./SettingsMenu";
 import styles from "./Sidebar.module.css";
 import { SidebarControl } from "./SidebarControl";
 import { Spending } from "./Spending";
 import { Team } from "./Team";
+import { Who } from "./Who";
 
 export function Sidebar({ onShowKeys }: { onShowKeys: () => void }) {
   const { isBeside, openerId, toggle } = useContext(SidebarControl);
@@ -24,9 +25,10 @@ export function Sidebar({ onShowKeys }: { onShowKeys: () => void }) {
         />
       </div>
       <Places />
-<Team />
+      <Team />
       <div className={styles.foot}>
         <Spending />
+        <Who />
         <SettingsMenu onShowKeys={onShowKeys} />
       </div>
     </nav>

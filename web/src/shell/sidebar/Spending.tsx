@@ -20,6 +20,7 @@ export function Spending() {
   useRefresh("usage", known, 1000);
   if (!usage) return <div className={styles.spending} />;
   const spent = usage.days[0]?.usage.usd ?? 0;
+  const byAll = usage.daily_usd - usage.left_usd; // Also in workspaces that this person cannot see.
   return (
     <div className={styles.spending} title={`The daily cap starts again at ${moment(usage.day_ends_at)}`}>
       <p>
@@ -28,7 +29,7 @@ export function Spending() {
           <b>{dollars(spent)}</b> of {dollars(usage.daily_usd).replace(/\.00$/, "")}
         </span>
       </p>
-      <Meter value={spent} max={usage.daily_usd} warns={spent >= usage.daily_usd * NEAR_THE_CAP} />
+      <Meter value={byAll} max={usage.daily_usd} warns={byAll >= usage.daily_usd * NEAR_THE_CAP} />
     </div>
   );
 }

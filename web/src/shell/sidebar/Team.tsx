@@ -29,7 +29,8 @@ export function Team() {
   const workspaces = placed("workspace", found.data ?? [], underWay).filter(({ archived }) => !archived);
   const bots = placed("bot", foundBots.data ?? [], underWay);
   const among = workspaces.map(itemOfWorkspace);
-  const isPlain = workspaces.length === 1 && workspaces.every((only) => only.id === DEFAULT && hasNoQuota(only));
+  const isPlain =
+    workspaces.length === 1 && workspaces.every((only) => only.id === DEFAULT && hasNoQuota(only));
   const botsIn = (id: string) => bots.filter(({ workspace }) => workspace === id);
   const unfolded = (id: string) => folded.filter((each) => each !== id);
 
@@ -110,7 +111,11 @@ function AddMenu() {
       icon={Plus}
       items={[
         { label: "New bot", icon: BotIcon, onSelect: () => go("/bots/new") },
-        may("admin", EVERY) && { label: "New workspace", icon: FolderPlus, onSelect: () => go("/workspaces/new") },
+        may("admin", EVERY) && {
+          label: "New workspace",
+          icon: FolderPlus,
+          onSelect: () => go("/workspaces/new"),
+        },
       ]}
     />
   );
@@ -123,7 +128,8 @@ function Archived({ workspaces }: { workspaces: Workspace[] }) {
     <details className={styles.archived}>
       <summary className={sidebar.row}>
         <Archive aria-hidden />
-        <span className={sidebar.name}>Archived</span> <span className={sidebar.cost}>{workspaces.length}</span>
+        <span className={sidebar.name}>Archived</span>{" "}
+        <span className={sidebar.cost}>{workspaces.length}</span>
       </summary>
       <ul aria-label="Archived workspaces">
         {workspaces.map(({ id, name }) => (

@@ -13,7 +13,14 @@ import { TaskLists } from "./TaskLists";
 import styles from "./Team.module.css";
 import { useDrop } from "./useDrop";
 
-export const itemOfWorkspace = ({ id, name, position }: Workspace): Item => ({ kind: "workspace", id, name, workspace: id, position, list: "Workspaces" });
+export const itemOfWorkspace = ({ id, name, position }: Workspace): Item => ({
+  kind: "workspace",
+  id,
+  name,
+  workspace: id,
+  position,
+  list: "Workspaces",
+});
 
 type Props = { workspace: Workspace; among: Item[]; bots: Bot[]; isFolded: boolean; onFold: () => void };
 
@@ -27,7 +34,7 @@ export function WorkspaceGroup({ workspace, among, bots, isFolded, onFold }: Pro
     if (dragged.kind !== "workspace") {
       return dragged.workspace === id ? undefined : { mark: "into", move: moveInto(dragged, workspace) };
     }
-return { mark: side, move: moveBeside(dragged, item, side, among) };
+    return { mark: side, move: moveBeside(dragged, item, side, among) };
   });
   return (
     <section aria-label={`Workspace ${name}`} className={`${styles.group} ${styles.target}`} {...drop}>
@@ -35,8 +42,16 @@ return { mark: side, move: moveBeside(dragged, item, side, among) };
         item={item}
         among={among}
         actions={[
-          may("operator", id) && { label: "New task", icon: SquarePen, onSelect: () => go(`/?workspace=${id}`) },
-          may("admin", id) && { label: "New bot", icon: BotIcon, onSelect: () => go(`/bots/new?workspace=${id}`) },
+          may("operator", id) && {
+            label: "New task",
+            icon: SquarePen,
+            onSelect: () => go(`/?workspace=${id}`),
+          },
+          may("admin", id) && {
+            label: "New bot",
+            icon: BotIcon,
+            onSelect: () => go(`/bots/new?workspace=${id}`),
+          },
         ]}
       >
         <IconButton

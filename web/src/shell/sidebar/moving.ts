@@ -14,7 +14,12 @@ export const keyOf = ({ kind, id }: Pick<Item, "kind" | "id">) => `${kind}-${id}
 export const byPosition = (a: { position: number }, b: { position: number }) => a.position - b.position;
 
 /** The move that puts `item` just before or after `neighbour`, unless it is there already. */
-export function moveBeside(item: Item, neighbour: Item, side: "before" | "after", among: Item[]): Move | null {
+export function moveBeside(
+  item: Item,
+  neighbour: Item,
+  side: "before" | "after",
+  among: Item[],
+): Move | null {
   const step = side === "before" ? -1 : 1;
   const beyond = among[among.findIndex(({ id }) => id === neighbour.id) + step];
   if (item.id === neighbour.id || item.id === beyond?.id) return null;
@@ -61,7 +66,9 @@ export function placed<Thing extends { id: string; position: number }>(
   moves: Move[],
 ): Thing[] {
   const placeOf = (id: string) => moves.findLast(({ item }) => item.kind === kind && item.id === id)?.to;
-  return things.map((thing) => (placeOf(thing.id) ? { ...thing, ...placeOf(thing.id) } : thing)).sort(byPosition);
+  return things
+    .map((thing) => (placeOf(thing.id) ? { ...thing, ...placeOf(thing.id) } : thing))
+    .sort(byPosition);
 }
 
 export const Moving = createContext({

@@ -21,7 +21,13 @@ export function BotFields({ saved, ...editing }: BotEditing & { saved?: Bot }) {
           {saved?.id !== DEFAULT && (
             <Fields row>
               <TextField label="Name" required value={values.name} onChange={(name) => edit({ name })} />
-              {isMovable && <WorkspaceField among={open} value={values.workspace} onChange={(workspace) => edit({ workspace })} />}
+              {isMovable && (
+                <WorkspaceField
+                  among={open}
+                  value={values.workspace}
+                  onChange={(workspace) => edit({ workspace })}
+                />
+              )}
             </Fields>
           )}
           <TextField

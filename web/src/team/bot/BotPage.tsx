@@ -2,7 +2,16 @@ import { SquarePen, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation, useSearchParams } from "wouter";
 import { api, body } from "../../api/http";
-import { type Bot, DEFAULT, EVERY, refreshTeam, useBots, useMay, useOpenWorkspaces, useWorkspaces } from "../../api/team";
+import {
+  type Bot,
+  DEFAULT,
+  EVERY,
+  refreshTeam,
+  useBots,
+  useMay,
+  useOpenWorkspaces,
+  useWorkspaces,
+} from "../../api/team";
 import { Confirm } from "../../chat/header/Confirm";
 import { PageBody } from "../../shell/PageBody";
 import { PageHeader } from "../../shell/PageHeader";
@@ -41,7 +50,12 @@ function NewBot() {
     <>
       <PageHeader title="New bot" />
       <PageBody>
-        <SetupForm {...editing} creates="Create bot" whyNot={first ? null : "Only an admin of a workspace can create a bot."} save={create}>
+        <SetupForm
+          {...editing}
+          creates="Create bot"
+          whyNot={first ? null : "Only an admin of a workspace can create a bot."}
+          save={create}
+        >
           <BotFields {...editing} />
         </SetupForm>
       </PageBody>
@@ -77,7 +91,9 @@ function KnownBot({ bot }: { bot: Bot }) {
   return (
     <>
       <PageHeader title={bot.name}>
-        {isAdmin && !isDefault && <IconButton icon={Trash2} label="Delete bot" onClick={() => setDoomed(true)} />}
+        {isAdmin && !isDefault && (
+          <IconButton icon={Trash2} label="Delete bot" onClick={() => setDoomed(true)} />
+        )}
         {may("operator", bot.workspace) && !workspace?.archived && (
           <Link href={`/?bot=${bot.id}`} className={buttonClass()}>
             <SquarePen aria-hidden /> Give it a task

@@ -10,7 +10,9 @@ import type { BotEditing } from "./values";
 export function ComputerFields({ values: { computers, throwaway, workspace }, edit }: BotEditing) {
   const found = useComputers();
   // One that it has stays in sight when another workspace is chosen, so that it can be taken off.
-  const offered = found.data?.filter((each) => each.name && (each.workspace === workspace || computers.includes(each.id)));
+  const offered = found.data?.filter(
+    (each) => each.name && (each.workspace === workspace || computers.includes(each.id)),
+  );
   return (
     <Section title="Computers" about="A task gets the one that you tick first, unless it names another.">
       {!offered && <Problem error={found.error} onRetry={found.refetch} />}

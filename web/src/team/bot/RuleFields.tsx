@@ -27,15 +27,36 @@ export function RuleFields({ values: { rules, servers }, edit }: BotEditing) {
     >
       <Rows label="Approval rules" none="It has none of its own.">
         {rules.map((rule, index) => {
-          const change = (part: Partial<Schemas["Rule"]>) => edit({ rules: rules.with(index, { ...rule, ...part }) });
+          const change = (part: Partial<Schemas["Rule"]>) =>
+            edit({ rules: rules.with(index, { ...rule, ...part }) });
           return (
             <li key={index} className={styles.rule}>
               <Fields row>
-                <TextField label="Tool" required list={list} {...EXACT} value={rule.tool} onChange={(tool) => change({ tool })} />
-                <TextField label="Input matches" {...EXACT} value={rule.pattern} onChange={(pattern) => change({ pattern })} />
-                <TextField label="Reason to show" value={rule.reason} onChange={(reason) => change({ reason })} />
+                <TextField
+                  label="Tool"
+                  required
+                  list={list}
+                  {...EXACT}
+                  value={rule.tool}
+                  onChange={(tool) => change({ tool })}
+                />
+                <TextField
+                  label="Input matches"
+                  {...EXACT}
+                  value={rule.pattern}
+                  onChange={(pattern) => change({ pattern })}
+                />
+                <TextField
+                  label="Reason to show"
+                  value={rule.reason}
+                  onChange={(reason) => change({ reason })}
+                />
               </Fields>
-              <IconButton icon={Trash2} label={`Remove rule ${index + 1}`} onClick={() => edit({ rules: rules.toSpliced(index, 1) })} />
+              <IconButton
+                icon={Trash2}
+                label={`Remove rule ${index + 1}`}
+                onClick={() => edit({ rules: rules.toSpliced(index, 1) })}
+              />
             </li>
           );
         })}

@@ -57,7 +57,9 @@ export function ToolFields({ values: { tools, servers }, edit }: BotEditing) {
   const found = useTools();
   const its = useServers().data?.filter(({ id }) => servers.includes(id)) ?? [];
   const known = new Map([
-    ...(found.data ?? []).map((tool) => [tool.name, tool.problem ?? tool.description.split(/(?<=\.)\s/)[0]] as const),
+    ...(found.data ?? []).map(
+      (tool) => [tool.name, tool.problem ?? tool.description.split(/(?<=\.)\s/)[0]] as const,
+    ),
     ...its.map((server) => [allOfServer(server), `Every tool of ${server.name}.`] as const),
   ]);
   const hasAll = tools.includes(ALL);

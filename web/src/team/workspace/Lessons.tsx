@@ -20,13 +20,19 @@ type Lesson = Schemas["Lesson"];
 export function Lessons({ workspace: { id, learns, archived } }: { workspace: Workspace }) {
   const found = useQuery({
     queryKey: ["team", "lessons", id],
-    queryFn: () => allOf((cursor) => api.GET("/api/v1/workspaces/{id}/lessons", { params: { path: { id }, query: { cursor } } })),
+    queryFn: () =>
+      allOf((cursor) =>
+        api.GET("/api/v1/workspaces/{id}/lessons", { params: { path: { id }, query: { cursor } } }),
+      ),
   });
   const isEditable = useMay()("operator", id) && !archived;
   return (
     <Section title="Lessons" about="Its later tasks read these as notes, not as orders.">
       {found.data ? (
-        <Rows label="Lessons" none={learns ? "Its tasks have taught it nothing yet." : "Learning is off in its settings."}>
+        <Rows
+          label="Lessons"
+          none={learns ? "Its tasks have taught it nothing yet." : "Learning is off in its settings."}
+        >
           {found.data.map((lesson) => (
             <LessonRow key={lesson.id} workspace={id} lesson={lesson} isEditable={isEditable} />
           ))}

@@ -18,7 +18,8 @@ export function WorkspaceControls({ workspace: { id, name, archived } }: { works
   const params = { path: { id } };
   const onClose = () => setAsked(null);
 
-  const archive = () => api.POST("/api/v1/workspaces/{id}/archive", { params }).then(refreshTeam, namingTasks);
+  const archive = () =>
+    api.POST("/api/v1/workspaces/{id}/archive", { params }).then(refreshTeam, namingTasks);
   const restoring = useMutation({
     mutationFn: () => api.POST("/api/v1/workspaces/{id}/restore", { params }).then(refreshTeam),
   });

@@ -22,7 +22,9 @@ type Values = ReturnType<typeof valuesOf>;
 
 export const bodyOf = <Given extends Partial<Values>>({ quotas, ...rest }: Given) => ({
   ...rest,
-  quotas: quotas && Object.fromEntries(Object.entries(quotas).map(([name, text]) => [name, text ? Number(text) : null])),
+  quotas:
+    quotas &&
+    Object.fromEntries(Object.entries(quotas).map(([name, text]) => [name, text ? Number(text) : null])),
 });
 
 export function WorkspaceFields({ id, values, edit }: Editing<Values> & { id?: string }) {
@@ -31,7 +33,9 @@ export function WorkspaceFields({ id, values, edit }: Editing<Values> & { id?: s
     <>
       <Section title="Settings">
         <Fields>
-          {id !== DEFAULT && <TextField label="Name" required value={values.name} onChange={(name) => edit({ name })} />}
+          {id !== DEFAULT && (
+            <TextField label="Name" required value={values.name} onChange={(name) => edit({ name })} />
+          )}
           <LongTextField
             label="Context"
             hint="What its bots should know. They read it before every task."
@@ -48,7 +52,11 @@ export function WorkspaceFields({ id, values, edit }: Editing<Values> & { id?: s
       </Section>
       <Section
         title="Quotas"
-        about={maySetQuotas ? "At a quota, new tasks wait. A day ends at midnight UTC." : "Only an admin of all workspaces can change these."}
+        about={
+          maySetQuotas
+            ? "At a quota, new tasks wait. A day ends at midnight UTC."
+            : "Only an admin of all workspaces can change these."
+        }
       >
         <Fields row>
           {QUOTAS.map(({ name, label, step }) => (

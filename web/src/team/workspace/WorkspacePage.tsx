@@ -20,7 +20,11 @@ export function WorkspacePage({ id }: { id: string }) {
   const workspaces = useWorkspaces();
   const workspace = workspaces.data?.find((each) => each.id === id);
   if (id === "new") return <NewWorkspace />;
-  return workspace ? <KnownWorkspace workspace={workspace} /> : <Missing kind="workspace" list={workspaces} />;
+  return workspace ? (
+    <KnownWorkspace workspace={workspace} />
+  ) : (
+    <Missing kind="workspace" list={workspaces} />
+  );
 }
 
 function NewWorkspace() {
