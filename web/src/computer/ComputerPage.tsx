@@ -14,7 +14,7 @@ import styles from "./panels.module.css";
 import { Split } from "./Split";
 import { TaskDesktop } from "./TaskDesktop";
 import { TerminalPanel } from "./terminal/TerminalPanel";
-import { useHold } from "./useHold";
+import { isFreeToTake, useHold } from "./useHold";
 
 type Computer = Schemas["ComputerView"];
 
@@ -91,7 +91,7 @@ function OwnDesktop({ computer, holding }: { computer: Computer; holding: Return
       driver={driver}
       instead={isLive ? undefined : <NoScreen computer={computer} />}
       onTakeOver={
-        canSteer && state === "idle" ? () => change.mutate({ verb: "takeover", hold: null }) : undefined
+        canSteer && isFreeToTake(computer) ? () => change.mutate({ verb: "takeover", hold: null }) : undefined
       }
       onHandBack={!canSteer || hold === null ? undefined : () => change.mutate({ verb: "resume", hold })}
       isBusy={change.isPending}

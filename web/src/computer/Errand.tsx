@@ -11,13 +11,14 @@ import { oneLine } from "../text/calls";
 import { Button, buttonClass } from "../ui/Button";
 import { Problem } from "../ui/States";
 import styles from "./Errand.module.css";
-import type { useHold } from "./useHold";
+import { isFreeToTake, type useHold } from "./useHold";
 
 type Here = { computer: Schemas["ComputerView"]; holding: ReturnType<typeof useHold> };
 
 function Help({ task, computer, holding }: Here & { task: Task }) {
   const [, navigate] = useLocation();
   const canSteer = useCanSteer(task);
+  const canTakeOver = canSteer && isFreeToTake(computer);
   const resuming = useMutation({
     mutationFn: async () => {
       if (holding.isMine) await holding.change.mutateAsync({ verb: "resume", hold: computer.hold });
@@ -31,8 +32,13 @@ function Help({ task, computer, holding }: Here & { task: Task }) {
         <Hand aria-hidden />
         The agent needs your help here: {oneLine(task.reason, 400)}
       </p>
+      {canTakeOver && (
+        <Button look="primary" disabled={holding.change.isPending} onClick={() => holding.change.mutate({ verb: "takeover", hold: null })}>
+          Take over {computer.name}
+        </Button>
+      )}
       {canSteer && (
-        <Button look="primary" disabled={resuming.isPending} onClick={() => resuming.mutate()}>
+        <Button look={canTakeOver ? "plain" : "primary"} disabled={resuming.isPending} onClick={() => resuming.mutate()}>
           {holding.isMine ? "Hand back and resume the task" : "Resume the task"}
         </Button>
       )}

@@ -10,6 +10,10 @@ const LATEST_MS = 60_000;
 
 type Change = { verb: "takeover" | "resume"; hold: number | null };
 
+/** A person goes before an API client. */
+export const isFreeToTake = ({ state, client }: Schemas["ComputerView"]) =>
+  state === "idle" || (state === "in_use" && client !== null);
+
 /** A computer, and this browser's hold on it, which is extended for as long as its page is open. */
 export function useHold(id: string) {
   const queries = useQueryClient();

@@ -31,6 +31,7 @@ const BotPage = lazy(async () => ({ default: (await import("../team/bot/BotPage"
 const WorkspacePage = lazy(async () => ({
   default: (await import("../team/workspace/WorkspacePage")).WorkspacePage,
 }));
+const SchedulesPage = lazy(async () => ({ default: (await import("../manage/schedules/SchedulesPage")).SchedulesPage }));
 const SetupPage = lazy(async () => ({ default: (await import("./setup/SetupPage")).SetupPage }));
 
 export function Pages() {
@@ -54,6 +55,7 @@ export function Pages() {
           <Route path="/servers" component={ServersPage} />
           <Route path="/people" component={PeoplePage} />
           <Route path="/changes" component={ChangesPage} />
+          <Route path="/schedules" component={SchedulesPage} />
           <Route path="/setup" component={SetupPage} />
           <Route component={NotFound} />
         </Switch>

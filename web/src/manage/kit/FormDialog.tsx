@@ -16,7 +16,9 @@ type Props = {
 export function FormDialog({ title, action, form, onClose, children }: Props) {
   const element = useRef<HTMLFormElement>(null);
   useEffect(() => {
-    if (form.error) element.current?.querySelector<HTMLElement>("[aria-invalid]")?.focus();
+    const wrong = form.error && element.current?.querySelector<HTMLElement>("[aria-invalid]");
+    wrong?.closest("details")?.setAttribute("open", "");
+    wrong?.focus();
   }, [form.error]);
   const submit = (event: FormEvent) => {
     event.preventDefault();
