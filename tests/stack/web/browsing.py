@@ -80,3 +80,8 @@ def shoot(page, name):
             page.screenshot(path=Path(folder, f"{name}-{theme}-{size['width']}.png"))
     page.set_viewport_size(before)
     page.evaluate(_SETTLED)
+
+
+def look(page, name):
+    assert_accessible(page)
+    shoot(page, name)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.local.processes import eventually
 from tests.stack.harness import ONE_ANSWER, Gate
-from tests.stack.web.browsing import assert_accessible, shoot
+from tests.stack.web.browsing import look, shoot
 from tests.support.standin import (
     HttpError,
     Reply,
@@ -51,11 +51,6 @@ _OFFER = """([type, name, size]) => {
 
 def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
-
-
-def look(page, name):
-    assert_accessible(page)
-    shoot(page, name)
 
 
 def choose(page, action):

@@ -6,17 +6,12 @@ from playwright.sync_api import expect
 
 from tests.local.processes import eventually
 from tests.stack.harness import Gate
-from tests.stack.web.browsing import assert_accessible, shoot
+from tests.stack.web.browsing import look, shoot
 from tests.stack.web.driving import region, terminal_lines, until_pictured
 from tests.support.standin import Reply, bash, computer, plan, say, text, tool
 
 TYPED, PASTED, SENT = "Tr0ub4dor&zq", "año 東京 Привет 🙂\nsecond line\n", "naïve “quotes” €5\n"
 FILING = "cp entered outputs/code.txt"
-
-
-def look(page, name):
-    assert_accessible(page)
-    shoot(page, name)
 
 
 def test_create_watch_take_over_hand_back_approve_download_and_rewind(stack, page):

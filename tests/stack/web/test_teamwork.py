@@ -3,14 +3,9 @@
 from playwright.sync_api import expect
 
 from tests.stack.teams import by_description, remembered, unique
-from tests.stack.web.browsing import assert_accessible, shoot
+from tests.stack.web.browsing import look, shoot
 from tests.stack.web.driving import region
 from tests.support.standin import Reply, say, tool
-
-
-def look(page, name):
-    assert_accessible(page)
-    shoot(page, name)
 
 
 def test_hand_over_help_on_another_computer_and_go_on_with_the_one_in_the_report(stack, page):

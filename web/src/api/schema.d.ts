@@ -850,6 +850,128 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/cron": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a cron line in words, with its next times; nothing is saved */
+        get: operations["preview_cron"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a schedule */
+        get: operations["get_schedule"];
+        put?: never;
+        post?: never;
+        /** Delete a schedule; the tasks that it started stay */
+        delete: operations["delete_schedule"];
+        options?: never;
+        head?: never;
+        /** Change a schedule; from then on it runs with your rights */
+        patch: operations["change_schedule"];
+        trace?: never;
+    };
+    "/api/v1/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List schedules, by name */
+        get: operations["list_schedules"];
+        put?: never;
+        /** Create a schedule */
+        post: operations["create_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{id}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a schedule's runs, newest first */
+        get: operations["list_runs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{id}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pause a schedule */
+        post: operations["pause_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resume a schedule from now on, with your rights */
+        post: operations["resume_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{id}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run a schedule now, with your rights */
+        post: operations["run_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{name}": {
         parameters: {
             query?: never;
@@ -1021,6 +1143,46 @@ export interface paths {
         put?: never;
         /** Open an archived workspace again */
         post: operations["restore_workspace"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create and follow tasks over MCP
+         * @description MCP over streamable HTTP: the body is one JSON-RPC message.
+         */
+        post: operations["serve_task_tools"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/computers/{id}/mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Work a computer over MCP
+         * @description MCP over streamable HTTP: the body is one JSON-RPC message.
+         */
+        post: operations["serve_computer_tools"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1220,6 +1382,8 @@ export interface components {
             hold: number | null;
             load: components["schemas"]["Load"] | null;
             workspace: string;
+            client: string | null;
+            client_until: string | null;
         };
         /** Connection */
         Connection: {
@@ -1233,6 +1397,13 @@ export interface components {
             headers: {
                 [key: string]: string;
             };
+        };
+        /** CronView */
+        CronView: {
+            cron: string;
+            timezone: string;
+            in_words: string;
+            next_runs: string[];
         };
         /** DayView */
         DayView: {
@@ -1264,6 +1435,12 @@ export interface components {
         Finding: {
             ok: boolean;
             text: string;
+        };
+        /** GivenBudget */
+        GivenBudget: {
+            usd: number | null;
+            turns: number | null;
+            seconds: number | null;
         };
         /** Hold */
         Hold: {
@@ -1416,6 +1593,38 @@ export interface components {
         NewMessage: {
             text: string;
         };
+        /** NewSchedule */
+        NewSchedule: {
+            title?: string | null;
+            params?: {
+                [key: string]: unknown;
+            } | null;
+            priority?: components["schemas"]["Priority"] | null;
+            run_at?: string | null;
+            review?: boolean | null;
+            budget?: components["schemas"]["BudgetBody"] | null;
+            computer?: string | null;
+            labels?: string[] | null;
+            files?: components["schemas"]["Attachment"][] | null;
+            verify?: string | null;
+            output_schema?: {
+                [key: string]: unknown;
+            } | boolean | null;
+            approve_plan?: boolean | null;
+            model?: string | null;
+            models?: components["schemas"]["ModelsBody"] | null;
+            bot?: string | null;
+            workspace?: string | null;
+            session?: string | null;
+            description?: string | null;
+            name: string;
+            cron?: string | null;
+            timezone?: string | null;
+            /** @enum {null|string} */
+            missed?: "once" | "skip" | null;
+            /** @enum {null|string} */
+            overlap?: "skip" | "allow" | null;
+        };
         /** NewServer */
         NewServer: {
             command?: string | null;
@@ -1498,6 +1707,16 @@ export interface components {
         /** Page[Lesson] */
         "Page_deskhand.events.team.notebooks.Lesson_": {
             items: components["schemas"]["Lesson"][];
+            next: string | null;
+        };
+        /** Page[RunView] */
+        "Page_deskhand.events.team.schedule_views.RunView_": {
+            items: components["schemas"]["RunView"][];
+            next: string | null;
+        };
+        /** Page[ScheduleView] */
+        "Page_deskhand.events.team.schedule_views.ScheduleView_": {
+            items: components["schemas"]["ScheduleView"][];
             next: string | null;
         };
         /** Page[SecretView] */
@@ -1634,6 +1853,87 @@ export interface components {
             tool: string;
             pattern?: string;
             reason?: string;
+        };
+        /** RunView */
+        RunView: {
+            /** Format: date-time */
+            due_at: string;
+            /** @enum {string} */
+            outcome: "starting" | "started" | "skipped" | "failed";
+            reason: string | null;
+            task: string | null;
+            status: components["schemas"]["Status"] | null;
+            late: boolean;
+            asked_by: string | null;
+        };
+        /** ScheduleChange */
+        ScheduleChange: {
+            name?: string;
+            cron?: string | null;
+            timezone?: string | null;
+            missed?: ("once" | "skip") | null;
+            overlap?: ("skip" | "allow") | null;
+            description?: string | null;
+            title?: string | null;
+            params?: {
+                [key: string]: unknown;
+            } | null;
+            priority?: components["schemas"]["Priority"] | null;
+            review?: boolean | null;
+            approve_plan?: boolean | null;
+            budget?: components["schemas"]["BudgetBody"] | null;
+            labels?: string[] | null;
+            verify?: string | null;
+            output_schema?: {
+                [key: string]: unknown;
+            } | boolean | null;
+            model?: string | null;
+            models?: components["schemas"]["ModelsBody"] | null;
+            session?: string | null;
+            bot?: string | null;
+            computer?: string | null;
+            workspace?: string;
+        };
+        /** ScheduleView */
+        ScheduleView: {
+            id: string;
+            name: string;
+            workspace: string;
+            cron: string | null;
+            timezone: string;
+            /** @enum {string} */
+            missed: "once" | "skip";
+            /** @enum {string} */
+            overlap: "skip" | "allow";
+            in_words: string;
+            paused: boolean;
+            next_runs: string[];
+            last_run: components["schemas"]["RunView"] | null;
+            runs_as: string;
+            description: string;
+            title: string | null;
+            params: {
+                [key: string]: unknown;
+            };
+            priority: components["schemas"]["Priority"];
+            review: boolean;
+            approve_plan: boolean;
+            budget: components["schemas"]["GivenBudget"];
+            labels: string[];
+            verify: string | null;
+            output_schema: {
+                [key: string]: unknown;
+            } | boolean | null;
+            models: {
+                [key: string]: string;
+            };
+            session: string | null;
+            bot: string;
+            computer: string | null;
+            version: number;
+            /** Format: date-time */
+            created_at: string;
+            created_by: string;
         };
         /** SecretBody */
         SecretBody: {
@@ -4964,6 +5264,389 @@ export interface operations {
             };
         };
     };
+    preview_cron: {
+        parameters: {
+            query: {
+                /** @description Such as 0 9 * * mon-fri. */
+                cron: string;
+                timezone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CronView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    get_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    delete_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    change_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_schedules: {
+        parameters: {
+            query?: {
+                /** @description A workspace's id or name. */
+                workspace?: string | null;
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.schedule_views.ScheduleView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    create_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSchedule"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_runs: {
+        parameters: {
+            query?: {
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.schedule_views.RunView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    pause_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    resume_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    run_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
     get_session: {
         parameters: {
             query?: {
@@ -5596,6 +6279,77 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WorkspaceView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    serve_task_tools: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    serve_computer_tools: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The computer's id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
                 };
             };
             /** @description A problem. */

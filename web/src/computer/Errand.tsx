@@ -33,12 +33,20 @@ function Help({ task, computer, holding }: Here & { task: Task }) {
         The agent needs your help here: {oneLine(task.reason, 400)}
       </p>
       {canTakeOver && (
-        <Button look="primary" disabled={holding.change.isPending} onClick={() => holding.change.mutate({ verb: "takeover", hold: null })}>
+        <Button
+          look="primary"
+          disabled={holding.change.isPending}
+          onClick={() => holding.change.mutate({ verb: "takeover", hold: null })}
+        >
           Take over {computer.name}
         </Button>
       )}
       {canSteer && (
-        <Button look={canTakeOver ? "plain" : "primary"} disabled={resuming.isPending} onClick={() => resuming.mutate()}>
+        <Button
+          look={canTakeOver ? "plain" : "primary"}
+          disabled={resuming.isPending}
+          onClick={() => resuming.mutate()}
+        >
           {holding.isMine ? "Hand back and resume the task" : "Resume the task"}
         </Button>
       )}

@@ -31,7 +31,9 @@ const BotPage = lazy(async () => ({ default: (await import("../team/bot/BotPage"
 const WorkspacePage = lazy(async () => ({
   default: (await import("../team/workspace/WorkspacePage")).WorkspacePage,
 }));
-const SchedulesPage = lazy(async () => ({ default: (await import("../manage/schedules/SchedulesPage")).SchedulesPage }));
+const SchedulesPage = lazy(async () => ({
+  default: (await import("../manage/schedules/SchedulesPage")).SchedulesPage,
+}));
 const SetupPage = lazy(async () => ({ default: (await import("./setup/SetupPage")).SetupPage }));
 
 export function Pages() {

@@ -18,11 +18,17 @@ import styles from "./Schedules.module.css";
 
 type Run = Schemas["RunView"];
 
-const OUTCOMES = { starting: "Starting", started: "Its task is gone", skipped: "Skipped", failed: "Could not start" };
+const OUTCOMES = {
+  starting: "Starting",
+  started: "Its task is gone",
+  skipped: "Skipped",
+  failed: "Could not start",
+};
 
 export function Outcome({ run }: { run: Run }) {
   const status = useLiveTasks(({ tasks }) => tasks.get(run.task ?? "")?.status) ?? run.status;
-  if (!status || !run.task) return <span className={run.outcome === "failed" ? kit.bad : undefined}>{OUTCOMES[run.outcome]}</span>;
+  if (!status || !run.task)
+    return <span className={run.outcome === "failed" ? kit.bad : undefined}>{OUTCOMES[run.outcome]}</span>;
   return (
     <Link href={`/tasks/${run.task}`} className={styles.outcome}>
       <span aria-hidden className={styles.outcome}>
@@ -35,7 +41,11 @@ export function Outcome({ run }: { run: Run }) {
 
 function RunRow({ run }: { run: Run }) {
   const viewer = useViewer();
-  const note = dotted(run.asked_by && `Asked for by ${actorWithin(run.asked_by, viewer)}`, run.late && "Its time was missed", run.reason);
+  const note = dotted(
+    run.asked_by && `Asked for by ${actorWithin(run.asked_by, viewer)}`,
+    run.late && "Its time was missed",
+    run.reason,
+  );
   return (
     <li className={styles.run}>
       <time dateTime={run.due_at}>{moment(run.due_at)}</time>
@@ -45,10 +55,17 @@ function RunRow({ run }: { run: Run }) {
   );
 }
 
-export function Runs({ schedule: { id, name, version }, onClose }: { schedule: Schedule; onClose: () => void }) {
+export function Runs({
+  schedule: { id, name, version },
+  onClose,
+}: {
+  schedule: Schedule;
+  onClose: () => void;
+}) {
   const pages = useInfiniteQuery({
     queryKey: ["runs", id, version],
-    queryFn: ({ pageParam: cursor }) => body(api.GET("/api/v1/schedules/{id}/runs", { params: { path: { id }, query: { cursor } } })),
+    queryFn: ({ pageParam: cursor }) =>
+      body(api.GET("/api/v1/schedules/{id}/runs", { params: { path: { id }, query: { cursor } } })),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next,
   });
@@ -58,7 +75,11 @@ export function Runs({ schedule: { id, name, version }, onClose }: { schedule: S
       <Problem error={pages.error} onRetry={pages.refetch} />
       {pages.data && (
         <Rows label="Runs" none="It has not run yet.">
-          {pages.data.pages.flatMap(({ items }) => items).map((run, index) => <RunRow key={index} run={run} />)}
+          {pages.data.pages
+            .flatMap(({ items }) => items)
+            .map((run, index) => (
+              <RunRow key={index} run={run} />
+            ))}
         </Rows>
       )}
       {pages.hasNextPage && (

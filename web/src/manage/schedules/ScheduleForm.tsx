@@ -54,22 +54,47 @@ function save(schedule: Schedule | null, values: ReturnType<typeof valuesOf>) {
 
 export function ScheduleForm({ schedule, onClose }: { schedule: Schedule | null; onClose: () => void }) {
   const places = usePlaces("operator");
-  const form = useForm(valuesOf(schedule, places.usual), (values) => save(schedule, values), () => refreshTeam().then(onClose));
+  const form = useForm(
+    valuesOf(schedule, places.usual),
+    (values) => save(schedule, values),
+    () => refreshTeam().then(onClose),
+  );
   const { field, values } = form;
   const assigned = useAssigned(values);
-  const computers = useComputers().data?.filter(({ name }) => name && assigned.computers.includes(name)) ?? [];
+  const computers =
+    useComputers().data?.filter(({ name }) => name && assigned.computers.includes(name)) ?? [];
   return (
-    <FormDialog title={schedule ? `Edit ${schedule.name}` : "New schedule"} action={schedule ? "Save" : "Create"} form={form} onClose={onClose}>
+    <FormDialog
+      title={schedule ? `Edit ${schedule.name}` : "New schedule"}
+      action={schedule ? "Save" : "Create"}
+      form={form}
+      onClose={onClose}
+    >
       <TextField label="Name" required {...field("name")} />
-      <LongTextField label="Task" required placeholder="What the agent should do each time" {...field("description")} />
+      <LongTextField
+        label="Task"
+        required
+        placeholder="What the agent should do each time"
+        {...field("description")}
+      />
       <When cron={field("cron")} timezone={field("timezone")} />
       {(assigned.bots.length > 1 || (!schedule && places.options.length > 1)) && (
         <Fields row>
           {!schedule && places.options.length > 1 && (
-            <SelectField label="Workspace" options={places.options} {...field("workspace")} onChange={(workspace) => form.set({ workspace, computer: "" })} />
+            <SelectField
+              label="Workspace"
+              options={places.options}
+              {...field("workspace")}
+              onChange={(workspace) => form.set({ workspace, computer: "" })}
+            />
           )}
           {assigned.bots.length > 1 && (
-            <SelectField label="Bot" options={botChoices(assigned)} {...field("bot")} onChange={(bot) => form.set({ bot, computer: "" })} />
+            <SelectField
+              label="Bot"
+              options={botChoices(assigned)}
+              {...field("bot")}
+              onChange={(bot) => form.set({ bot, computer: "" })}
+            />
           )}
         </Fields>
       )}
@@ -77,7 +102,14 @@ export function ScheduleForm({ schedule, onClose }: { schedule: Schedule | null;
         <summary>More</summary>
         <Fields>
           <Fields row>
-            <SelectField label="Computer" options={[["", assigned.usualComputer], ...computers.map(({ id, name }) => [id, `${name}`] as const)]} {...field("computer")} />
+            <SelectField
+              label="Computer"
+              options={[
+                ["", assigned.usualComputer],
+                ...computers.map(({ id, name }) => [id, `${name}`] as const),
+              ]}
+              {...field("computer")}
+            />
             <TextField label="Session" {...field("session", "Each run then hears of the last.")} />
           </Fields>
           <LongTextField label="Params" spellCheck={false} {...field("params", PARAMS_HINT)} />

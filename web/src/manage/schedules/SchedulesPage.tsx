@@ -23,12 +23,19 @@ const at = ({ id }: Schedule) => ({ params: { path: { id } } });
 type RowProps = { schedule: Schedule; onRuns: () => void; onEdit: () => void; onDelete: () => void };
 
 function ScheduleRow({ schedule, onRuns, onEdit, onDelete }: RowProps) {
-  const { name, paused, cron, last_run: last, next_runs: [next] } = schedule;
+  const {
+    name,
+    paused,
+    cron,
+    last_run: last,
+    next_runs: [next],
+  } = schedule;
   const canChange = useMay()("operator", schedule.workspace);
   const where = useWhere();
   const bot = useBots().data?.find(({ id }) => id === schedule.bot && id !== "default");
   const doing = useMutation({
-    mutationFn: (verb: "run" | "pause" | "resume") => api.POST(`/api/v1/schedules/{id}/${verb}`, at(schedule)),
+    mutationFn: (verb: "run" | "pause" | "resume") =>
+      api.POST(`/api/v1/schedules/{id}/${verb}`, at(schedule)),
     onSuccess: refreshTeam,
   });
   const reason = last?.reason && inLocalTime(last.reason);
@@ -36,7 +43,11 @@ function ScheduleRow({ schedule, onRuns, onEdit, onDelete }: RowProps) {
     <Row
       icon={paused ? CirclePause : CalendarClock}
       name={name}
-      note={dotted(schedule.in_words + (cron ? `, ${schedule.timezone}` : ""), bot?.name, where(schedule.workspace))}
+      note={dotted(
+        schedule.in_words + (cron ? `, ${schedule.timezone}` : ""),
+        bot?.name,
+        where(schedule.workspace),
+      )}
       facts={
         <>
           <p>{paused ? "Paused" : next ? `Next run: ${moment(next)}` : "No next run"}</p>
@@ -55,15 +66,25 @@ function ScheduleRow({ schedule, onRuns, onEdit, onDelete }: RowProps) {
           </p>
         </>
       }
-      button={canChange && (
-          <Button aria-label={`Run now: ${name}`} aria-disabled={doing.isPending} onClick={() => doing.isPending || doing.mutate("run")}>
+      button={
+        canChange && (
+          <Button
+            aria-label={`Run now: ${name}`}
+            aria-disabled={doing.isPending}
+            onClick={() => doing.isPending || doing.mutate("run")}
+          >
             Run now
           </Button>
-      )}
+        )
+      }
       actions={[
         { label: "Runs", icon: History, onSelect: onRuns },
         canChange && { label: "Edit", icon: Pencil, onSelect: onEdit },
-        canChange && { label: paused ? "Resume" : "Pause", icon: paused ? Play : Pause, onSelect: () => doing.mutate(paused ? "resume" : "pause") },
+        canChange && {
+          label: paused ? "Resume" : "Pause",
+          icon: paused ? Play : Pause,
+          onSelect: () => doing.mutate(paused ? "resume" : "pause"),
+        },
         canChange && { label: "Delete", icon: Trash2, danger: true, divided: true, onSelect: onDelete },
       ]}
     >
@@ -80,11 +101,13 @@ export function SchedulesPage() {
   const [doomed, doom] = useState<Schedule | null>(null);
   const list = useQuery({
     queryKey: ["team", "schedule-list", workspace],
-    queryFn: () => allOf((cursor) => api.GET("/api/v1/schedules", { params: { query: { workspace, cursor } } })),
+    queryFn: () =>
+      allOf((cursor) => api.GET("/api/v1/schedules", { params: { query: { workspace, cursor } } })),
     refetchInterval: POLL_MS,
   });
   const opened = list.data?.find(({ id }) => id === search.get("runs"));
-  const open = (runs?: string) => setSearch({ ...(workspace && { workspace }), ...(runs && { runs }) }, { replace: true });
+  const open = (runs?: string) =>
+    setSearch({ ...(workspace && { workspace }), ...(runs && { runs }) }, { replace: true });
   return (
     <ListPage
       title="Schedules"
@@ -94,13 +117,24 @@ export function SchedulesPage() {
       list={list}
       adders={[may("operator") && { label: "New schedule", onClick: () => edit("new") }]}
       row={(schedule) => (
-        <ScheduleRow key={schedule.id} schedule={schedule} onRuns={() => open(schedule.id)} onEdit={() => edit(schedule)} onDelete={() => doom(schedule)} />
+        <ScheduleRow
+          key={schedule.id}
+          schedule={schedule}
+          onRuns={() => open(schedule.id)}
+          onEdit={() => edit(schedule)}
+          onDelete={() => doom(schedule)}
+        />
       )}
     >
       {opened && <Runs schedule={opened} onClose={() => open()} />}
       {edited && <ScheduleForm schedule={edited === "new" ? null : edited} onClose={() => edit(null)} />}
       {doomed && (
-        <Confirm title={`Delete ${doomed.name}?`} action="Delete schedule" run={() => api.DELETE("/api/v1/schedules/{id}", at(doomed)).then(refreshTeam)} onClose={() => doom(null)}>
+        <Confirm
+          title={`Delete ${doomed.name}?`}
+          action="Delete schedule"
+          run={() => api.DELETE("/api/v1/schedules/{id}", at(doomed)).then(refreshTeam)}
+          onClose={() => doom(null)}
+        >
           It starts no more tasks. Those that it has started stay.
         </Confirm>
       )}

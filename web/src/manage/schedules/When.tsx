@@ -17,7 +17,14 @@ const USUAL = [
 ] as const;
 
 function inZone(iso: string, timeZone: string): string {
-  const parts = { weekday: "short", month: "short", day: "numeric", year: "numeric", hour: "numeric", minute: "2-digit" } as const;
+  const parts = {
+    weekday: "short",
+    month: "short",
+    day: "numeric",
+    year: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+  } as const;
   try {
     return new Date(iso).toLocaleString(undefined, { ...parts, timeZone });
   } catch {
@@ -54,8 +61,23 @@ export function When({ cron, timezone }: { cron: Text; timezone: Text }) {
   return (
     <div className={styles.when}>
       <Fields row>
-        <TextField label="Cron line" placeholder="0 9 * * mon-fri" spellCheck={false} autoCapitalize="none" {...cron} {...described} aria-invalid={isWrong(cron, "cron")} />
-        <TextField label="Time zone" list={zones} spellCheck={false} {...timezone} {...described} aria-invalid={isWrong(timezone, "timezone")} />
+        <TextField
+          label="Cron line"
+          placeholder="0 9 * * mon-fri"
+          spellCheck={false}
+          autoCapitalize="none"
+          {...cron}
+          {...described}
+          aria-invalid={isWrong(cron, "cron")}
+        />
+        <TextField
+          label="Time zone"
+          list={zones}
+          spellCheck={false}
+          {...timezone}
+          {...described}
+          aria-invalid={isWrong(timezone, "timezone")}
+        />
       </Fields>
       <datalist id={zones}>
         {ZONES.map((zone) => (
@@ -70,7 +92,9 @@ export function When({ cron, timezone }: { cron: Text; timezone: Text }) {
         ))}
       </div>
       <div id={`${zones}-read`} className={styles.read} aria-live="polite">
-        {refused ? refused.hint : fault ? (
+        {refused ? (
+          refused.hint
+        ) : fault ? (
           <Fault why={fault.why} />
         ) : !line ? (
           "Minute, hour, day, month and weekday. With none, it runs only when asked."
