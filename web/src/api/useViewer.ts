@@ -1,1 +1,4 @@
-export const useViewer = () => "owner";
+import { useMe } from "./team";
+
+/** The actor that events record for whoever is signed in. */
+export const useViewer = () => useMe().data?.actor ?? "owner";

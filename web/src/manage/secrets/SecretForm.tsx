@@ -83,10 +83,7 @@ export function SecretForm({ secret, others, onClose }: Props) {
         label="Sites"
         placeholder="example.com, *.example.com"
         {...CODE}
-        {...field(
-          "sites",
-          "It is then typed only on these. With none, it is typed anywhere and is in the shell.",
-        )}
+        {...field("sites", "It is then typed only on these, and kept from the shell and MCP servers.")}
       />
       {!secret && places.options.length > 1 && (
         <SelectField label="Workspace" options={places.options} {...field("workspace")} />

@@ -52,7 +52,10 @@ function Guide() {
               "Other spellings",
               "Base64, URL and JSON spellings are known. A value that a command reverses or encrypts is not.",
             ],
-            ["The past", "What was stored before the secret was set stays as it is."],
+            [
+              "The past",
+              "What was stored before it was set stays as it is, and a replaced value is no longer masked.",
+            ],
           ]}
         />
       </Section>
