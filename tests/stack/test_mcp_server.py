@@ -6,7 +6,7 @@ import json
 import re
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 import httpx2
@@ -35,8 +35,12 @@ async def connected(stack, path, token=None, mode="auto"):
     headers = {"Authorization": f"Bearer {token}" if token else stack.http.headers["Authorization"]}
     async with httpx2.AsyncClient(headers=headers, timeout=110) as http:
         transport = streamable_http_client(f"{stack.http.base_url}{path}", http_client=http)
-        async with Client(transport, mode=mode) as client:
-            yield client
+        async with AsyncExitStack() as session:
+            client = await session.enter_async_context(Client(transport, mode=mode))
+            try:
+                yield client
+            finally:
+                await session.aclose()  # Not shown a failure, which it would bury in exception groups.
 
 
 async def done(client, tool, **arguments):
