@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import os
 import re
 import subprocess
 import sys
@@ -195,7 +196,10 @@ async def test_a_hold_ends_when_a_person_takes_over_or_it_lapses_and_nothing_run
 
     async with connected(stack, f"computers/{desk.id}/mcp", mode="legacy") as client:
         call = await under_way(client, "taken")
+        (old := home.parent / "journal/old").touch()
+        os.utime(old, (0, 0))
         computers.take_over(desk.id)
+        assert (old.exists(), len(list(old.parent.iterdir()))) == (False, 1)
         assert "interrupted" in await call
         assert "A person has" in await refusal(client, "key", text="a")
         assert await said(client, "release_computer") == "You were not holding it."

@@ -13,6 +13,7 @@ from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.desktop import Desktop
 from deskhand.desktopd.diary import Diary
 from deskhand.desktopd.disk import remove_tree, sync_folder
+from deskhand.desktopd.journal import Journal
 from deskhand.desktopd.reserve import write_with_reserve
 from deskhand.desktopd.results import Result
 from deskhand.desktopd.threads import write_in_thread
@@ -98,6 +99,8 @@ class Computer:
                 if self._desktop and self._desktop.terminal.mask and opening.epoch > self._opened_at:
                     await self._put_away()  # Programs that the last holder left running have its secrets.
             self._opened_at = opening.epoch
+            if opening.task is None and self.record.kind != "throwaway":
+                await Journal(self.folder / "journal").forget_old()
             if opening.task in (None, self.record.task):
                 return
             if self.record.kind != "throwaway":

@@ -2,6 +2,8 @@
 
 import asyncio
 import hashlib
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -9,6 +11,8 @@ import msgspec
 from deskhand.desktopd.reserve import write_with_reserve
 from deskhand.desktopd.results import Result, unknown
 from deskhand.desktopd.threads import write_in_thread
+
+_KEPT_S = 7 * 24 * 3600
 
 
 class Journal:
@@ -29,6 +33,16 @@ class Journal:
     async def finish(self, action_id: str, result: Result) -> Result:
         await write_in_thread(self._write, action_id, msgspec.msgpack.encode(result))
         return result
+
+    async def forget_old(self) -> None:
+        """Each new task starts a new journal. This is for a computer that only API clients use."""
+        await write_in_thread(self._remove_before, time.time() - _KEPT_S)
+
+    def _remove_before(self, moment: float) -> None:
+        for entry in self._folder.glob("*"):
+            with suppress(FileNotFoundError):
+                if entry.stat().st_mtime < moment:
+                    entry.unlink()
 
     def _write(self, action_id: str, entry: bytes) -> None:
         write_with_reserve(self._folder.parent, self._path(action_id), entry)

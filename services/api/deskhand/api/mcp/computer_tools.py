@@ -125,7 +125,7 @@ class ComputerTools:
         if self._computer.kind != "attached":
             return "shell", "browser"
         machine = await live_machine(self._tasks.database, self._computer.machine)
-        return ("shell",) if machine and machine.beat.has_shell else ()
+        return ["shell"] if machine and machine.beat.has_shell else []
 
 
 def _tools_for(abilities: Collection[Ability]) -> list[Tool]:
