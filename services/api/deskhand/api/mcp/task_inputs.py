@@ -102,7 +102,7 @@ def schema_of(kind: type[Body]) -> dict[str, Any]:
 
 
 def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
-    """With no references and no nulls, which not every model's API takes."""
+    """With no references, nulls or untyped choices, which not every model's API takes."""
     if isinstance(schema, list):
         return [_plain(each, definitions) for each in schema if each != {"type": "null"}]
     if not isinstance(schema, dict):
@@ -111,4 +111,6 @@ def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
         named = definitions[schema["$ref"].rpartition("/")[2]]
         return _plain({key: value for key, value in named.items() if key != "title"}, definitions)
     plain = {key: _plain(value, definitions) for key, value in schema.items() if value is not None}
+    if "enum" in plain:
+        plain["type"] = "string"
     return plain.pop("anyOf")[0] | plain if len(plain.get("anyOf", ())) == 1 else plain
