@@ -35,7 +35,13 @@ async def hand_over(tasks: Tasks, task: Task, action_id: str, order: HandOver) -
     if (budget := share_of_budget(task, siblings)) is None:
         raise BadCall("Too little of your budget is left to share. Ask the person for more, or finish.")
     brief = TaskCreated(order.description, order.title or None, order.params, own.priority, budget=budget)
-    brief = replace(brief, limits=own.limits, notify=own.notify, parent=Parent(task.id, depth, task.voices))
+    brief = replace(
+        brief,
+        limits=own.limits,
+        notify=own.notify,
+        session=own.session,
+        parent=Parent(task.id, depth, task.voices),
+    )
     is_default = order.bot.strip().casefold() == DEFAULT
     wish = Wish(order.bot, order.workspace or (task.workspace if is_default else None))
     brief = await assign(tasks.database, await _asker(tasks, task), brief, wish)
