@@ -149,6 +149,8 @@ def test_every_kind_of_content_is_passed_on_or_mentioned():
         assert part in text
     twice = {"content": [{"type": "text", "text": '{"id":7}'}], "structuredContent": {"id": 7}}
     assert read_content(twice) == ('{"id":7}', None)
+    wrapped = {"content": content[:1], "structuredContent": {"content": "Found one."}}
+    assert read_content(wrapped) == ("Found one.", None)
 
 
 @pytest.mark.parametrize(
@@ -163,6 +165,7 @@ def test_every_kind_of_content_is_passed_on_or_mentioned():
         ({"url": "https://me:{{secret:A}}@example.com:8443/mcp?key={{secret:A}}"}, None),
         ({"headers": {"Authorization": "Bearer {{secret:A}}"}}, None),
         ({"env": {"MAX_TOKENS": "9", "USE_AUTH": "true", "APP_CREDENTIALS": "/etc/app.json"}}, None),
+        ({"env": {"JIRA_PROJECT_KEY": "SHOP"}}, None),
         ({"args": ("--no-auth", "serve", "--skip-auth", "--port", "80")}, None),
     ],
 )

@@ -11,6 +11,7 @@ _NAME = re.compile(
     r"(token|secret|passw(or)?d|passphrase|key|authorization|cookie|credentials?|(\b|_)(auth|pat|pass|pwd))$",
     re.I,
 )
+_OTHER_KEY = re.compile(r"(project|space|sort|primary|partition|public)[_-]?key$", re.I)
 _HARMLESS = re.compile(r"|true|false|none|(~|\.{0,2})/[\w./ -]*[./][\w -]+", re.I)
 _TELLING = re.compile(r"\b(bearer\s+\w{6}|(sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-)[\w-]{16})", re.I)
 _PASSWORD_IN_URL = re.compile(r"://[^/@:\s]*:[^/@\s]+@")
@@ -38,4 +39,5 @@ def _is_plain(name: str, value: str) -> bool:
     rest = _SECRET.sub("", value)
     if _TELLING.search(rest) or _PASSWORD_IN_URL.search(rest):
         return True
-    return bool(_NAME.search(name)) and rest == value and not _HARMLESS.fullmatch(value)
+    is_for_one = bool(_NAME.search(name)) and not _OTHER_KEY.search(name)
+    return is_for_one and rest == value and not _HARMLESS.fullmatch(value)

@@ -37,10 +37,9 @@ def read_content(result: dict[str, Any]) -> tuple[str, bytes | None]:
 
 def _repeats(structured: object, texts: list[str]) -> bool:
     """Servers are asked to give their structured content as text too, and most do."""
-    if isinstance(structured, dict) and [*structured] == ["result"]:  # How the package wraps a plain value.
-        spellings = [structured, structured["result"]]
-    else:
-        spellings = [structured]
+    spellings = [structured]
+    if isinstance(structured, dict) and len(structured) == 1:  # A plain value has to be wrapped.
+        spellings += structured.values()
     values = [_parsed(text) for text in texts]
     return any(each in (texts, values) or each in texts or each in values for each in spellings)
 

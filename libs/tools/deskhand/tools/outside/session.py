@@ -127,7 +127,7 @@ class Session:
             case ValidationError(), _:
                 return "its answer does not follow the protocol"
             case OSError(), _:
-                return "its program could not be started"
+                return "its program could not be started in its folder"
             case _:
                 return f"talking to it failed with {type(error).__name__}"
 

@@ -23,7 +23,7 @@ from deskhand.worker.tasks import Tasks
 if TYPE_CHECKING:
     from deskhand.tools.outside.session import Session
 
-_IDLE_S, _SWEEP_S = 600.0, 2.0
+_IDLE_S, _IDLE_WITHOUT_TASK_S, _SWEEP_S = 600.0, 15.0, 2.0
 _LEAST_START_S, _RECHECK_S = 20.0, 10.0
 
 
@@ -99,7 +99,7 @@ class Sessions:
     async def _is_done_with(self, tasks: Tasks, key: Key) -> bool:
         if key.task and (await tasks.load(key.task)).status.ended:
             return True
-        return time.monotonic() - self._used_at.get(key, 0) > _IDLE_S
+        return time.monotonic() - self._used_at.get(key, 0) > (_IDLE_S if key.task else _IDLE_WITHOUT_TASK_S)
 
 
 async def _with_secrets(database: Database, server: Server) -> Connection:
