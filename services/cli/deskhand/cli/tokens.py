@@ -1,12 +1,13 @@
 """`deskhand tokens`: who may use deskhand, and as what."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any, get_args
 
 import click
 
 from deskhand.cli.session import connected, json_option, print_json
+from deskhand.cli.text_options import Command
 from deskhand.cli.wording import moment, one_line, printable
 from deskhand.client import ChangeView, Client, TokenView
 from deskhand.events.team.records import EVERY
@@ -34,7 +35,7 @@ class _Grant(click.ParamType[tuple[str, str]]):
         return workspace or DEFAULT, role.lower()
 
 
-def _role_option(*more: str, required: bool = True) -> Any:
+def _role_option(*more: str, required: bool = True) -> Callable[[Command], Command]:
     told = f"{', '.join([*get_args(Level), *more])}. * is all workspaces; left out, the default one."
     kind = _Grant(*get_args(Level), *more)
     return click.option("--role", "grants", type=kind, multiple=True, required=required, help=told)
