@@ -132,6 +132,20 @@ async def test_a_controls_text_that_is_cut_within_a_value_shows_none_of_it(seat,
     assert PASSWORD[:4] not in listed
 
 
+async def test_a_secret_that_had_to_be_pasted_does_not_stay_in_the_clipboard(seat, site):
+    long = (SecretValue("LONG", "a-long-token-" + "qz" * 100),)
+    site.pages["/two"] = "<input aria-label=one autofocus><input aria-label=two>"
+    await seat.do(a.BrowserOpen(f"{site.url}two"))
+
+    await seat.act(a.Type("{{secret:LONG}}"), secrets=long)
+    await seat.do(a.Key("Tab"))
+    await seat.do(a.Key("ctrl+v"))
+
+    listed = (await seat.do(a.BrowserControls())).text
+    assert '"one" value="…"' in listed
+    assert '"two" value=""' in listed
+
+
 async def test_a_person_who_gets_the_computer_finds_nothing_running_that_has_them(seat):
     await seat.act(a.Bash("sleep 300 &"), secrets=IN_SHELL)
 

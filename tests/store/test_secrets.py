@@ -1,9 +1,11 @@
+import asyncio
 from datetime import UTC, datetime
 
 import msgspec
 import pytest
 
 from deskhand.bus import desks
+from deskhand.cli import doctor
 from deskhand.events import desk
 from deskhand.events.actions import Type
 from deskhand.events.commands import Cancel, Create, Forbidden, Say
@@ -91,3 +93,14 @@ async def test_a_machine_from_before_secrets_types_no_placeholder_and_its_output
     async with desks.answering(tasks.bus, "m", older_desktopd):
         assert "too old" in (await send(Type("{{secret:A}}"))).text
         assert await send(Type("plain")) == desk.Acted("ok", "[masked:A]", 1, output=b"[masked:A]")
+
+
+async def test_doctor_says_whether_the_key_opens_them(tasks, put, tmp_path):
+    def check(**settings):
+        return asyncio.to_thread(doctor._secrets, Settings(database_url=tasks.database.url, **settings))
+
+    assert "no key is needed" in await check(data_dir=tmp_path)
+    await put("one", "A", "a-value")
+    assert await check(data_dir=tmp_path) == "the key opens all 1"
+    with pytest.raises(WrongKey, match="does not open"):
+        await check(secrets_key="k" * 32)
