@@ -17,6 +17,10 @@ NAMES = (
     "search",
     "masking",
     "web",
+    "scaling",
+    "crowd",
+    "full_log",
+    "idle",
 )
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

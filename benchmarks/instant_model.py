@@ -37,30 +37,33 @@ class _Replies(BaseHTTPRequestHandler):
     protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
 
     def do_POST(self):
-        role = _role_of(self.rfile.read(int(self.headers["Content-Length"]))[:20_000])
+        role = role_of(self.rfile.read(int(self.headers["Content-Length"]))[:20_000])
         self.server.arrivals.append((role, time.perf_counter()))
         self.server.on_request(role)
         call = next(self.server.calls, None) if role == "executor" else None
-        block = (
-            call | {"id": f"toolu_{len(self.server.arrivals)}"}
-            if call
-            else {"type": "text", "text": _TEXTS[role]}
-        )
-        events = [
-            {"type": "message_start", "message": {"usage": {"input_tokens": 1, "output_tokens": 1}}},
-            {"type": "content_block_start", "index": 0, "content_block": block},
-            {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}},
-            {"type": "message_stop"},
-        ]
-        body = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
-        head = f"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nContent-Length: {len(body)}\r\n\r\n"
-        self.wfile.write(head.encode() + body)
+        self.wfile.write(answer(role, call and call | {"id": f"toolu_{len(self.server.arrivals)}"}))
 
     def log_message(self, *_):
         pass
 
 
-def _role_of(start):
+def answer(role, call=None):
+    events = [
+        {"type": "message_start", "message": {"usage": {"input_tokens": 1, "output_tokens": 1}}},
+        {
+            "type": "content_block_start",
+            "index": 0,
+            "content_block": call or {"type": "text", "text": _TEXTS[role]},
+        },
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}},
+        {"type": "message_stop"},
+    ]
+    body = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
+    head = f"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nContent-Length: {len(body)}\r\n\r\n"
+    return head.encode() + body
+
+
+def role_of(start):
     marks = {b'"tools":': "executor", b'"verdict":': "reflector", b'"intent":': "planner"}
     return next((role for mark, role in marks.items() if mark in start), "summarizer")

@@ -161,6 +161,12 @@ async def acknowledge(message: Msg) -> None:
         await message.ack()
 
 
+async def pass_on(message: Msg) -> None:
+    """To another worker of the same role."""
+    with suppress(*_BUS_ERRORS):
+        await message.nak()
+
+
 async def keep(message: Msg) -> None:
     with suppress(*_BUS_ERRORS):
         await message.in_progress()

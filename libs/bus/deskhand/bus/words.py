@@ -20,6 +20,9 @@ from deskhand.runtime.text import clean
 
 _EVERY_S, _TICKS_BETWEEN_WHOLES = 0.05, 20
 _MAX_CHARS = 60_000  # Of text and of thinking, so that both fit in a message.
+_CALLS_AT_FULL_RATE = 16  # With more, each is told less often, so that they cost no more in all.
+
+_tellers: set["asyncio.Task[None]"] = set()
 
 
 class Said(Struct, frozen=True):
@@ -51,7 +54,7 @@ async def telling(
     async def tell() -> None:
         call, numbers, told, whole_at = secrets.token_hex(4), itertools.count(), Said(), 0
         for tick in itertools.count():
-            await asyncio.sleep(_EVERY_S)
+            await asyncio.sleep(_EVERY_S * max(len(_tellers) / _CALLS_AT_FULL_RATE, 1))
             said = Said(*map(_showable, so_far()))
             if (added := said.beyond(told) if tick < whole_at else None) is None and said != Said():
                 whole_at = tick + _TICKS_BETWEEN_WHOLES
@@ -62,9 +65,11 @@ async def telling(
                 await client.publish(_subject(task_id), msgspec.msgpack.encode(piece))
 
     teller = asyncio.create_task(tell())
+    _tellers.add(teller)
     try:
         yield
     finally:
+        _tellers.discard(teller)
         teller.cancel()
 
 

@@ -9,13 +9,16 @@ from contextlib import suppress
 
 import structlog
 
-from deskhand.runtime.settings import Settings
+from deskhand.runtime.draining import DRAIN
+from deskhand.runtime.settings import Settings, variable
 
 Service = Callable[[Settings], Awaitable[None]]
 
+log = structlog.get_logger()
+
 
 def run_service(role: str, service: Service, settings: Settings) -> None:
-    """Run `service` until SIGINT or SIGTERM cancels it."""
+    """Run `service` until SIGINT cancels it, or SIGTERM has drained it."""
     configure_logging(settings.log_level)
     structlog.contextvars.bind_contextvars(role=role)
     with asyncio.Runner(loop_factory=new_event_loop) as runner, suppress(asyncio.CancelledError):
@@ -33,14 +36,29 @@ def new_event_loop() -> asyncio.AbstractEventLoop:
 async def _until_signalled(service: Service, settings: Settings) -> None:
     loop = asyncio.get_running_loop()
     running = asyncio.ensure_future(service(settings))
-    for number in (signal.SIGINT, signal.SIGTERM):
-        # A second signal must not cut the clean-up short.
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(_cancel_once, running))
-    await running
+    terminated = asyncio.Event()
+    signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(_cancel_once, running))
+    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(terminated.set))
+    draining = asyncio.create_task(_drain_after(terminated, running, settings.drain_s))
+    try:
+        await running
+    finally:
+        draining.cancel()
+
+
+async def _drain_after(terminated: asyncio.Event, running: "asyncio.Task[None]", limit_s: float) -> None:
+    await terminated.wait()
+    log.info("draining", limit_s=limit_s)
+    try:
+        async with asyncio.timeout(limit_s):
+            await DRAIN.run()
+    except TimeoutError:
+        log.warning("drain_cut_short", setting=variable("drain_s"))
+    _cancel_once(running)
 
 
 def _cancel_once(task: "asyncio.Task[None]") -> None:
-    if not task.cancelling():
+    if not task.cancelling():  # A second signal must not cut the clean-up short.
         task.cancel()
 
 

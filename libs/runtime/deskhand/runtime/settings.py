@@ -72,6 +72,8 @@ class Settings(Struct, frozen=True, rename=variable):
     desktops: Annotated[int, Meta(ge=0)] = 2
     executors: Count = 1
     concurrency: Count = 8
+    turns_at_once: Count = 64
+    drain_s: Annotated[float, Meta(ge=0, le=10**8)] = 25.0
     warm_desktops: Annotated[int, Meta(ge=0)] = 1
     labels: Annotated[str, Meta(pattern=r"^[a-z0-9_.=, -]*$")] = ""
     attach: Literal["off", "screen", "shell"] = "off"

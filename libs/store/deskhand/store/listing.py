@@ -96,3 +96,8 @@ async def current_versions(database: Database, limit: int) -> dict[str, int]:
     live = ", ".join(f"'{status.value}'" for status in Status if not status.ended)
     sql = f"({newest.format('')}) UNION ({newest.format(f'AND status IN ({live})')})"
     return {row[0]: row[1] for row in await database.query(sql, {"limit": limit})}
+
+
+async def versions_of(database: Database, task_ids: list[str]) -> dict[str, int]:
+    sql = "SELECT id, version FROM tasks WHERE id = ANY (%(ids)s)"
+    return {row[0]: row[1] for row in await database.query(sql, {"ids": task_ids})} if task_ids else {}

@@ -14,7 +14,6 @@ from deskhand.worker.tasks import Tasks
 T = TypeVar("T")
 
 _UNWATCHED_S = 0.1  # Quick work costs no subscription and no query.
-_RECHECK_S = 0.75  # In case a message from the bus is lost.
 
 
 class Interrupted(Exception):
@@ -37,10 +36,12 @@ async def unless_interrupted(tasks: Tasks, task: Task, work: Awaitable[T]) -> T:
 async def _interruption(tasks: Tasks, task: Task) -> None:
     await asyncio.sleep(_UNWATCHED_S)
     async with stream.watching(tasks.bus, task.id) as changed:
+        current = task
         while True:
             changed.clear()
             with suppress(Unavailable):
-                if (await tasks.load(task.id)).interrupted_at > task.version:
-                    return
-            with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), _RECHECK_S)
+                current = await tasks.load(task.id)
+            if current.interrupted_at > task.version:
+                return
+            with tasks.versions.watching(task.id, current.version, changed):
+                await changed.wait()

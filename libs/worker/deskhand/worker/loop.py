@@ -17,6 +17,7 @@ from deskhand.events.envelope import NewerEvent, Recorded
 from deskhand.events.owed import MODEL_DUTIES, Duty, Work, owed_by
 from deskhand.events.task import Task
 from deskhand.events.values import Role
+from deskhand.runtime.draining import DRAIN
 from deskhand.runtime.errors import SetupError, Unavailable
 from deskhand.runtime.settings import Settings
 from deskhand.runtime.text import shorten
@@ -27,7 +28,6 @@ from deskhand.worker.tasks import Tasks, open_tasks
 
 Handler = Callable[[Tasks, Task], Awaitable[WorkerCommand]]
 
-_TASKS_AT_ONCE = 64
 _RENEW_S = claims.CLAIM_S / 4
 _DEATHS_ALLOWED = 5
 
@@ -36,7 +36,7 @@ log = structlog.get_logger()
 
 async def serve_role(role: Role, handlers: Mapping[Duty, Handler], settings: Settings) -> None:
     async with open_tasks(settings, heartbeats.process_name(role)) as tasks:
-        await Worker(role, tasks, handlers).run()
+        await Worker(role, tasks, handlers, at_once=settings.turns_at_once).run()
 
 
 class Worker:
@@ -47,6 +47,7 @@ class Worker:
         handlers: Mapping[Duty, Handler],
         on_message: Callable[[], None] = lambda: None,
         beats: bool = True,  # False for a second worker in one process.
+        at_once: int = 64,
     ) -> None:
         self._role = role
         self._tasks = tasks
@@ -54,7 +55,7 @@ class Worker:
         self._on_message = on_message
         self._beats = beats
         self._holder = f"{heartbeats.process_name(role)}:{secrets.token_hex(4)}"
-        self._room = asyncio.Semaphore(_TASKS_AT_ONCE)
+        self._room = asyncio.Semaphore(at_once)
         self._attending: dict[str, Msg] = {}
         self._claimed: set[str] = set()
         self._heard_again: set[str] = set()
@@ -67,7 +68,7 @@ class Worker:
             if self._beats:
                 group.create_task(heartbeats.keep_beating(self._tasks.database, self._role))
             group.create_task(self._keep_holding())
-            while True:
+            while not DRAIN.has_begun:
                 await self._room.acquire()
                 group.create_task(self._receive(await inbox.next()))
 
@@ -77,10 +78,10 @@ class Worker:
         try:
             if task_id in self._attending:
                 self._heard_again.add(task_id)
-            else:
-                with bound_contextvars(task_id=task_id):
+            elif not DRAIN.has_begun:
+                with bound_contextvars(task_id=task_id), DRAIN.holding():
                     await self._attend(task_id, message)
-            await stream.acknowledge(message)
+            await (stream.pass_on if DRAIN.has_begun else stream.acknowledge)(message)
         finally:
             self._room.release()
 
@@ -161,7 +162,7 @@ class Worker:
 
     def _next_work(self, task: Task) -> Work | None:
         work = owed_by(self._role, task, datetime.now(UTC))
-        return work if work and work.duty in self._handlers else None
+        return work if work and work.duty in self._handlers and not DRAIN.has_begun else None
 
     async def _give_up(self, claim: Claim) -> None:
         self._claimed.discard(claim.id)

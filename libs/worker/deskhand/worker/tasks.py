@@ -22,6 +22,7 @@ from deskhand.store import claims, log, vault
 from deskhand.store.blobs import Blobs
 from deskhand.store.claims import Claim
 from deskhand.store.database import Database, open_database
+from deskhand.worker.versions import Versions
 
 _STATES_KEPT = 1000
 
@@ -31,6 +32,7 @@ class Tasks:
         self.database = database
         self.bus = bus
         self.blobs = Blobs(database)
+        self.versions = Versions(database)
         self.actor = actor
         self._states: OrderedDict[str, Task] = OrderedDict()
 

@@ -1,6 +1,7 @@
 """Each service as a child process, with no more in its environment than it needs."""
 
 import os
+import signal
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -49,6 +50,8 @@ def service_environment(role: str, base: Mapping[str, str], urls: Urls) -> dict[
 
 
 class Service(Child):
+    stop_signal = signal.SIGINT  # With the whole stack going, there is nobody to hand work to.
+
     def __init__(self, role: str, number: int, logs: Path, env: Mapping[str, str]) -> None:
         super().__init__(role if number == 1 else f"{role}-{number}", logs)
         self.role = role
