@@ -112,13 +112,12 @@ class Stack:
     def finish_test(self):
         """End what the test left, and hold every test to two rules: no invalid request, and exact replay."""
         eventually(lambda: self.site.ready)
-        received = {request.raw for request in self.model.received}
         for task in list(self.client.tasks()):
             if not task.status.ended:
                 self.http.post(f"/tasks/{task.id}/cancel")
             self.settle(task.id)
             eventually(lambda task=task: not self.client.task(task.id).remembering)
-            assert set(self.client.requests(task.id)) <= received
+            assert set(self.client.requests(task.id)) <= {request.raw for request in self.model.received}
             self.client.delete(task.id)
         self.sql("DELETE FROM rate_limits")
         rejections = [*self.model.rejections]
