@@ -61,7 +61,8 @@ def test_hand_over_help_on_another_computer_and_go_on_with_the_one_in_the_report
     main.get_by_role("link", name=f"Go to {name}").click()
     expect(region(page, "From the task")).to_contain_text("Please log in.")
     look(page, "team-help-there")
-    page.get_by_role("button", name="Resume the task").click()
+    page.get_by_role("button", name=f"Take over {name}").click()
+    page.get_by_role("button", name="Hand back and resume the task").click()
 
     mention = page.get_by_role("article", name="Report").locator("a[href*='/computers/']")
     expect(mention).to_have_text([name])

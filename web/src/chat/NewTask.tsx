@@ -38,7 +38,7 @@ export function NewTask() {
       const files = await Promise.all((await attachments.settled()).map(encoded));
       const params = { header: { "Idempotency-Key": draft.key } };
       return body(
-        api.POST("/api/v1/tasks", { params, body: { ...briefOf(draft, assigned.workspace), files } }),
+        api.POST("/api/v1/tasks", { params, body: { ...briefOf(draft, assigned.workspaceToName), files } }),
       );
     },
     onSuccess: async () => {

@@ -40,7 +40,7 @@ export function budgetProblem(draft: Draft): Error | null {
 }
 
 /** Throws if its params cannot be read. */
-export function briefOf(draft: Draft, workspace: string): Schemas["NewTask"] {
+export function briefOf(draft: Draft, workspace: string | null): Schemas["NewTask"] {
   return {
     description: draft.description.trim(),
     title: draft.title.trim() || null,

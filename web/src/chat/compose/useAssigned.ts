@@ -30,6 +30,8 @@ export function useAssigned(wish: Wish) {
     workspaces,
     bots,
     workspace,
+    /** A bot's own is left to the gateway, since these lists may be behind. */
+    workspaceToName: wish.workspace || (bot?.id === "default" && usual) ? workspace : null,
     bot: bot?.id ?? wish.bot,
     isBarred: listed !== undefined && workspaces.length === 0,
     computers: computers.flatMap(({ name }) => name ?? []),

@@ -9,6 +9,9 @@ import { Line } from "./Line";
 import styles from "./Row.module.css";
 import type { RowOf } from "./rows";
 
+const gistOf = (report: string) =>
+  oneLine(report.trimStart().split("\n", 1)[0], 140).replace(/^#+ |\*\*|`/g, "");
+
 /** A task that this one handed to another bot. */
 export function ChildRow({ row: { key, id, bot, title, ending } }: { row: RowOf<"child"> }) {
   const live = useLiveTasks(({ tasks }) => tasks.get(id));
@@ -28,7 +31,7 @@ export function ChildRow({ row: { key, id, bot, title, ending } }: { row: RowOf<
         {status && <StatusBadge status={status} />}
       </header>
       {ending?.report && (
-        <Line id={key} icon={FileText} label={`Report: ${oneLine(ending.report, 140).replaceAll("**", "")}`}>
+        <Line id={key} icon={FileText} label={`Report: ${gistOf(ending.report)}`}>
           <Markdown text={ending.report} />
           {ending.files.length > 0 && <p className={styles.caption}>Files: {ending.files.join(", ")}</p>}
         </Line>

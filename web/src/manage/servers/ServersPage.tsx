@@ -8,7 +8,7 @@ import { oneLine } from "../../text/calls";
 import { plural } from "../../text/format";
 import { Ago } from "../../ui/Ago";
 import { Button } from "../../ui/Button";
-import { Problem } from "../../ui/States";
+import { Problem, withCode } from "../../ui/States";
 import { ListPage } from "../kit/ListPage";
 import { useWhere, useWithin } from "../kit/places";
 import { dotted, Row } from "../kit/Row";
@@ -85,7 +85,7 @@ function ServerRow({ server, saved, onEdit, onDelete }: RowProps) {
         <details>
           <summary>{plural(tools.length, "tool")}</summary>
           <Terms
-            of={tools.map((tool) => [<code key="name">{tool.name}</code>, oneLine(tool.description, 300)])}
+            of={tools.map((tool) => [<code key="name">{tool.name}</code>, withCode(oneLine(tool.description, 300))])}
           />
         </details>
       )}
