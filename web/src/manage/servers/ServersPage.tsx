@@ -85,7 +85,10 @@ function ServerRow({ server, saved, onEdit, onDelete }: RowProps) {
         <details>
           <summary>{plural(tools.length, "tool")}</summary>
           <Terms
-            of={tools.map((tool) => [<code key="name">{tool.name}</code>, withCode(oneLine(tool.description, 300))])}
+            of={tools.map((tool) => [
+              <code key="name">{tool.name}</code>,
+              withCode(oneLine(tool.description, 300)),
+            ])}
           />
         </details>
       )}
