@@ -32,7 +32,7 @@ def time_imports():
 
 
 def run(folder):
-    with Site(folder, DESKHAND_DESKTOPS="2") as site:
+    with Site(folder, DESKHAND_DESKTOPS="2", ANTHROPIC_API_KEY="unused") as site:  # So the SDK is loaded.
         first = time_up(site)
         warm, imports = map(
             median, zip(*((time_up(site), time_imports()) for _ in range(ROUNDS)), strict=True)

@@ -51,10 +51,15 @@ async def send(settings: Settings, outgoing: Outgoing, reply: Streamed) -> None:
 
 
 def warm_up(role: Role, settings: Settings) -> None:
-    """Load the role's SDK in the background, so that neither its start nor its first call waits for it."""
+    """Load the role's SDK in the background, so that neither its start nor its first call waits for it.
+
+    An SDK takes much memory, so not where no call is in sight: without a key, or for a first summary.
+    """
     with suppress(SetupError):
-        if (provider := configured(role, settings).provider) != "relay":
-            Thread(target=_load, args=(provider,), daemon=True).start()
+        model = configured(role, settings)
+        if model.provider != "relay" and role is not Role.SUMMARIZER:
+            key_of(model, settings)
+            Thread(target=_load, args=(model.provider,), daemon=True).start()
 
 
 async def _attempt(settings: Settings, outgoing: Outgoing, reply: Streamed) -> Awaitable[None]:
