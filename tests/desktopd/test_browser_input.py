@@ -209,3 +209,11 @@ async def test_the_browser_keeps_its_own_sandbox(seat):
     renderer = await seat.bash("grep -la 'type=[r]enderer' /proc/[0-9]*/cmdline | head -1 | xargs dirname")
 
     assert "Seccomp:\t2" in await seat.bash(f"cat {renderer}/status")
+
+
+async def test_an_address_typed_into_the_bar_is_opened(seat, page):
+    for action in (a.Key("ctrl+l"), a.Type(f"{page.address}/?typed"), a.Key("Return")):
+        await seat.do(action)
+
+    await eventually(lambda: "/?typed" in dict(page.requests))
+    await seat.do(a.Key("alt+Left"))

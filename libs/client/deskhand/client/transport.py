@@ -1,6 +1,7 @@
 """Requests, pages and problems: what is the same for every route."""
 
 import json
+import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -28,6 +29,8 @@ class Transport:
             headers={"Authorization": f"Bearer {token}"} if token else {},
             timeout=httpx2.Timeout(60, connect=5),
             trust_env=not is_local,  # A proxy cannot reach this machine's loopback.
+            # Certificates are slow to load. A context with none trusts nobody.
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_local and url.startswith("http:") else True,
         )
 
     def close(self) -> None:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 # Some services cannot be switched off, only pointed elsewhere: at a port that Chromium refuses to use.
 _NOWHERE = "http://127.0.0.1:1/"
+# Parts of the window that are drawn as web pages, at the cost of a process. Each has a native twin.
+_WEB_WIDGETS = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI"
 _FLAGS = (
     "--start-maximized",
     "--no-first-run",
@@ -29,7 +31,7 @@ _FLAGS = (
     "--disable-sync",
     "--no-pings",
     "--disable-features=AimEnabled,AimServerEligibilityEnabled,AutofillServerCommunication,MediaRouter,"
-    "NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,Translate",
+    f"NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,Translate,{_WEB_WIDGETS}",
     *(f"--{name}={_NOWHERE}" for name in ("gaia-url", "gcm-checkin-url", "component-updater=url-source")),
 )
 _POLICIES = {

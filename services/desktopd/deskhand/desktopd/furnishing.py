@@ -1,8 +1,10 @@
 """The files and variables that a sandbox gets instead of the host's."""
 
 import io
+import marshal
 import zipfile
 from functools import cache
+from importlib.util import MAGIC_NUMBER, source_hash
 from pathlib import Path
 
 from deskhand.desktopd import browser, bubblewrap, office, trust
@@ -72,5 +74,13 @@ def _guest_archive() -> bytes:
     with zipfile.ZipFile(archive, "w") as guest:
         guest.writestr("__main__.py", "import guest.__main__")
         for module in (_HERE / "guest").glob("*.py"):
-            guest.writestr(f"guest/{module.name}", module.read_bytes())
+            name, source = f"guest/{module.name}", module.read_bytes()
+            guest.writestr(name, source)
+            guest.writestr(f"{name}c", _bytecode(source, f"{_GUEST}/{name}"))
     return archive.getvalue()
+
+
+def _bytecode(source: bytes, path: str) -> bytes:
+    """As PEP 552 has it, unchecked. Another version of Python passes it over for the source."""
+    code = compile(source, path, "exec", optimize=0)
+    return MAGIC_NUMBER + b"\1\0\0\0" + source_hash(source) + marshal.dumps(code)
