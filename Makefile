@@ -8,7 +8,7 @@ export DESKHAND_MAKE_TASK
 unexport TASK
 MAKEOVERRIDES :=
 
-.PHONY: run setup test test-all test-rootfs lint demo bench pins
+.PHONY: run setup test test-all pytest test-rootfs lint demo bench pins
 
 run:
 ifeq ($(TASK_ORIGIN),undefined)
@@ -25,7 +25,9 @@ setup:
 test: CHOSEN := -m "not thorough"
 test test-all:
 	@scripts/setup --no-key --with dev
-	@$(MAKE) --no-print-directory --jobs 2 --output-sync test-rootfs lint
+	@$(MAKE) --no-print-directory --jobs 2 lint pytest CHOSEN='$(CHOSEN)'
+
+pytest: test-rootfs
 	$(BIN)/pytest $(CHOSEN) --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 test-rootfs:

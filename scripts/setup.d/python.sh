@@ -48,8 +48,19 @@ install_pins() {
   echo "Installing Python packages from $1."
   # The pins are whole. pynput's evdev is left out: it needs a compiler, for a back end that is never used.
   grep -v '^evdev==' "$1" >.venv/.pins
-  DESKHAND_SKIP_PAGE=1 .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
-    --no-deps --requirement .venv/.pins --editable . ||
+  local -x DESKHAND_SKIP_PAGE=1
+  local wanted=(--no-deps --requirement .venv/.pins --editable .)
+  install_with_uv "${wanted[@]}" || pip_install "${wanted[@]}" ||
     fail "pip could not install $1; its reason is above. Check the network, then try again."
-  .venv/bin/python -m compileall -qq -j 0 .venv/lib || true # pip would use one core.
+  # pip would use one core, and spend much of it on what deskhand never imports.
+  .venv/bin/python -m compileall -qq -j 0 -x '/(faker|gymnasium|mypyc|selenium|tests)/' .venv/lib || true
+}
+
+pip_install() { .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile "$@"; }
+
+# Where the pins hold uv anyway. It is several times quicker, but knows nothing of pip's mirrors.
+install_with_uv() {
+  local uv
+  uv=$(grep -o '^uv==[^ ;]*' .venv/.pins) && pip_install --no-deps "$uv" &&
+    .venv/bin/uv pip install --quiet --python .venv/bin/python "$@"
 }
