@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -8,6 +9,17 @@ from tests.support.servers import fresh_database, nats_server, postgres_server
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _LONG_FILES = ("test_vanishing", "test_installed", "test_leftovers", "test_main_job", "test_crashes")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Imports make much that lasts and little garbage."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_collection_modifyitems(items):

@@ -8,9 +8,9 @@ from deskhand.desktopd.disk import exclusive_lock
 from deskhand.events.actions import Bash, CreateFile, ReplaceText, RunNode, RunPython
 from deskhand.events.desk import Fence, GetOutput, Inspect, ListOutputs, PutFile, Refusal, Release
 from tests.desktopd.own_screen import attach, own_screen
-from tests.desktopd.processes import living
 from tests.desktopd.seat import eventually, machine_on
 from tests.desktopd.test_verify import holds_against_a_shaped_shell
+from tests.local.processes import living
 
 WITHOUT_LINUX = """
 import asyncio

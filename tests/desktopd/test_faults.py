@@ -9,8 +9,8 @@ from deskhand.events.actions import Bash, Key, Screenshot
 from deskhand.events.desk import Look, Open, Release, Renewal
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
-from tests.desktopd.processes import descendants, states
 from tests.desktopd.seat import Seat, eventually, machine_on, picture
+from tests.local.processes import descendants, states
 
 X_SERVER = "$(grep -lx Xtigervnc /proc/[0-9]*/comm | cut -d/ -f3)"
 

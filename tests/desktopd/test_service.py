@@ -17,9 +17,9 @@ from deskhand.bus.desks import answer_heartbeats, send
 from deskhand.events.actions import Bash, Key, Type
 from deskhand.events.desk import DeskAnswer, Release, Renewal
 from deskhand.runtime.errors import Unavailable
-from tests.desktopd.processes import descendants, living, states
 from tests.desktopd.seat import Seat, eventually
 from tests.desktopd.site import serving
+from tests.local.processes import descendants, living, states
 
 PROGRAM = """
 import functools, sys

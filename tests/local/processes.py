@@ -9,6 +9,13 @@ from typing import NamedTuple
 from deskhand.cli.local.waiting import holds_within
 
 
+class Status(NamedTuple):
+    name: str
+    state: str
+    parent: int
+    started: str
+
+
 class Process(NamedTuple):
     pid: int
     started: str  # With the pid, names one process for ever.
@@ -16,7 +23,7 @@ class Process(NamedTuple):
     @property
     def alive(self):
         status = _status(self.pid)
-        return status is not None and status[19] == self.started and status[0] != "Z"
+        return status is not None and status.started == self.started and status.state != "Z"
 
     @property
     def command_line(self):
@@ -36,22 +43,29 @@ class Process(NamedTuple):
 
 
 def process(pid):
-    return Process(pid, _status(pid)[19])
+    return Process(pid, _status(pid).started)
+
+
+def living():
+    return {pid: status for pid, status in _statuses().items() if status.state != "Z"}
 
 
 def children(pid):
-    statuses = {int(entry): _status(entry) for entry in os.listdir("/proc") if entry.isdigit()}
-    return [
-        Process(child, status[19]) for child, status in statuses.items() if status and int(status[1]) == pid
-    ]
+    return _children_in(_statuses(), pid)
 
 
 def family(pid):
     """The process and all its descendants."""
-    found = [process(pid)]
-    for member in found:
-        found += children(member.pid)
-    return found
+    return [process(pid), *_descendants_in(_statuses(), pid)]
+
+
+def descendants(pid=None):
+    """The ids of those that live, by default of the test's own."""
+    return {member.pid for member in _descendants_in(living(), pid or os.getpid())}
+
+
+def states(pids, *names):
+    return {status.state for pid, status in living().items() if pid in pids and status.name in names}
 
 
 def survivors(processes):
@@ -68,7 +82,25 @@ def program(path, script):
     path.chmod(0o755)
 
 
+def _children_in(statuses, pid):
+    return [Process(child, status.started) for child, status in statuses.items() if status.parent == pid]
+
+
+def _descendants_in(statuses, pid):
+    found = _children_in(statuses, pid)
+    for member in found:
+        found += _children_in(statuses, member.pid)
+    return found
+
+
+def _statuses():
+    pids = map(int, filter(str.isdigit, os.listdir("/proc")))
+    return {pid: status for pid in pids if (status := _status(pid))}
+
+
 def _status(pid):
-    with suppress(OSError):
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()
+    with suppress(OSError, IndexError), open(f"/proc/{pid}/stat", "rb", buffering=0) as stat:
+        name, _, rest = stat.read(4096).decode(errors="replace").partition("(")[2].rpartition(")")
+        fields = rest.split()
+        return Status(name, fields[0], int(fields[1]), fields[19])
     return None

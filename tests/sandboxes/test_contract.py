@@ -8,9 +8,9 @@ import pytest
 
 from deskhand.events.actions import Bash, Type
 from deskhand.events.desk import GetOutput, Inspect, ListOutputs, Open, PutFile, Release
-from tests.desktopd.processes import descendants, living, states
 from tests.desktopd.seat import eventually
 from tests.desktopd.site import serving
+from tests.local.processes import descendants, living, states
 from tests.sandboxes.back_ends import (
     ROOTFS,
     computer,

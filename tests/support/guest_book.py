@@ -125,6 +125,7 @@ def _since_restart(request):
 
 def _find(screen, colour):
     """The middle of the topmost wide band of this colour, or None."""
-    matches = (screen == list(bytes.fromhex(colour[1:]))).all(axis=2)
+    red, green, blue = bytes.fromhex(colour[1:])
+    matches = (screen[..., 0] == red) & (screen[..., 1] == green) & (screen[..., 2] == blue)
     rows = np.flatnonzero(matches.sum(axis=1) > 300)
     return [int(np.flatnonzero(matches[rows[0]]).mean()), int(rows[0]) + 20] if len(rows) else None
