@@ -4,6 +4,7 @@ import { useMay, useWorkspaces } from "../../api/team";
 import { nameOf } from "../../api/types";
 import type { Computer } from "../../api/useComputers";
 import { useLiveTasks } from "../../api/useLiveTasks";
+import { actorWithin } from "../../text/actors";
 import { bytes, moment, percent } from "../../text/format";
 import { buttonClass, IconButton } from "../../ui/Button";
 import styles from "./ComputersPage.module.css";
@@ -64,6 +65,7 @@ function Holder({ computer }: { computer: Computer }) {
   const task = useLiveTasks(({ tasks }) => tasks.get(computer.task ?? ""));
   if (computer.state === "offline") return <p>Its machine is not up</p>;
   if (computer.person_until) return <p>By a person, until {moment(computer.person_until)}</p>;
+  if (computer.client) return <p>By the API client {actorWithin(computer.client, "")}</p>;
   if (!computer.task) return null;
   return (
     <p>

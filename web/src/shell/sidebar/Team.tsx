@@ -37,6 +37,7 @@ export function Team() {
   const mayMove = ({ kind, id, workspace: from }: Item, to: string) => {
     if (kind === "workspace") return may("admin", id);
     if (kind === "bot" && id === DEFAULT) return to === DEFAULT && may("admin", EVERY);
+    if (bots.some((bot) => bot.id === id && bot.coordinator)) return may("admin", EVERY);
     return [from, to].every((each) => may(kind === "bot" ? "admin" : "operator", each));
   };
   const move = (made: Move) => {

@@ -12,7 +12,7 @@ import type { BotEditing } from "./values";
 export function BotFields({ saved, ...editing }: BotEditing & { saved?: Bot }) {
   const { values, edit } = editing;
   const open = useOpenWorkspaces("admin");
-  const mayCoordinate = useMay()("admin", EVERY) || saved?.coordinator;
+  const mayCoordinate = useMay()("admin", EVERY);
   const isMovable = saved?.id !== DEFAULT && open.some(({ id }) => id === values.workspace);
   return (
     <>

@@ -70,9 +70,10 @@ function KnownBot({ bot }: { bot: Bot }) {
   const editing = useEdits<BotValues>(`bot.${bot.id}`, bot);
   const [isDoomed, setDoomed] = useState(false);
   const [params, isDefault] = [{ path: { id: bot.id } }, bot.id === DEFAULT];
-  const isAdmin = may("admin", isDefault ? EVERY : bot.workspace);
+  const reachesAll = isDefault || bot.coordinator;
+  const isAdmin = may("admin", reachesAll ? EVERY : bot.workspace);
   const whyNot = !isAdmin
-    ? `Only an admin of ${isDefault ? "all workspaces" : "its workspace"} can change this bot.`
+    ? `Only an admin of ${reachesAll ? "all workspaces" : "its workspace"} can change this bot.`
     : workspace?.archived
       ? "Its workspace is archived, so it cannot be changed."
       : null;
