@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.local.processes import eventually
 from tests.stack.harness import FAR_OFF
-from tests.stack.web.browsing import assert_accessible, shoot
+from tests.stack.web.browsing import NARROW, WIDE, assert_accessible, shoot
 from tests.stack.web.test_shell import listed
 from tests.support.standin import say
 
@@ -74,13 +74,24 @@ def test_bots_tasks_and_workspaces_are_moved_by_mouse_and_by_keyboard(page, stac
     expect(in_shop.get_by_role("button", name=clerk.name)).to_be_focused()
     assert_accessible(page)
     shoot(page, "team-sidebar")
+    page.set_viewport_size(NARROW)
+    page.get_by_role("button", name="Show sidebar").click()
+    page.get_by_role("button", name="Options for task Count the stock").click()
+    assert_accessible(page)
+    page.get_by_role("menuitem", name=f"Move to {shop.name}").click()
+    expect(listed(in_shop, "Active")).to_have_count(2)
+    page.set_viewport_size(WIDE)
 
     drag(page, in_books.get_by_role("link", name=books.name), in_shop)
     page.mouse.up()
     eventually(lambda: client.workspaces.get(books.id).position < -2)
     page.reload()
     expect(page.get_by_role("region", name=re.compile("^Workspace ")).first).to_contain_text(books.name)
-    client.bots.delete(clerk.id)
+    in_shop.get_by_role("link", name=clerk.name).click()
+    expect(page.get_by_role("checkbox", name=till.name)).to_be_checked()
+    page.get_by_role("button", name="Delete bot").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(listed(page, "Its bots")).to_have_text([re.compile(buyer.name)])
     client.computers.delete(till.id)
 
 
@@ -90,8 +101,7 @@ def test_a_workspace_and_its_bot_are_set_up_used_and_shown_to_a_viewer(page, sta
     stack.script(summarizer=say("- Invoices are under <b>Billing</b>.\n- The portal is slow."))
     page.goto("/ui/")
     page.get_by_role("button", name="Add a bot or a workspace").click()
-    shoot(page, "team-none")
-    page.goto("/ui/workspaces/new")
+    page.get_by_role("menuitem", name="New workspace").click()
     main.get_by_label("Name").fill(place)
     main.get_by_label("Context").fill("Amounts are in euros.")
     main.get_by_label("Dollars a day").press_sequentially("2.05")
@@ -105,7 +115,7 @@ def test_a_workspace_and_its_bot_are_set_up_used_and_shown_to_a_viewer(page, sta
     main.get_by_role("button", name="Add rule").click()
     main.get_by_label("Tool", exact=True).fill("bsh")
     main.get_by_role("button", name="Create bot").click()
-    expect(main.get_by_role("alert")).to_contain_text("Use bash")
+    expect(main.get_by_role("alert")).to_contain_text("Rule 1 names 'bsh'")
     assert_accessible(page)
     shoot(page, "bot-new")
     page.reload()

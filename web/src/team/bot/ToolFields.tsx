@@ -66,7 +66,10 @@ export function ToolFields({ values: { tools, servers }, edit }: BotEditing) {
   const offered = [...new Set([...known.keys(), ...tools])].filter((name) => !hasAll || isPython(name));
   const usual = [...known.keys()].filter((name) => !isPython(name));
   return (
-    <Section title="Allowed tools" about="It can always ask a person for help or for approval.">
+    <Section
+      title="Allowed tools"
+      about="It can always ask for help or approval. Only a coordinator can hand over tasks or change workspaces."
+    >
       {!found.data && <Problem error={found.error} onRetry={found.refetch} />}
       <CheckField
         label="All built-in tools, and those of its servers"

@@ -97,7 +97,7 @@ function Use({ workspace }: { workspace: Workspace }) {
             <dt>{long}</dt>
             <dd>
               <span>
-                <b>{shown(used)}</b> {quota !== null && `of ${shown(quota)}`}
+                <b>{shown(used)}</b> {quota !== null && <small>of {shown(quota)}</small>}
               </span>
               {quota !== null && <Meter value={used} max={quota} warns={isFull} />}
             </dd>
