@@ -13,6 +13,7 @@ import pytest
 
 from deskhand.cli.local.ports import free_port
 from deskhand.cli.local.programs import fetch_nats, find_nats
+from deskhand.cli.local.roles import ROLES
 from tests.local.processes import eventually, family, survivors
 from tests.support.guest_book import ENTRY, GuestBook, signing_script
 from tests.support.standin import StandIn
@@ -76,11 +77,15 @@ def test_it_runs_the_task_and_leaves_no_process(wheel, home):
     pins = ["--constraint", CHECKOUT / "requirements.txt"]
     subprocess.run([UV, "pip", "install", "-q", "--python", venv, *pins, wheel], check=True)
     shutil.copy(find_nats() or fetch_nats(), venv / "bin")
+    # Compiled once, here: the user may not write in the venv, and each process would do it again.
+    modules = ["anthropic", "deskhand.cli.run", "deskhand.cli.up", "deskhand.desktopd.hands.__main__"]
+    modules += [f"deskhand.{role}.service" for role in ROLES]
+    imports = f"import gc; gc.disable(); import {', '.join(modules)}"
+    subprocess.run([venv / "bin/python", "-Ic", imports], check=True)
 
     with GuestBook() as book, StandIn(signing_script) as model:
         environment = {
             "HOME": str(home),
-            "PYTHONPYCACHEPREFIX": str(home / "bytecode"),  # This user may not write in the venv.
             "PATH": f"{venv}/bin:/usr/bin:/bin",
             "ANTHROPIC_API_KEY": model.key,
             "ANTHROPIC_BASE_URL": model.url,
