@@ -79,7 +79,7 @@ def test_hand_over_help_on_another_computer_and_go_on_with_the_one_in_the_report
     expect(page.get_by_role("article", name="Report")).to_contain_text("Paid.")
     following = page.url.rpartition("/")[2]
     [brief] = stack.data(following, "task_created")
-    assert (brief["session"], brief["bot"]["id"], brief["computer"]["id"]) == (found, clerk.id, vault.id)
+    assert (brief["session"], brief["bot"]["id"], brief["computer"]["id"]) == (session, clerk.id, vault.id)
 
     page.goto(f"/ui/tasks/{found}")
     about.get_by_role("link", name="The March audit").click()
