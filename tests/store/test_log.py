@@ -11,9 +11,10 @@ from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.evolve import fold
 from deskhand.events.task import Task
+from deskhand.events.team.workspaces import WORKSPACES, WorkspaceCreated
 from deskhand.events.values import Blob, File
 from deskhand.runtime.errors import SetupError
-from deskhand.store import listing, log
+from deskhand.store import listing, log, records
 from deskhand.store.blobs import MissingBlob
 from deskhand.store.migrations import migrate
 from deskhand.store.rebuild import rebuild
@@ -84,6 +85,8 @@ async def test_a_rebuild_gives_the_same_rows_at_any_point_of_any_history(tasks):
             added = [replace(recorded, stream_id=task.id)]
             task = fold(task, added)
             await log.append(tasks.database, added, task)
+    created = [WorkspaceCreated("Finance")]
+    await records.change(tasks.database, WORKSPACES, "w", lambda _: created, "owner", "test")
 
     async def rows():
         return [
