@@ -1,5 +1,7 @@
 """Bots that hand work to other bots."""
 
+import json
+
 import pytest
 
 from deskhand.client import Client
@@ -61,6 +63,24 @@ def test_handing_on_has_a_depth_and_a_cancel_reaches_all_the_way_down(stack, lea
     stack.client.cancel(line[0])
 
     assert [stack.settle(each) and stack.client.task(each).status for each in line] == ["CANCELLED"] * 4
+
+
+def test_the_command_stops_and_names_a_grandchild_that_has_spent_its_share(stack, lead):
+    stack.script(
+        executor=by_description(
+            Top=[Reply(hand(lead, "Middle")), say("All done.")],
+            Middle=[Reply(hand("default", "Bottom")), say("Done.")],
+            Bottom=[Reply(tool("nothing")), say("Done.")],
+        )
+    )
+
+    done = stack.site.run("run", "Top", "--bot", lead, "--budget-turns", "9", "--json")
+
+    bottom, _, top = stack.client.tasks()
+    assert (done.returncode, json.loads(done.stdout)["id"]) == (3, top.id)
+    assert f"deskhand tasks resume {bottom.id} --budget-turns 2" in done.stderr
+    stack.http.post(f"/tasks/{bottom.id}/resume", json={"budget": {"turns": 2}})
+    assert stack.wait(top.id).report == "All done."
 
 
 def test_a_coordinator_makes_and_changes_workspaces_but_never_an_archived_one(stack, lead):

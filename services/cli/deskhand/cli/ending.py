@@ -8,6 +8,7 @@ from typing import NoReturn
 import click
 
 from deskhand.cli import outcome, session, wording
+from deskhand.cli.children import held_up_by
 from deskhand.cli.local.stack import Stack
 from deskhand.cli.local.waiting import holds_within
 from deskhand.client import Client, TaskView
@@ -28,6 +29,9 @@ def conclude(stack: Stack, client: Client, task: TaskView, saved: list[Path], as
             click.echo(f"\n{kept}", err=True)
         if task.status.waits_for_person and stack.borrowed:
             click.echo(f"\nOr answer it at {stack.settings.server_url}/ui/tasks/{task.id}", err=True)
+    for child in held_up_by(client, task):
+        who = f"Task {child.id}, of {wording.one_line(child.bot_name)}, waits for a person."
+        click.echo(f"\n{who}\n{outcome.outcome(child)}", err=True)
     with suppress(KeyboardInterrupt):  # The task's exit code stands.
         if task.remembering and not stack.borrowed:
             holds_within(_MEMORY_S, lambda: not client.task(task.id).remembering, poll_s=0.1)

@@ -10,6 +10,7 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from deskhand.cli import wording
+from deskhand.cli.children import is_held_up
 from deskhand.cli.telling import tell, tell_call
 from deskhand.client import Client, Status, TaskView
 from deskhand.events import task_events as e
@@ -37,7 +38,7 @@ _NEWS = (
 
 
 def follow(client: Client, task: TaskView, *, quiet: bool) -> TaskView:
-    """Until the task waits for a person, or has ended and its files are stored.
+    """Until the task or all its children wait for a person, or it has ended and its files are stored.
 
     What came before its latest follow-up is not told again.
     """
@@ -58,7 +59,7 @@ def follow(client: Client, task: TaskView, *, quiet: bool) -> TaskView:
                 for line, style in _lines(typed, usd):
                     stamp = (f"{wording.clock(event.at - began):>5}  ", "dim")
                     console.print(Text.assemble(stamp, (line, style)))
-            if event.version == task.version and task.status.waits_for_person:
+            if event.version == task.version and (task.status.waits_for_person or is_held_up(client, task)):
                 break
     return task
 

@@ -84,6 +84,6 @@ def print_json(value: object) -> None:
 
 
 def exit_code(task: TaskView) -> int:
-    if task.status.waits_for_person:
+    if not task.status.ended:
         return 3
     return 0 if task.status is Status.COMPLETED else 1

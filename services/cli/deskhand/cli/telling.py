@@ -42,11 +42,11 @@ def _teamwork(event: e.FamilyEvent | e.MemoryEvent) -> str:
             bot = brief.bot.name if brief.bot else "the default bot"
             return f"handed to {bot}, as {child}: {brief.title or brief.description}"
         case e.ChildStarted(child):
-            return f"{child} has been created"
+            return f"task {child} has been created"
         case e.ChildDismissed(child):
-            return f"{child} has been cancelled with it"
+            return f"task {child} has been cancelled with it"
         case e.ChildEnded(child, status, report):
-            return f"{child} is {status}: {report}"
+            return f"task {child} is {status}: {report}"
         case e.ParentTold():
             return "the task that handed it over has its report"
         case e.CarryOverMade(text):
