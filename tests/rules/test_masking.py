@@ -206,3 +206,16 @@ def test_names_that_a_shell_obeys_are_refused():
 
     assert all(map(problem_with_secret_name, refused))
     assert not any(map(problem_with_secret_name, ("GITHUB_TOKEN", "PGPASSWORD", "USER_PIN", "db_password")))
+
+
+@pytest.mark.parametrize(
+    "spelt",
+    [
+        "it&#39;s&amp;&#34;mine",  # Jinja and Go
+        "it&#039;s&amp;&quot;mine",  # PHP
+        "it's&amp;&quot;mine",  # An attribute, as a browser writes it
+        "it's&amp;\"mine",  # Text, as a browser writes it
+    ],
+)
+def test_a_value_is_masked_however_a_page_escapes_its_quotes(spelt):
+    assert Mask([("KEY", "it's&\"mine")]).text(f"<b>{spelt}</b>") == "<b>[masked:KEY]</b>"

@@ -5,6 +5,7 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from itertools import product
 from urllib.parse import quote
 
 from deskhand.runtime.one_time import seed_in
@@ -19,7 +20,7 @@ _URL_SAFE = bytes.maketrans(b"+/", b"-_")
 
 def written(value: str) -> set[bytes]:
     """As it is, and escaped for URLs, JSON, HTML and a shell's listing."""
-    spelt = {value, *_in_urls(value), *_in_json(value), html.escape(value), repr(value)[1:-1]}
+    spelt = {value, *_in_urls(value), *_in_json(value), *_in_html(value), repr(value)[1:-1]}
     spelt |= {re.sub(r'(["$`\\])', r"\\\1", value), value.replace("'", r"'\''"), *_parts(value)}
     return {each.encode() for each in spelt}
 
@@ -52,6 +53,13 @@ def _in_json(value: str) -> Iterator[str]:
             yield each
             yield re.sub(r"(?<=\\u)[0-9a-f]{4}", lambda digits: digits[0].upper(), each)
         yield json.dumps(escaped)[1:-1]  # JSON within JSON.
+
+
+def _in_html(value: str) -> Iterator[str]:
+    """Browsers, template engines and PHP each have their own way with quotes."""
+    escaped = html.escape(value, quote=False)
+    for double, single in product(('"', "&quot;", "&#34;"), ("'", "&#x27;", "&#39;", "&#039;", "&apos;")):
+        yield escaped.replace('"', double).replace("'", single)
 
 
 def _parts(value: str) -> Iterator[str]:
