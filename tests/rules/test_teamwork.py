@@ -7,7 +7,7 @@ import pytest
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.budget import share_of_budget
-from deskhand.events.owed import owed_to_memory
+from deskhand.events.owed import is_over, owed_to_memory
 from deskhand.events.team.notebooks import MAX_LESSONS, NOTEBOOKS, LessonEdited, LessonLearnt
 from deskhand.events.values import Budget, Parent, Role, Status
 from deskhand.summarizer.memory import lessons_in
@@ -73,6 +73,16 @@ def test_nothing_is_handed_over_after_a_cancel():
 
     assert story.task.children == ()
     assert story.log[-1].event.result.outcome == "not_run"
+
+
+def test_a_cancelled_parent_is_over_only_once_its_children_are_cancelled():
+    story = waiting()
+    story.do(c.Cancel())
+    assert not is_over(story.task)
+
+    story.do(c.RecordFamily(e.ChildDismissed("child")))
+
+    assert is_over(story.task)
 
 
 def test_a_child_that_is_dismissed_before_it_exists_can_never_start():

@@ -87,8 +87,9 @@ def owed(task: Task) -> frozenset[Work]:
 
 
 def is_over(task: Task) -> bool:
-    """It has ended, and its files and computer are dealt with. A preview, a notice or memory may remain."""
-    return task.deleted or (task.status.ended and all(w.duty is Duty.EXPIRE for w in _owed_to_go_on(task)))
+    """Ended, with its files, computer and children dealt with. A preview, a notice or memory may remain."""
+    is_tidy = not task.awaited and all(work.duty is Duty.EXPIRE for work in _owed_to_go_on(task))
+    return task.deleted or (task.status.ended and is_tidy)
 
 
 def next_notice(task: Task) -> Notice | None:
