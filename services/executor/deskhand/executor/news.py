@@ -1,6 +1,7 @@
 """The one user message that a turn adds: all that is new since the model's last reply."""
 
 from deskhand.events import task_events as e
+from deskhand.events.budget import spent
 from deskhand.events.task import Task
 from deskhand.llm import briefing
 from deskhand.llm.transcript import Block, image_block, text_block
@@ -36,7 +37,7 @@ def opening_prompt(task: Task, screenshot: Screenshot | None, room: int, notes: 
         _REJECTED if any(isinstance(news.event, e.ResultRejected) for news in task.untold) else "",
         briefing.the_setbacks(task),
         briefing.the_step(task),
-        f"The budget allows you {task.budget.turns - task.turns} more replies.",
+        f"The budget allows you {task.budget.turns - spent(task)[1]} more replies.",
     )
     return [text_block(opening), *briefing.the_screen(screenshot)]
 
