@@ -92,6 +92,24 @@ def test_later_tasks_get_the_carry_over_and_the_lessons_as_a_person_left_them(st
     assert [told in elsewhere for told in ("4711", "clerk")] == [False, False]
 
 
+def test_lessons_go_by_the_workspace_that_a_task_is_in_at_its_end(stack):
+    client = stack.client
+    shut, learning = (
+        client.workspaces.create(unique("W"), quotas={"tasks": 0}, learns=x) for x in (False, True)
+    )
+    stack.script()
+    moved, stays = stack.start(workspace=shut.id), stack.start(workspace=learning.id)
+    place = client.workspaces.create(unique("Shop")).id
+
+    client.move(moved, place)
+    client.workspaces.change(learning.id, quotas={}, learns=False)
+
+    for task in (moved, stays):
+        remembered(stack, stack.wait(task))
+    assert [lesson.task for lesson in client.workspaces.lessons(place)] == [moved]
+    assert list(client.workspaces.lessons(learning.id)) == []
+
+
 def test_a_carry_over_that_cannot_be_made_blocks_nothing_and_the_report_stands_in(stack):
     session = unique("session")
     refused = HttpError(402, "billing_error", "No credit is left.")
@@ -204,6 +222,7 @@ def test_a_bot_searches_its_computers_asks_for_help_on_one_and_is_switched_to_it
     client.bots.delete(bot.id)
     for each in (first, second, unused):
         client.computers.delete(each.id)
+    assert client.sessions.get(session).computer is None
 
 
 def test_a_bot_with_no_computer_is_told_so_and_stops_when_it_needs_one(stack):

@@ -52,6 +52,7 @@ class Cancel(Struct, frozen=True):
 class Move(Struct, frozen=True):
     workspace: str
     position: float | None = None
+    learns: bool = False
 
 
 class Delete(Struct, frozen=True):

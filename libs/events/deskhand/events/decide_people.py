@@ -40,8 +40,8 @@ def decide_for_person(task: Task, command: c.PersonCommand) -> list[e.Event]:
         case c.Cancel(reason):
             _require(task, "cancelled", _LIVE)
             return [e.TaskCancelled(reason)]
-        case c.Move(workspace, position):
-            return _move(task, workspace, position)
+        case c.Move(workspace, position, learns):
+            return _move(task, workspace, position, learns)
         case c.Delete():
             ending = [] if task.status.ended else [e.TaskCancelled("A person deleted it.")]
             return [] if task.deleted else [*ending, e.TaskDeleted()]
@@ -83,7 +83,7 @@ def _refuse(task: Task, note: str) -> list[e.Event]:
     return [e.ApprovalRefused(note), *unrun]
 
 
-def _move(task: Task, workspace: str, position: float | None) -> list[e.Event]:
+def _move(task: Task, workspace: str, position: float | None, learns: bool) -> list[e.Event]:
     if workspace == task.workspace:
         return [] if position in (None, task.position) else [e.TaskMoved(workspace, position)]
     if task.lease or task.has_slot or task.pending or task.held or task.awaited:
@@ -93,7 +93,7 @@ def _move(task: Task, workspace: str, position: float | None) -> list[e.Event]:
         )
     if task.brief.computer and not task.status.ended:
         raise c.Forbidden(f"The task needs the computer {task.brief.computer.name}, which stays where it is.")
-    return [e.TaskMoved(workspace, position)]
+    return [e.TaskMoved(workspace, position, learns)]
 
 
 def _take_over(task: Task) -> list[e.Event]:

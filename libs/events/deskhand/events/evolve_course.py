@@ -29,8 +29,9 @@ def evolve_course(task: Task, event: e.CourseEvent) -> Task:
             return _taken_over(task)
         case e.TaskResumed(budget, models):
             return _go_on(replace(task, budget=budget or task.budget, models=task.models | models))
-        case e.TaskMoved(workspace, position):
-            return replace(task, workspace=workspace, position=position)
+        case e.TaskMoved(workspace, position, learns):
+            brief = task.brief if learns is None else replace(task.brief, learns=learns)
+            return replace(task, workspace=workspace, position=position, brief=brief)
         case e.TaskReopened():
             return _reopened(task)
         case e.ApprovalRequested(subject, reason):

@@ -246,6 +246,7 @@ class PersonActed(_Event, frozen=True, tag="person_acted"):
 class TaskMoved(_Event, frozen=True, tag="task_moved"):
     workspace: str
     position: float | None = None
+    learns: bool | None = None  # Whether its new workspace keeps lessons. None if it stays where it is.
 
 
 class TaskReopened(_Event, frozen=True, tag="task_reopened"):

@@ -124,7 +124,7 @@ class TaskRoutes(Controller):
             await open_workspace(database, caller, task.workspace, "operator")
             to = await open_workspace(database, caller, data.workspace or task.workspace, "operator")
             task, _ = await tasks.apply(
-                task, commands.Move(to.id, data.position), new_cause(), database=database
+                task, commands.Move(to.id, data.position, to.learns), new_cause(), database=database
             )
         return view_task(task)
 

@@ -15,6 +15,7 @@ from deskhand.events.team.notebooks import (
     LessonLearnt,
     decide_lessons,
 )
+from deskhand.events.team.workspaces import WORKSPACES
 from deskhand.events.values import Role
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
@@ -44,6 +45,8 @@ async def remember(tasks: Tasks, task: Task) -> c.RecordMemory:
 
 async def file_lessons(tasks: Tasks, task: Task) -> c.RecordMemory:
     assert task.unfiled is not None, "Filing is only owed for lessons that were drawn."
+    if not (await records.get(tasks.database, WORKSPACES, task.workspace)).learns:
+        return c.RecordMemory(_work_of(task), e.LessonsFiled("Its workspace no longer keeps lessons."))
     cause = f"lessons:{task.id}.{task.unfiled.version}"
     learnt = [
         LessonLearnt(str(uuid.uuid5(_LESSONS, f"{cause}.{index}")), text, task.id)

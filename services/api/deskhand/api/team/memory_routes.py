@@ -79,7 +79,8 @@ class SessionRoutes(Controller):
         within = await one(tasks.database, caller, WORKSPACES, workspace or usual_workspace(caller))
         name = checked_session(name)
         session = await records.get(tasks.database, SESSIONS, session_id(within.id, name))
-        return SessionView(name, within.id, session.computer)
+        chosen = await computer_in(tasks.database, within.id, session.computer) if session.computer else None
+        return SessionView(name, within.id, chosen.id if chosen else None)
 
     @put(summary="Choose the computer for a session's next tasks")
     async def switch_session(
