@@ -29,7 +29,7 @@ def _default_data_dir() -> Path:
 
 def variable(name: str) -> str:
     """The environment variable that sets the field `name`."""
-    return name.upper() if name.startswith(("anthropic_", "openai_")) else f"DESKHAND_{name.upper()}"
+    return name.upper() if name.startswith(("anthropic_", "openai_", "aws_")) else f"DESKHAND_{name.upper()}"
 
 
 class Settings(Struct, frozen=True, rename=variable):
@@ -65,9 +65,20 @@ class Settings(Struct, frozen=True, rename=variable):
     nats_url: str | None = None
     nats_host: str = "127.0.0.1"
     nats_port: Port | None = None
+    nats_ca_file: Path | None = None
+    nats_replicas: Annotated[int, Meta(ge=1, le=5)] | None = None
+    trusted_proxies: str = ""
     preview_port: Port | None = None
     preview_url: HttpUrl | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    blob_url: Annotated[str, Meta(pattern=r"^s3://[A-Za-z0-9._-]+(/[A-Za-z0-9._/-]*)?$")] | None = None
+    aws_endpoint_url: str | None = None
+    aws_region: str | None = None
+    aws_access_key_id: str | None = None
+    aws_secret_access_key: str | None = None
+    aws_session_token: str | None = None
+    aws_ca_bundle: Path | None = None
 
     desktops: Annotated[int, Meta(ge=0)] = 2
     executors: Count = 1

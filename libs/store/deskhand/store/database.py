@@ -44,7 +44,7 @@ class Database:
         self.url = url
         self.settings = settings  # They say where the secrets' key is. None is the process's own.
         self._pool = pool
-        self._patient = patient
+        self.patient = patient
         self._pinned = pinned
 
     async def query(self, sql: str, params: Mapping[str, object] | None = None) -> list[Row]:
@@ -64,7 +64,7 @@ class Database:
                     return await use(connection)
             except psycopg.OperationalError as error:
                 failures += 1
-                if self._pinned or (failures > 1 and not self._patient) or _is_about_the_data(error):
+                if self._pinned or (failures > 1 and not self.patient) or _is_about_the_data(error):
                     raise _explained(error) from error
                 if failures == 2:
                     log.warning("database_unavailable", error=str(error))

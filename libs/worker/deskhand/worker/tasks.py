@@ -109,4 +109,6 @@ async def open_tasks(settings: Settings, actor: str, *, patient: bool = True) ->
         open_database(settings.database_url, patient=patient, settings=settings) as database,
         connect(settings.nats_url) as bus,
     ):
-        yield Tasks(database, bus, actor)
+        tasks = Tasks(database, bus, actor)
+        await tasks.blobs.check()
+        yield tasks

@@ -40,7 +40,7 @@ class FileRoutes(Controller):
         name = name.removeprefix("/")
         for file in (await existing(tasks, id)).outputs:
             if file.name == name:
-                return _download(tasks, file.blob, name.rpartition("/")[2])
+                return await _download(tasks, file.blob, name.rpartition("/")[2])
         raise NotFoundException(
             f"The task has no result named {name}. GET /api/v1/tasks/{id}/files lists them."
         )
@@ -48,6 +48,7 @@ class FileRoutes(Controller):
     @get("/archive", media_type=_ZIP, summary="Download all result files as one zip")
     async def get_archive(self, tasks: Tasks, id: TaskId) -> Stream:
         task = await existing(tasks, id)
+        await tasks.blobs.require_readable([file.blob for file in task.outputs])
         chunks = zipped(tasks.blobs, task.outputs, task.updated_at)
         return Stream(chunks, media_type=_ZIP, headers=_as_attachment(f"deskhand-{id[:8]}.zip"))
 
@@ -70,15 +71,20 @@ class FileRoutes(Controller):
         )
 
 
+async def _begun(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    """Before the status is sent, while an outage can still be answered as one."""
+    return _joined(await anext(chunks), chunks)
+
+
 async def _joined(first: bytes, rest: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
     yield first
     async for chunk in rest:
         yield chunk
 
 
-def _download(tasks: Tasks, blob: Blob, name: str) -> Stream:
+async def _download(tasks: Tasks, blob: Blob, name: str) -> Stream:
     headers = _as_attachment(name) | {"Content-Length": str(blob.size)}
-    return Stream(tasks.blobs.stream(blob), media_type=_BYTES, headers=headers)
+    return Stream(await _begun(tasks.blobs.stream(blob)), media_type=_BYTES, headers=headers)
 
 
 def _as_attachment(name: str) -> dict[str, str]:

@@ -8,6 +8,7 @@ from functools import partial
 import click
 import psycopg
 
+from deskhand.cli.blobs import check_blobs
 from deskhand.cli.local import programs
 from deskhand.cli.local.gateway import live_processes, why_not_ready
 from deskhand.cli.local.ports import require_free
@@ -48,6 +49,7 @@ def doctor() -> None:
         "data folder": _data_folder,
         "database": _database,
         "bus": _bus,
+        "blobs": check_blobs,
         "server": _server,
         "secrets": _secrets,
         "prompts": _prompts,

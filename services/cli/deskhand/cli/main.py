@@ -27,6 +27,7 @@ _MODULES = {
     "up": "up",
     "down": "up",
     "serve": "serve",
+    "blobs": "blobs",
     "rebuild": "rebuild",
     "doctor": "doctor",
     "eval": "evaluate",

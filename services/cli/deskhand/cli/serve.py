@@ -101,6 +101,9 @@ def _without_secrets(settings: Settings) -> Settings:
         webhook_url=None,
         webhook_secret=None,
         alert_urls="",
+        aws_access_key_id=None,
+        aws_secret_access_key=None,
+        aws_session_token=None,
     )
 
 

@@ -24,6 +24,8 @@ _NOT_FOR_DESKTOPD = (
     "DESKHAND_DATABASE_",
     "DESKHAND_WEBHOOK_",
     "DESKHAND_ALERT_",
+    "DESKHAND_BLOB_",
+    "AWS_",
     "PG",
 )
 
