@@ -1,16 +1,22 @@
 """What admission holds back for a workspace or a session, and the records behind that."""
 
 import asyncio
+import random
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from msgspec.structs import replace
 
 from deskhand.events import commands as c
+from deskhand.events import task_events as e
 from deskhand.events.desk import Heartbeat
+from deskhand.events.owed import queue_rank
+from deskhand.events.task import Task
 from deskhand.events.team.quotas import Quotas
 from deskhand.events.team.workspaces import WORKSPACES, WorkspaceChanged, WorkspaceCreated
+from deskhand.events.values import Priority
 from deskhand.scheduler.admission import Admission
-from deskhand.store import heartbeats, records
+from deskhand.store import backlog, heartbeats, records
 from deskhand.store.rebuild import rebuild
 from tests.rules.story import planned
 from tests.store.stories import begun, owing_a_plan, stored
@@ -93,3 +99,20 @@ async def test_racing_changes_all_land_a_repeated_one_lands_once_and_a_rebuild_a
 
     assert (await records.get(tasks.database, WORKSPACES, "one")).version == 4
     assert await tasks.database.query("SELECT * FROM records") == before
+
+
+async def test_the_queue_keeps_its_order_across_workspaces_labels_and_start_times(tasks):
+    now, chance, due = datetime.now(UTC), random.Random(7), []
+    for number in range(40):
+        run_at = chance.choice([None, now - timedelta(hours=chance.random()), now + timedelta(minutes=1)])
+        brief = e.TaskCreated("Go.", priority=chance.choice([*Priority]), run_at=run_at)
+        brief = replace(brief, workspace=chance.choice("abc"), labels=chance.choice([(), ("x",), ("x", "y")]))
+        task, _ = await tasks.apply(Task(str(number)), c.Create(brief), "test")
+        if brief.workspace != "c" and not (run_at and run_at > now):
+            due.append(task)
+
+    line, now = [], datetime.now(UTC)
+    while first := await backlog.next_in_line(tasks.database, now, [], [], line, ["c"], ["c"]):
+        line.append(first)
+
+    assert line == [task.id for task in sorted(due, key=queue_rank)]

@@ -14,6 +14,8 @@ from deskhand.runtime.text import shorten
 from deskhand.store import listing, records, secrets
 from deskhand.store.callers import rights_of
 from deskhand.store.database import Database
+from deskhand.tools.allowed import is_allowed
+from deskhand.tools.teamwork import HAND_OVER
 from deskhand.worker.tasks import Tasks
 
 CARRY_OVER_CHARS = 3000
@@ -105,7 +107,7 @@ def _the_computers(task: Task) -> str:
 
 
 async def _the_colleagues(database: Database, task: Task) -> str:
-    if not (task.brief.bot and task.brief.bot.coordinator):
+    if not is_allowed(task, HAND_OVER):
         return ""
     reach = (await rights_of(database, task)).reach("operator")
     places = {

@@ -10,26 +10,50 @@ from deskhand.events.values import Role
 from deskhand.store.database import Database
 
 _MEMORY_WAIT = timedelta(seconds=20)
-_FIRST = """
-    SELECT id, queue_rank FROM tasks
-    WHERE queue_rank IS NOT NULL AND (not_before IS NULL OR not_before <= %(now)s)
-        AND id <> ALL (%(passed)s::text[]) AND {condition}
-        AND workspace <> ALL (%(closed)s::text[])
-        AND NOT (lacks_computer AND workspace = ANY (%(no_computers)s::text[]))
-        AND (status <> 'PENDING' OR session IS NULL OR NOT EXISTS (
-            SELECT FROM tasks AS earlier
-            WHERE (earlier.workspace, earlier.session) = (tasks.workspace, tasks.session)
-                AND earlier.remembering_since > %(remembered_by)s
-        ))
-    ORDER BY queue_rank LIMIT 1
+_MAY_START = """
+    queue_rank IS NOT NULL AND (not_before IS NULL OR not_before <= %(now)s)
+    AND id <> ALL (%(passed)s::text[])
+    AND (status <> 'PENDING' OR session IS NULL OR NOT EXISTS (
+        SELECT FROM tasks AS earlier
+        WHERE (earlier.workspace, earlier.session) = (tasks.workspace, tasks.session)
+            AND earlier.remembering_since > %(remembered_by)s
+    ))
 """
-_NEEDS = (
-    "NOT lacks_computer",
-    "lacks_computer AND wants_computer = ANY (%(named)s::text[])",
-    "lacks_computer AND wants_computer IS NULL AND cardinality(%(offers)s::jsonb[]) > 0"
-    " AND labels <@ ANY (%(offers)s::jsonb[])",
-)
-_NEXT = " UNION ALL ".join(f"({_FIRST.format(condition=need)})" for need in _NEEDS) + " ORDER BY 2 LIMIT 1"
+# Tasks in one lane can start on the same terms, so a lane that cannot start is passed in one step, however
+# long it is. This skips through the index from each lane to the next, and takes the first task of each.
+_IN_LANE = "queue_rank IS NOT NULL AND (wants_computer IS NULL OR NOT lacks_computer)"
+_LANE = "workspace, lacks_computer, labels, not_before IS NOT NULL"
+_NEXT = f"""
+    WITH RECURSIVE lanes (place, lacks, needs, is_timed) AS (
+        (SELECT {_LANE} FROM tasks WHERE {_IN_LANE} ORDER BY 1, 2, 3, 4 LIMIT 1)
+        UNION ALL
+        SELECT following.* FROM lanes, LATERAL (
+            SELECT {_LANE} FROM tasks WHERE {_IN_LANE} AND ({_LANE}) > (place, lacks, needs, is_timed)
+            ORDER BY 1, 2, 3, 4 LIMIT 1
+        ) AS following
+    )
+    SELECT first.* FROM lanes, LATERAL (
+        SELECT id, queue_rank FROM tasks
+        WHERE {_IN_LANE} AND ({_LANE}) = (place, lacks, needs, is_timed) AND {_MAY_START}
+            AND queue_rank <= CASE WHEN is_timed THEN %(now)s::timestamptz ELSE 'infinity' END
+        ORDER BY queue_rank LIMIT 1
+    ) AS first
+    WHERE place <> ALL (%(closed)s::text[])
+        AND (NOT lacks OR place <> ALL (%(no_computers)s::text[]) AND needs <@ ANY (%(offers)s::jsonb[]))
+    UNION ALL
+    SELECT first.* FROM computers, LATERAL (
+        SELECT id, queue_rank FROM tasks
+        WHERE wants_computer = computers.id AND lacks_computer AND {_MAY_START}
+        ORDER BY queue_rank LIMIT 1
+    ) AS first
+    WHERE computers.id = ANY (%(named)s::text[]) AND computers.workspace <> ALL (%(no_computers)s::text[])
+    ORDER BY 2 LIMIT 1
+"""
+_STIRS = """
+    SELECT EXISTS (SELECT FROM tasks WHERE queue_rank IS NOT NULL) OR EXISTS (SELECT FROM owed_work)
+        OR EXISTS (SELECT FROM tasks WHERE machine IS NOT NULL)
+        OR EXISTS (SELECT FROM computers WHERE person_until IS NOT NULL)
+"""
 _NEXT_DUE = "SELECT min(not_before) FROM tasks WHERE queue_rank IS NOT NULL AND not_before > %(now)s"
 _ANY_DUE = """
     SELECT FROM tasks WHERE queue_rank IS NOT NULL AND (not_before IS NULL OR not_before <= %(now)s) LIMIT 1
@@ -95,6 +119,11 @@ async def next_in_line(
 async def next_due(database: Database, now: datetime) -> datetime | None:
     due: datetime | None = (await database.query(_NEXT_DUE, {"now": now}))[0][0]
     return due
+
+
+async def is_idle(database: Database) -> bool:
+    """Nothing is queued, owed or lent."""
+    return not (await database.query(_STIRS))[0][0]
 
 
 async def any_due(database: Database, now: datetime) -> bool:

@@ -71,6 +71,10 @@ class Database:
                 await self._pool.check()
                 await asyncio.sleep(_RETRY_S if failures > 1 else 0)
 
+    @property
+    def is_pinned(self) -> bool:
+        return self._pinned is not None
+
     def pinned_to(self, connection: Connection) -> "Database":
         return Database(self.url, self._pool, patient=False, pinned=connection, settings=self.settings)
 

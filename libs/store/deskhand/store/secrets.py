@@ -99,4 +99,6 @@ async def _together(
             event = await change(session, await records.get(session, SECRETS, record_id))
             return await records.change(session, SECRETS, record_id, lambda _: [event], actor, cause)
 
-    return await database.run(in_one_transaction)
+    changed = await database.run(in_one_transaction)
+    await vault.until_known_everywhere()
+    return changed

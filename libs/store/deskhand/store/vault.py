@@ -1,6 +1,12 @@
-"""Secrets' values. Every use asks the database, so one that was set a moment ago counts in every process."""
+"""Secrets' values.
 
+A turn needs them five times, so what was read is good for a moment. A change is not reported done until
+that moment has passed, and so counts in every process from then on.
+"""
+
+import asyncio
 import re
+import time
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import TypeVar
@@ -15,6 +21,7 @@ from deskhand.store.database import Database, Row
 
 T = TypeVar("T")
 
+_FRESH_S = 0.1
 _ROWS = "SELECT workspace, name, sites, sealed FROM secret_values"
 _USABLE = f"{_ROWS} WHERE workspace IN (%(workspace)s, '{EVERY}') ORDER BY workspace <> '{EVERY}', name"
 _ONE = "workspace = %(workspace)s AND name = %(name)s"
@@ -28,13 +35,21 @@ _OTHERS = """
 """
 
 
+_read_lately: dict[tuple[str, str], tuple[float, list[Row]]] = {}
+
+
 class Unusable(Exception):
     """Text names a secret that it cannot have. The message says why."""
 
 
 async def values_in(database: Database, workspace: str) -> tuple[SecretValue, ...]:
     """The shared ones, then its own: of two with one name the later is used, and both are masked."""
-    return tuple(_opened(database, row) for row in await database.query(_USABLE, {"workspace": workspace}))
+    return tuple(_opened(database, row) for row in await _usable(database, workspace))
+
+
+async def until_known_everywhere() -> None:
+    """After a change has been committed."""
+    await asyncio.sleep(1.1 * _FRESH_S)
 
 
 async def mask_in(database: Database, workspace: str) -> Mask:
@@ -95,6 +110,17 @@ async def put(database: Database, workspace: str, secret: SecretValue) -> None:
 
 async def drop(database: Database, workspace: str, name: str) -> None:
     await database.query(f"DELETE FROM secret_values WHERE {_ONE}", {"workspace": workspace, "name": name})
+
+
+async def _usable(database: Database, workspace: str) -> list[Row]:
+    if database.is_pinned:  # It may be in the very transaction that changes them.
+        return await database.query(_USABLE, {"workspace": workspace})
+    key, asked_at = (database.url, workspace), time.monotonic()
+    good_until, rows = _read_lately.get(key, (0.0, []))
+    if asked_at >= good_until:
+        rows = await database.query(_USABLE, {"workspace": workspace})
+        _read_lately[key] = asked_at + _FRESH_S, rows
+    return rows
 
 
 def _opened(database: Database, row: Row) -> SecretValue:

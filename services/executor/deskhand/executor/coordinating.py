@@ -51,7 +51,7 @@ async def hand_over(tasks: Tasks, task: Task, action_id: str, order: HandOver) -
 
 
 async def create_workspace(tasks: Tasks, task: Task, action_id: str, new: CreateWorkspace) -> Result:
-    """It takes the quotas of the task's own workspace, so that it is no way round them."""
+    """It gets quotas like those of the task's own workspace, rather than none."""
     await _asker(tasks, task)
     database, cause = tasks.database, f"call:{action_id}"
     quotas = (await records.get(database, WORKSPACES, task.workspace)).quotas

@@ -34,16 +34,20 @@ class Sweeper:
         while True:
             await asyncio.sleep(_SWEEP_S)
             try:
-                if await backlog.any_due(self._tasks.database, datetime.now(UTC)):
-                    self._admission.wake()
-                await self._offer_unheld_work()
-                await self._machines.give_up_on_the_silent()
-                await self._machines.take_back_from_people()
+                if not await backlog.is_idle(self._tasks.database):
+                    await self._sweep()
                 if time.monotonic() - tidied_at > _TIDY_S:
                     tidied_at = time.monotonic()
                     await self._tidy()
             except Exception:
                 log.exception("sweep_failed")
+
+    async def _sweep(self) -> None:
+        if await backlog.any_due(self._tasks.database, datetime.now(UTC)):
+            self._admission.wake()
+        await self._offer_unheld_work()
+        await self._machines.give_up_on_the_silent()
+        await self._machines.take_back_from_people()
 
     async def _offer_unheld_work(self) -> None:
         unheld = await backlog.unheld_work(self._tasks.database, datetime.now(UTC) - _IN_FLIGHT)
