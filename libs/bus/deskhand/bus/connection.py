@@ -9,7 +9,7 @@ import structlog
 from nats.aio.client import Client
 
 from deskhand.bus.pinning import pinned
-from deskhand.runtime.errors import SetupError
+from deskhand.runtime.errors import SetupError, Unavailable
 
 log = structlog.get_logger()
 
@@ -54,6 +54,11 @@ async def connect(url: str | None, inbox_prefix: str = "_INBOX") -> AsyncIterato
         leaving = True
         with suppress(nats.errors.Error, OSError, RuntimeError):
             await client.close()
+
+
+async def require_connected(client: Client) -> None:
+    if not client.is_connected:
+        raise Unavailable("NATS is out of reach.")
 
 
 class _Troubles:

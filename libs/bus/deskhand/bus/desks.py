@@ -6,6 +6,7 @@ An answer travels in parts, so that its size does not depend on the server's `ma
 
 import asyncio
 import secrets
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
@@ -17,7 +18,9 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from deskhand.bus.listening import Start, listening
-from deskhand.events.desk import CHUNK_BYTES, DeskAnswer, DeskCommand, Heartbeat, Refusal, Renewal
+from deskhand.events.desk import CHUNK_BYTES, Act, Acted, DeskAnswer, DeskCommand, Heartbeat, Refusal, Renewal
+from deskhand.runtime import metrics, tracing
+from deskhand.runtime.draining import DRAIN
 from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.text import clean
 
@@ -67,7 +70,9 @@ async def send(client: Client, machine: str, command: DeskCommand, expect: type[
 async def _exchange(client: Client, machine: str, body: bytes) -> bytes:
     replies = await client.subscribe(f"{speaks(machine)}.answer.{secrets.token_hex(12)}")
     try:
-        await client.publish(f"{hears(machine)}.command", body, reply=replies.subject)
+        await client.publish(
+            f"{hears(machine)}.command", body, reply=replies.subject, headers=tracing.headers()
+        )
         parts: list[bytes] = []
         while True:
             part = await replies.next_msg(timeout=_SILENCE_S)
@@ -91,8 +96,12 @@ async def answering(
 ) -> AsyncIterator[None]:
     """Answer this machine's commands, each in a task of its own."""
 
+    async def answer(message: Msg) -> None:
+        with DRAIN.holding():
+            await _answer(client, message, handle)
+
     async def begin(message: Msg, start: Start) -> None:
-        start(_answer(client, message, handle))
+        start(answer(message))
 
     async with listening(client, f"{hears(machine)}.command", begin):
         yield
@@ -103,7 +112,7 @@ async def _answer(
 ) -> None:
     keepalive = asyncio.create_task(_say_still_running(client, message.reply))
     try:
-        answer = await handle(_commands.decode(message.data))
+        answer = await _observed(handle, _commands.decode(message.data), message.headers)
     except Exception as error:
         log.exception("command_crashed")
         answer = Refusal("broken", f"desktopd failed on a command: {error!r}")
@@ -115,6 +124,23 @@ async def _answer(
             end = start + CHUNK_BYTES
             header = (_MORE if end < len(body) else _LAST) + bytes([number % 256])
             await client.publish(message.reply, header + body[start:end])
+
+
+async def _observed(
+    handle: Callable[[DeskCommand], Awaitable[DeskAnswer]],
+    command: DeskCommand,
+    headers: dict[str, str] | None,
+) -> DeskAnswer:
+    name = str((command.action if isinstance(command, Act) else command).__struct_config__.tag)
+    started = time.monotonic()
+    with tracing.incoming(headers, f"desk {name}", {"deskhand.computer.id": command.computer}) as note:
+        answer = await handle(command)
+        if isinstance(answer, Acted):
+            note({"deskhand.action.outcome": answer.outcome})
+        if isinstance(answer, Refusal):
+            note({"error.type": answer.cause})
+    metrics.DESK_TIME.record(time.monotonic() - started, name)
+    return answer
 
 
 async def _say_still_running(client: Client, subject: str) -> None:

@@ -125,6 +125,10 @@ class Inbox:
             await self._ensure_consumer()
             await asyncio.sleep(0.05)
 
+    async def close(self) -> None:
+        with suppress(*_BUS_ERRORS):
+            await self._pull.unsubscribe()
+
     async def _ensure_consumer(self) -> bool:
         try:
             try:

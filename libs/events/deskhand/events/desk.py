@@ -173,6 +173,7 @@ class Heartbeat(Struct, frozen=True):
     has_screen: bool = False  # It offers its own screen.
     loads: dict[str, Load] = {}
     has_shell: bool = False  # It offers its own shell with that screen.
+    draining: bool = False  # It is about to stop, and takes no new lease.
 
 
 class Renewal(Struct, frozen=True):
@@ -180,6 +181,7 @@ class Renewal(Struct, frozen=True):
 
     epochs: dict[str, int]
     deleted: tuple[str, ...] = ()  # A named computer's home goes only when the log says so.
+    leases: int = 0  # For a machine that is draining: how many it has, opened or not.
 
 
 DeskCommand = (

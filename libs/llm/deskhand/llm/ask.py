@@ -22,6 +22,7 @@ from deskhand.llm.dialect import ADDED, compacts_at_images, dialect_of, setup_fo
 from deskhand.llm.faults import ModelError
 from deskhand.llm.functions import has_screen
 from deskhand.llm.models import Model, model_of
+from deskhand.llm.observed import observed
 from deskhand.llm.outgoing import Outgoing
 from deskhand.llm.prices import priced
 from deskhand.llm.replies import Malformed, calls_in, flaw_of, text_of, thinking_of
@@ -67,7 +68,8 @@ async def ask(tasks: Tasks, task: Task, question: Question) -> WorkerCommand:
     parts = [await tasks.blobs.get(blob) for blob in (request.setup, *request.images)]
     streamed, started = Streamed(), time.monotonic()
     try:
-        send = partial(provider.send, settings, outgoing, streamed)
+        sending = partial(provider.send, settings, outgoing, streamed)
+        send = partial(observed, sending, role, model, streamed, settings)
         async with words.telling(tasks.bus, task.id, role, task.version, partial(_so_far, streamed, mask)):
             if instead := await call(tasks, task, role, settings, model, send):
                 return instead

@@ -9,7 +9,9 @@ from contextlib import suppress
 
 import structlog
 
+from deskhand.runtime import tracing
 from deskhand.runtime.draining import DRAIN
+from deskhand.runtime.probes import answering_probes
 from deskhand.runtime.settings import Settings, variable
 
 Service = Callable[[Settings], Awaitable[None]]
@@ -21,7 +23,11 @@ def run_service(role: str, service: Service, settings: Settings) -> None:
     """Run `service` until SIGINT cancels it, or SIGTERM has drained it."""
     configure_logging(settings.log_level)
     structlog.contextvars.bind_contextvars(role=role)
-    with asyncio.Runner(loop_factory=new_event_loop) as runner, suppress(asyncio.CancelledError):
+    with (
+        tracing.exporting(role),
+        asyncio.Runner(loop_factory=new_event_loop) as runner,
+        suppress(asyncio.CancelledError),
+    ):
         runner.run(_until_signalled(service, settings))
 
 
@@ -35,7 +41,7 @@ def new_event_loop() -> asyncio.AbstractEventLoop:
 
 async def _until_signalled(service: Service, settings: Settings) -> None:
     loop = asyncio.get_running_loop()
-    running = asyncio.ensure_future(service(settings))
+    running = asyncio.ensure_future(_with_probes(service, settings))
     terminated = asyncio.Event()
     signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(_cancel_once, running))
     signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(terminated.set))
@@ -44,6 +50,11 @@ async def _until_signalled(service: Service, settings: Settings) -> None:
         await running
     finally:
         draining.cancel()
+
+
+async def _with_probes(service: Service, settings: Settings) -> None:
+    async with answering_probes(settings):
+        await service(settings)
 
 
 async def _drain_after(terminated: asyncio.Event, running: "asyncio.Task[None]", limit_s: float) -> None:

@@ -70,6 +70,8 @@ class Settings(Struct, frozen=True, rename=variable):
     trusted_proxies: str = ""
     preview_port: Port | None = None
     preview_url: HttpUrl | None = None
+    metrics_host: str = "127.0.0.1"
+    metrics_port: Port | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     blob_url: Annotated[str, Meta(pattern=r"^s3://[A-Za-z0-9._-]+(/[A-Za-z0-9._/-]*)?$")] | None = None

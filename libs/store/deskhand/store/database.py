@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import psycopg
 import structlog
 from psycopg import AsyncConnection
-from psycopg_pool import AsyncConnectionPool
+from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
 from deskhand.runtime.errors import SetupError, Unavailable
 from deskhand.runtime.settings import Settings
@@ -16,6 +16,9 @@ from deskhand.runtime.settings import Settings
 T = TypeVar("T")
 Row = tuple[Any, ...]
 Connection = AsyncConnection[Row]
+
+# A full disk is among the first. The second is a server that has been demoted, or has run out of room.
+OUTAGES = (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction)
 
 _POOL_SIZE = 8
 _RETRY_S = 0.25
@@ -62,9 +65,12 @@ class Database:
                     return await use(self._pinned)
                 async with self._pool.connection() as connection:
                     return await use(connection)
-            except psycopg.OperationalError as error:
+            except OUTAGES as error:
                 failures += 1
-                if self._pinned or (failures > 1 and not self.patient) or _is_about_the_data(error):
+                if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+                    await self._pool.drain()  # New sessions may find a server that takes writes.
+                is_out = failures > 1 or self._cannot_connect(error)
+                if self._pinned or (is_out and not self.patient) or _is_about_the_data(error):
                     raise _explained(error) from error
                 if failures == 2:
                     log.warning("database_unavailable", error=str(error))
@@ -74,6 +80,13 @@ class Database:
     @property
     def is_pinned(self) -> bool:
         return self._pinned is not None
+
+    def _cannot_connect(self, error: psycopg.Error) -> bool:
+        """Rather than being too busy, which is worth a second wait."""
+        return isinstance(error, PoolTimeout) and self._pool.get_stats()["pool_size"] < self._pool.max_size
+
+    def impatient(self) -> "Database":
+        return Database(self.url, self._pool, patient=False, settings=self.settings)
 
     def pinned_to(self, connection: Connection) -> "Database":
         return Database(self.url, self._pool, patient=False, pinned=connection, settings=self.settings)
@@ -91,7 +104,7 @@ class Database:
                 finally:
                     with suppress(psycopg.OperationalError):
                         await connection.execute(_UNLOCK)
-        except psycopg.OperationalError as error:
+        except OUTAGES as error:
             await self._pool.check()
             raise _explained(error) from error
 

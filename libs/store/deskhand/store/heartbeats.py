@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from deskhand.events.desk import HEARTBEAT_S, Heartbeat
 from deskhand.events.views import ServiceView
-from deskhand.store.database import Database
+from deskhand.store.database import OUTAGES, Database
 
 _BEAT = """
     INSERT INTO heartbeats VALUES (
@@ -28,7 +28,7 @@ _ALIVE = """
 """
 _SERVICES = f"SELECT role, host, pid FROM heartbeats WHERE {_ALIVE} ORDER BY role, host, pid"
 _MACHINES = f"""
-    SELECT id, beat::text, coalesce(drained, false),
+    SELECT id, beat::text, coalesce(drained, false) OR beat @> '{{"draining": true}}',
         (SELECT count(*) FROM tasks WHERE machine = heartbeats.id AND NOT on_screen)
         + (SELECT count(*) FROM computers
            WHERE machine = heartbeats.id AND kind = 'persistent' AND person_until IS NOT NULL)
@@ -56,7 +56,7 @@ async def keep_beating(database: Database, role: str) -> None:
     """Announce this process for as long as it lives, on a session that dies with it."""
     params = {"id": process_name(role), "role": role, "host": socket.gethostname(), "pid": os.getpid()}
     while True:
-        with suppress(psycopg.OperationalError):
+        with suppress(*OUTAGES):
             async with await psycopg.AsyncConnection.connect(database.url, autocommit=True) as session:
                 while True:
                     await session.execute(_BEAT, params | {"beat": None})

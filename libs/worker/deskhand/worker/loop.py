@@ -17,12 +17,15 @@ from deskhand.events.envelope import NewerEvent, Recorded
 from deskhand.events.owed import MODEL_DUTIES, Duty, Work, owed_by
 from deskhand.events.task import Task
 from deskhand.events.values import Role
+from deskhand.runtime import metrics
 from deskhand.runtime.draining import DRAIN
 from deskhand.runtime.errors import SetupError, Unavailable
 from deskhand.runtime.settings import Settings
+from deskhand.runtime.stopping import stop
 from deskhand.runtime.text import shorten
 from deskhand.store import claims, heartbeats
 from deskhand.store.claims import Claim
+from deskhand.worker import observed
 from deskhand.worker.computer import after_refusal
 from deskhand.worker.tasks import Tasks, open_tasks
 
@@ -68,20 +71,27 @@ class Worker:
             if self._beats:
                 group.create_task(heartbeats.keep_beating(self._tasks.database, self._role))
             group.create_task(self._keep_holding())
-            while not DRAIN.has_begun:
-                await self._room.acquire()
-                group.create_task(self._receive(await inbox.next()))
+            with DRAIN.holding():
+                taking = group.create_task(self._take_messages(inbox, group))
+                await DRAIN.beginning()
+                await stop(taking)
+                await inbox.close()  # Or what we pass on could come back to us, and wait for its time-out.
+
+    async def _take_messages(self, inbox: stream.Inbox, group: asyncio.TaskGroup) -> None:
+        while True:
+            await self._room.acquire()
+            group.create_task(self._receive(await inbox.next()))
 
     async def _receive(self, message: Msg) -> None:
         task_id = stream.task_of(message)
         self._on_message()
         try:
-            if task_id in self._attending:
-                self._heard_again.add(task_id)
-            elif not DRAIN.has_begun:
-                with bound_contextvars(task_id=task_id), DRAIN.holding():
+            with bound_contextvars(task_id=task_id), DRAIN.holding():
+                if task_id in self._attending:
+                    self._heard_again.add(task_id)
+                elif not DRAIN.has_begun:
                     await self._attend(task_id, message)
-            await (stream.pass_on if DRAIN.has_begun else stream.acknowledge)(message)
+                await (stream.pass_on if DRAIN.has_begun else stream.acknowledge)(message)
         finally:
             self._room.release()
 
@@ -122,6 +132,8 @@ class Worker:
 
     async def _work_off(self, claim: Claim, task: Task, deaths: int) -> bool:
         """Do all that the role owes, turn after turn. True if the last append gave the claim up."""
+        if first := self._next_work(task):
+            observed.taken_up(task, first)
         while work := self._next_work(task):
             if deaths >= _DEATHS_ALLOWED:
                 crash = RecordCrash(work, f"{deaths} {self._role} processes in a row died while doing it.")
@@ -139,12 +151,14 @@ class Worker:
 
     async def _do(self, task: Task, work: Work, claim: Claim) -> tuple[Task, list[Recorded]]:
         try:
-            command = await self._handle(task, work)
-            task, events = await self._tasks.apply(task, command, work.key, claim)
+            with observed.doing(task, work):
+                command = await self._handle(task, work)
+                task, events = await self._tasks.apply(task, command, work.key, claim)
         except (Unavailable, NewerEvent):
             raise
         except Exception as error:
             log.exception("handler_crashed", work=work.key)
+            metrics.CRASHES.record(1, self._role)
             crash = RecordCrash(work, shorten(f"{type(error).__name__}: {error}", 1000))
             return await self._tasks.apply(await self._tasks.load(task.id), crash, work.key, claim)
         log.debug("work_done", work=work.key, version=task.version)

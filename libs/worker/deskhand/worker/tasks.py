@@ -9,19 +9,21 @@ from datetime import UTC, datetime
 from nats.aio.client import Client
 
 from deskhand.bus import stream
-from deskhand.bus.connection import connect
+from deskhand.bus.connection import connect, require_connected
 from deskhand.events.commands import Cancel, Command, Create, Dismiss
 from deskhand.events.decide import decide, stamp
 from deskhand.events.envelope import Recorded
 from deskhand.events.evolve import fold
 from deskhand.events.owed import addressees, owed_by
 from deskhand.events.task import Task
+from deskhand.runtime.probes import CONNECTIONS
 from deskhand.runtime.settings import Settings
 from deskhand.runtime.text import clean
 from deskhand.store import claims, log, vault
 from deskhand.store.blobs import Blobs
 from deskhand.store.claims import Claim
 from deskhand.store.database import Database, open_database
+from deskhand.worker import observed
 from deskhand.worker.versions import Versions
 
 _STATES_KEPT = 1000
@@ -86,6 +88,7 @@ class Tasks:
             # A worker that goes straight on needs no message from itself.
             roles = addressees(task, after) - ({claim.role} if claim and keeps else set())
             await stream.publish(self.bus, events, roles)
+            observed.changed(task, after)
             return self._remember(after), events
 
     def _remember(self, task: Task) -> Task:
@@ -111,4 +114,10 @@ async def open_tasks(settings: Settings, actor: str, *, patient: bool = True) ->
     ):
         tasks = Tasks(database, bus, actor)
         await tasks.blobs.check()
-        yield tasks
+
+        async def connected() -> None:
+            await require_connected(bus)
+            await database.impatient().query("SELECT 1")
+
+        with CONNECTIONS.including(connected):
+            yield tasks

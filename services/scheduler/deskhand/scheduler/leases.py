@@ -62,7 +62,15 @@ class Machines:
         epochs = await backlog.epochs_on(self._tasks.database, machine) if beat.computers else {}
         unleased = [computer for computer in beat.computers if computer not in epochs]
         deleted = await fleet.deleted_among(self._tasks.database, unleased) if unleased else ()
-        return desk.Renewal({name: epochs[name] for name in beat.computers if name in epochs}, deleted)
+        leases = await self._count_leases(machine) if beat.draining else 0
+        return desk.Renewal(
+            {name: epochs[name] for name in beat.computers if name in epochs}, deleted, leases
+        )
+
+    async def _count_leases(self, machine: str) -> int:
+        """Under admission's lock, so that none is about to be given by a round that has not heard."""
+        async with self._tasks.database.locked(fleet.LOCK) as database:
+            return len(await backlog.epochs_on(database, machine))
 
     async def take_back_from_people(self) -> None:
         """A computer that a person took and forgot must not keep tasks waiting for ever."""

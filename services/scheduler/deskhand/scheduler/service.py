@@ -1,10 +1,13 @@
 import asyncio
+from functools import partial
 
 from deskhand.bus import desks
 from deskhand.events.values import Role
+from deskhand.runtime.probes import GAUGES
 from deskhand.runtime.settings import Settings
 from deskhand.scheduler.admission import Admission
 from deskhand.scheduler.family import FAMILY_HANDLERS
+from deskhand.scheduler.gauges import read_gauges
 from deskhand.scheduler.leases import HANDLERS, Machines
 from deskhand.scheduler.notices.notifier import Notifier
 from deskhand.scheduler.sweeper import Sweeper
@@ -29,4 +32,5 @@ async def serve(settings: Settings) -> None:
         )
         group.create_task(admission.run())
         group.create_task(keep_timetable(tasks, settings))
-        group.create_task(Sweeper(tasks, admission, machines).run())
+        with GAUGES.including(partial(read_gauges, tasks.database.impatient())):
+            await Sweeper(tasks, admission, machines).run()

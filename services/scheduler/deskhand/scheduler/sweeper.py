@@ -8,6 +8,7 @@ import structlog
 
 from deskhand.bus import stream
 from deskhand.events.values import Role
+from deskhand.runtime import metrics
 from deskhand.scheduler.admission import Admission
 from deskhand.scheduler.leases import Machines
 from deskhand.store import backlog, claims, heartbeats, places
@@ -57,6 +58,7 @@ class Sweeper:
         for (task_id, role, key), offered_at in self._offered_at.items():
             if offered_at <= now - (_REOFFER_WHEN_BUSY_S if role in busy else _REOFFER_S):
                 log.info("work_offered_again", task_id=task_id, work=key)
+                metrics.OFFERS.record(1, role)
                 self._offered_at[task_id, role, key] = now
                 await stream.offer(bus, task_id, role)
 

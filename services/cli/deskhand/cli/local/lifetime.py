@@ -15,7 +15,7 @@ from deskhand.cli.local.ports import require_free
 from deskhand.cli.local.record import Mode, Record, StackFiles, Urls
 from deskhand.cli.local.roles import WORKER_ROLES
 from deskhand.cli.local.servers import choose_servers
-from deskhand.cli.local.services import Service, environment_for, service_environment
+from deskhand.cli.local.services import Service, environment_for, own_metrics_port, service_environment
 from deskhand.cli.local.supervisor import Stopped, Supervisor
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.kept import owner_token
@@ -79,7 +79,10 @@ class LocalStack:
     def _copies(self, role: str, urls: Urls) -> list[Service]:
         count = self._settings.executors if role == "executor" else 1
         env = service_environment(role, self._environment, urls)
-        return [Service(role, number, self._logs, env) for number in range(1, count + 1)]
+        return [
+            Service(role, number, self._logs, env | own_metrics_port(self._settings, role, number))
+            for number in range(1, count + 1)
+        ]
 
     def _what_is_missing(self) -> str | None:
         workers = self._record.mode is not Mode.READING

@@ -51,6 +51,14 @@ def service_environment(role: str, base: Mapping[str, str], urls: Urls) -> dict[
     return unprivileged | servers | {SHARED_MARK: "1"}
 
 
+def own_metrics_port(settings: Settings, role: str, number: int) -> dict[str, str]:
+    """The services count up from the one that is set, and further executors come last."""
+    if settings.metrics_port is None:
+        return {}
+    offset = ROLES.index(role) if number == 1 else len(ROLES) + number - 2
+    return {variable("metrics_port"): str(settings.metrics_port + offset)}
+
+
 class Service(Child):
     stop_signal = signal.SIGINT  # With the whole stack going, there is nobody to hand work to.
 
