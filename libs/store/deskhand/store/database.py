@@ -12,6 +12,7 @@ from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
 from deskhand.runtime.errors import SetupError, Unavailable
 from deskhand.runtime.settings import Settings
+from deskhand.store.release import OUTDATED, introduce
 
 T = TypeVar("T")
 Row = tuple[Any, ...]
@@ -76,6 +77,10 @@ class Database:
                     log.warning("database_unavailable", error=str(error))
                 await self._pool.check()
                 await asyncio.sleep(_RETRY_S if failures > 1 else 0)
+            except psycopg.DatabaseError as error:
+                if error.sqlstate == OUTDATED:
+                    raise Unavailable(error.diag.message_primary) from None
+                raise
 
     @property
     def is_pinned(self) -> bool:
@@ -131,6 +136,7 @@ async def open_database(
         timeout=2,
         reconnect_timeout=1,  # Its own back-off would grow to minutes; the next query asks again.
         kwargs={"autocommit": True, "connect_timeout": 5, "prepare_threshold": 1},
+        configure=introduce,
         open=False,
     )
     async with pool:
@@ -147,4 +153,5 @@ async def connect_once(url: str, setting: str) -> AsyncIterator[Connection]:
         cause = str(error).splitlines()[0]
         raise SetupError(f"Cannot reach Postgres: {cause}. Check {setting}.") from None
     async with connection:
+        await introduce(connection)
         yield connection

@@ -1,15 +1,19 @@
 """Brings the schema up to date from the numbered files in `schema/`. A released file never changes."""
 
-from importlib.resources import files
+import asyncio
+from contextlib import suppress
 
 import psycopg
+import structlog
 from psycopg import sql
 
 from deskhand.events.envelope import NewerEvent
-from deskhand.runtime.errors import SetupError
+from deskhand.runtime.errors import SetupError, Unavailable
 from deskhand.store.database import Connection, connect_once, open_database
 from deskhand.store.rebuild import rebuild
+from deskhand.store.release import scripts
 
+_WAIT_S, _WATCH_S = 0.5, 5.0
 _LEDGER = "CREATE TABLE IF NOT EXISTS migrations (script text PRIMARY KEY, at timestamptz DEFAULT now())"
 _GRANTS = """
     GRANT USAGE ON SCHEMA {schema} TO {role};
@@ -21,25 +25,26 @@ _GRANTS = """
         TO {role};
 """
 
+log = structlog.get_logger()
 
-async def migrate(owner_url: str, service_url: str) -> None:
-    """Apply what is missing as the owner, and let the service role use it."""
-    scripts = _scripts()
+
+class NotOwner(SetupError):
+    pass
+
+
+async def migrate(owner_url: str, service_url: str) -> list[str]:
+    """Apply what is missing as the owner, and let the service role use it. Returns what was missing."""
     async with connect_once(service_url, "DESKHAND_DATABASE_URL") as service:
-        if await _applied(service) >= scripts.keys():
-            return
+        if not await missing_from(service):
+            return []
         service_role = service.info.user
     async with connect_once(owner_url, "DESKHAND_DATABASE_OWNER_URL") as owner:
         try:
-            async with owner.transaction():
-                if await _apply(owner, scripts, service_role):
-                    # In the same transaction, so that no service ever reads rows of the older shape.
-                    async with open_database(owner_url, patient=False) as database:
-                        await rebuild(database.pinned_to(owner))
+            return await _upgrade(owner, owner_url, service_role)
         except NewerEvent as error:
             raise SetupError(f"The database was not upgraded. {error}") from None
         except psycopg.errors.InsufficientPrivilege as error:
-            raise SetupError(
+            raise NotOwner(
                 f"The role {owner.info.user} may not set up the database: {error.diag.message_primary}. "
                 "Set DESKHAND_DATABASE_OWNER_URL to a role that owns it."
             ) from None
@@ -50,12 +55,57 @@ async def migrate(owner_url: str, service_url: str) -> None:
             ) from None
 
 
-def _scripts() -> dict[str, bytes]:
-    folder = files("deskhand.store") / "schema"
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name.endswith(".sql")}
+async def migrate_or_wait(owner_url: str | None, service_url: str) -> None:
+    """For a service. Without the owner's role it waits until somebody else has migrated."""
+    try:
+        await migrate(owner_url or service_url, service_url)
+    except NotOwner:
+        if owner_url:
+            raise
+        log.warning("waiting_for_migration", fix="Run `deskhand migrate` with DESKHAND_DATABASE_OWNER_URL.")
+        async with open_database(service_url, patient=True) as database:
+            while await database.run(missing_from):  # noqa: ASYNC110
+                await asyncio.sleep(_WAIT_S)
 
 
-async def _applied(connection: Connection) -> set[str]:
+async def until_outdated(service_url: str) -> None:
+    """Raises once a newer release has migrated. Postgres refuses our writes from that moment anyway."""
+    while True:
+        with suppress(psycopg.OperationalError):
+            async with await Connection.connect(service_url, autocommit=True, connect_timeout=5) as session:
+                while True:
+                    await missing_from(session)
+                    await asyncio.sleep(_WATCH_S)
+        await asyncio.sleep(_WATCH_S)
+
+
+async def missing_from(connection: Connection) -> list[str]:
+    """Refuses a database that is ahead of this release."""
+    applied = await applied_to(connection)
+    if newer := sorted(applied - scripts().keys()):
+        raise SetupError(
+            f"A newer deskhand has upgraded the database ({', '.join(newer)}), so this one cannot use it. "
+            "Install that release, or restore a backup from before it into an empty database."
+        )
+    return sorted(scripts().keys() - applied)
+
+
+async def _upgrade(owner: Connection, owner_url: str, service_role: str) -> list[str]:
+    while True:
+        try:
+            async with owner.transaction():
+                applied = await _apply(owner, service_role)
+                if 0 < len(applied) < len(scripts()):
+                    # In the same transaction, so that no service ever reads rows of the older shape.
+                    async with open_database(owner_url, patient=False) as database:
+                        await rebuild(database.pinned_to(owner))
+                return applied
+        except (psycopg.errors.DeadlockDetected, Unavailable) as error:  # With a service that still runs.
+            if not isinstance(error.__cause__ or error, psycopg.errors.DeadlockDetected):
+                raise
+
+
+async def applied_to(connection: Connection) -> set[str]:
     try:
         cursor = await connection.execute("SELECT script FROM migrations")
     except (
@@ -67,18 +117,16 @@ async def _applied(connection: Connection) -> set[str]:
     return {script for (script,) in await cursor.fetchall()}
 
 
-async def _apply(owner: Connection, scripts: dict[str, bytes], service_role: str) -> bool:
-    """True if this upgraded what an earlier release had set up."""
+async def _apply(owner: Connection, service_role: str) -> list[str]:
     await owner.execute("SELECT pg_advisory_xact_lock(hashtext('migrations'))")
     await owner.execute(_LEDGER)
-    applied = await _applied(owner)
-    missing = sorted(scripts.keys() - applied)
+    missing = await missing_from(owner)
     for name in missing:
-        await owner.execute(scripts[name])
+        await owner.execute(scripts()[name])
         await owner.execute("INSERT INTO migrations (script) VALUES (%s)", [name])
     if service_role != owner.info.user:
         [(schema,)] = await (await owner.execute("SELECT current_schema()")).fetchall()
         await owner.execute(
             sql.SQL(_GRANTS).format(schema=sql.Identifier(schema), role=sql.Identifier(service_role))
         )
-    return bool(applied and missing)
+    return missing

@@ -28,6 +28,7 @@ _MODULES = {
     "down": "up",
     "serve": "serve",
     "blobs": "blobs",
+    "migrate": "migrate",
     "rebuild": "rebuild",
     "doctor": "doctor",
     "eval": "evaluate",

@@ -3,6 +3,7 @@
 Imports are late, because a machine that runs only desktopd may have neither Linux nor a database driver.
 """
 
+import asyncio
 import gc
 import sys
 from importlib import import_module
@@ -108,11 +109,20 @@ def _without_secrets(settings: Settings) -> Settings:
 
 
 def _after_migrating(service: Service) -> Service:
-    from deskhand.store.migrations import migrate
+    from deskhand.store.migrations import migrate_or_wait, until_outdated
 
     async def migrate_and_serve(settings: Settings) -> None:
-        if settings.database_url:
-            await migrate(settings.database_owner_url or settings.database_url, settings.database_url)
-        await service(settings)
+        if not settings.database_url:
+            return await service(settings)  # It says what is missing.
+        await migrate_or_wait(settings.database_owner_url, settings.database_url)
+        serving = asyncio.ensure_future(service(settings))
+        watching = asyncio.create_task(until_outdated(settings.database_url))
+        watching.add_done_callback(lambda _: serving.cancel())
+        try:
+            await serving
+        finally:
+            if watching.done():
+                watching.result()
+            watching.cancel()
 
     return migrate_and_serve
