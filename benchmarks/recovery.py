@@ -21,4 +21,4 @@ def run(folder):
         undisturbed = median(time_task(stack, None) for _ in range(3))
         for role in ROLES:
             seconds = time_task(stack, role)
-            report(f"kill -9 {role}", seconds, undisturbed, "s", "15 s more", seconds - undisturbed <= 15)
+            report(f"kill -9 {role}", seconds, undisturbed, "s", "10 s more", seconds - undisturbed <= 10)
