@@ -1,5 +1,6 @@
 import pytest
 
+from tests.infrastructure.authority import Authority
 from tests.infrastructure.outside import Seaweed
 from tests.support.servers import running
 
@@ -8,3 +9,13 @@ from tests.support.servers import running
 def seaweed(tmp_path_factory):
     with running(Seaweed(tmp_path_factory.mktemp("seaweed"))) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("authority"))
+
+
+@pytest.fixture(scope="session")
+def other_authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("other"))

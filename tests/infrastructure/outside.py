@@ -17,7 +17,6 @@ from tests.local.processes import eventually
 from tests.support.programs import program
 
 CADDYFILE = Path(__file__).parents[2] / "deploy/proxy/Caddyfile"
-NGINX_CONF = Path(__file__).parents[2] / "deploy/proxy/nginx.conf"
 
 
 def listens(port):
@@ -72,7 +71,7 @@ class Seaweed(Server):
         argv += ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-s3.port.iceberg=0"]
         argv += ["-master.volumeSizeLimitMB=256", "-master.raftHashicorp", "-volume.preStopSeconds=0"]
         argv += [f"-{name}={port}" for name, port in self._ports.items()]
-        super().__init__("seaweedfs", folder, argv, ports[0])
+        super().__init__("seaweedfs", folder, argv, ports[0], WEED_MASTER_VOLUME_GROWTH_COPY_1="1")
 
     def start(self):
         super().start()
@@ -130,6 +129,21 @@ def nats_cluster(folder, authority, users):
         )
         for n in range(3)
     ]
+
+
+def caddy(folder, authority, port, gateways):
+    """With the file that is shipped. Each gateway is a pair of ports: the API's and the previews'."""
+    argv = [program("caddy", alone=True), "run", "--config", CADDYFILE]
+    variables = {
+        "DESKHAND_URL": f"https://localhost:{port}",
+        "PROXY_PREVIEW_HOST": f"preview.localhost:{port}",
+        "PROXY_ADDRESS": "127.0.0.1",
+        "PROXY_CERTIFICATE": str(authority.certificate),
+        "PROXY_KEY": str(authority.key),
+        "PROXY_GATEWAYS": " ".join(f"127.0.0.1:{api}" for api, _ in gateways),
+        "PROXY_PREVIEW_GATEWAYS": " ".join(f"127.0.0.1:{previews}" for _, previews in gateways),
+    }
+    return Server("caddy", folder, argv, port, **variables)
 
 
 class TlsPostgres(Postgres):

@@ -5,6 +5,7 @@ addressed to it, else `_`. So an event is published once, and each role's consum
 """
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import asynccontextmanager, suppress
 
@@ -16,6 +17,7 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js.api import AckPolicy, ConsumerConfig, StreamConfig
 
+from deskhand.bus.replicas import ensure_stream
 from deskhand.events.envelope import Recorded, type_of
 from deskhand.events.values import Role
 
@@ -24,6 +26,8 @@ ACK_WAIT_S = 6.0
 # A reader acts on the log, so an event too large to carry can go as its subject alone.
 _MAX_BODY_BYTES = 256 * 1024
 _FETCH_S = 3.0
+_REVIEW_S = 60.0  # A cluster may have grown.
+_LIMITS = StreamConfig(STREAM, subjects=["deskhand.task.>"], max_age=3600, max_bytes=256 * 2**20)
 _MAX_STIRRED = 10_000
 _BUS_ERRORS = (nats.errors.Error, TimeoutError)
 
@@ -107,8 +111,9 @@ async def backlog(client: Client, role: Role) -> int:
 class Inbox:
     """A role's durable consumer, shared by all of its processes."""
 
-    def __init__(self, client: Client, role: Role) -> None:
+    def __init__(self, client: Client, role: Role, replicas: int | None = None) -> None:
         self._jetstream = client.jetstream(timeout=2)
+        self._replicas, self._review_at = replicas, 0.0
         self._role = role
         self._filter = _subject("*", "*", [role], others="*")
 
@@ -131,6 +136,8 @@ class Inbox:
 
     async def _ensure_consumer(self) -> bool:
         try:
+            if time.monotonic() >= self._review_at:
+                await self._ensure_stream()
             try:
                 info = await self._jetstream.consumer_info(STREAM, self._role)
                 if info.config.filter_subject != self._filter:  # From a release with other roles.
@@ -143,12 +150,12 @@ class Inbox:
             return False
         return True
 
+    async def _ensure_stream(self) -> None:
+        await ensure_stream(self._jetstream, _LIMITS, self._replicas)
+        self._review_at = time.monotonic() + _REVIEW_S
+
     async def _create(self) -> None:
-        try:
-            await self._jetstream.stream_info(STREAM)
-        except nats.js.errors.NotFoundError:
-            limits = StreamConfig(STREAM, subjects=["deskhand.task.>"], max_age=3600, max_bytes=256 * 2**20)
-            await self._jetstream.add_stream(limits)
+        await self._ensure_stream()
         consumer = ConsumerConfig(
             durable_name=self._role,
             filter_subject=self._filter,

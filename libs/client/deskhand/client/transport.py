@@ -30,7 +30,11 @@ class Transport:
             timeout=httpx2.Timeout(60, connect=5),
             trust_env=not is_local,  # A proxy cannot reach this machine's loopback.
             # Certificates are slow to load. A context with none trusts nobody.
-            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_local and url.startswith("http:") else True,
+            verify=(
+                ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+                if is_local and url.startswith("http:")
+                else httpx2.create_ssl_context()
+            ),
         )
 
     def close(self) -> None:
@@ -44,9 +48,10 @@ class Transport:
                     raise ApiError(response.status_code, _detail(response))
                 yield response
         except httpx2.TransportError as error:
-            raise Unreachable(
-                f"No answer from {self.url}: {error}. Start it with `deskhand up`, or set DESKHAND_URL."
-            ) from error
+            fix = "Start it with `deskhand up`, or set DESKHAND_URL."
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                fix = "If its certificate is from an authority of your own, name that one in SSL_CERT_FILE."
+            raise Unreachable(f"No answer from {self.url}: {error}. {fix}") from error
 
     def post(self, path: str, kind: type[T], body: Mapping[str, Any], headers: Mapping[str, str] = {}) -> T:
         given = {name: value for name, value in body.items() if value is not None}
@@ -116,6 +121,8 @@ def _detail(response: httpx2.Response) -> str:
     try:
         return str(json.loads(response.read())["detail"])
     except (ValueError, LookupError, TypeError):
+        if response.status_code == 413:
+            return "A proxy before the server refuses a body this large. Have it allow 64 MiB."
         return (
             f"{response.url} answered {response.status_code}, and not as deskhand does. Check DESKHAND_URL."
         )

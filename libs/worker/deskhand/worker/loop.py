@@ -64,7 +64,8 @@ class Worker:
         self._heard_again: set[str] = set()
 
     async def run(self) -> None:
-        inbox = stream.Inbox(self._tasks.bus, self._role)
+        settings = self._tasks.database.settings
+        inbox = stream.Inbox(self._tasks.bus, self._role, settings.nats_replicas if settings else None)
         await inbox.open()
         log.info("started")
         async with asyncio.TaskGroup() as group:

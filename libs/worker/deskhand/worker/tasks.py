@@ -110,7 +110,7 @@ def _is_same_append(stored: Recorded, ours: Recorded) -> bool:
 async def open_tasks(settings: Settings, actor: str, *, patient: bool = True) -> AsyncIterator[Tasks]:
     async with (
         open_database(settings.database_url, patient=patient, settings=settings) as database,
-        connect(settings.nats_url) as bus,
+        connect(settings.nats_url, ca_file=settings.nats_ca_file) as bus,
     ):
         tasks = Tasks(database, bus, actor)
         await tasks.blobs.check()

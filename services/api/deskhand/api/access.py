@@ -11,6 +11,7 @@ from litestar.datastructures import Headers
 from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Receive, Scope, Send
 
+from deskhand.api import proxies
 from deskhand.api.credentials import Credentials, sessions_in
 from deskhand.api.problems import MEDIA_TYPE, Problem, problem
 from deskhand.api.ui.page import Answer, WebPage, is_page
@@ -46,6 +47,7 @@ class Access:
         self, app: ASGIApp, page: WebPage, settings: Settings, credentials: Credentials, news: RightsNews
     ) -> None:
         self._app, self._page, self._credentials, self._news = app, page, credentials, news
+        self._settings = settings
         self._public = urlsplit(settings.server_url)
         self._names = {
             "localhost",
@@ -57,7 +59,7 @@ class Access:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, path, method = Headers.from_scope(scope), scope["path"], str(scope.get("method", ""))
         send = partial(_with_safe_headers, send)
-        if path not in OPEN_PATHS and (refusal := self._foreign(headers)):
+        if path not in OPEN_PATHS and (refusal := self._foreign(scope, headers)):
             return await _refuse(scope, send, refusal)
         if method and is_page(path):
             answer = await self._page.answer(method, path, headers.get("accept-encoding", ""))
@@ -73,14 +75,16 @@ class Access:
             return await self._app(scope, receive, send)
         return await watch.serve(self._app, scope, receive, caller, partial(self._identify, token, headers))
 
-    def _foreign(self, headers: Headers) -> Problem | None:
+    def _foreign(self, scope: Scope, headers: Headers) -> Problem | None:
         host, origin = headers.get("host", ""), headers.get("origin")
         if not self._answers_to(host):
-            return problem(
-                403, f"This server does not answer to the Host {host}. Set DESKHAND_URL to use it."
-            )
+            advice = proxies.advice_on_host(headers, self._settings)
+            return problem(403, f"This server does not answer to the Host {host}. {advice}")
         if origin and origin not in self._own_origins(headers):
-            return problem(403, f"Requests from the Origin {origin} are not allowed.")
+            advice = proxies.advice_on_origin(headers)
+            return problem(403, f"Requests from the Origin {origin} are not allowed.{advice}")
+        if proxies.lost_its_upgrade(scope, headers):
+            return problem(400, proxies.NO_UPGRADE)
         return None
 
     async def _admit(self, token: str, method: str, headers: Headers) -> Caller | Problem:
@@ -107,8 +111,10 @@ class Access:
         source = headers.get("origin") or (headers.get("referer", "") if method == "GET" else "")
         return f"{source}/".startswith(tuple(f"{origin}/" for origin in self._own_origins(headers)))
 
-    def _own_origins(self, headers: Headers) -> tuple[str, str]:
-        return f"http://{headers.get('host', '')}", f"{self._public.scheme}://{self._public.netloc}"
+    def _own_origins(self, headers: Headers) -> tuple[str, ...]:
+        """Where the public name has TLS, a page that came by that name without it is not ours."""
+        host, public = headers.get("host", ""), proxies.origin_of(self._settings.server_url)
+        return (public,) if public == f"https://{host.lower()}" else (f"http://{host}", public)
 
     def _answers_to(self, host: str) -> bool:
         """DNS rebinding needs a name, so any address is safe."""

@@ -10,6 +10,7 @@ from deskhand.api.app import create_app
 from deskhand.api.credentials import Credentials
 from deskhand.api.live.passes import Passes
 from deskhand.api.live.previews import Previews
+from deskhand.api.proxies import Forwarded
 from deskhand.api.ui.page import WebPage
 from deskhand.bus.rights import RightsNews
 from deskhand.runtime.errors import SetupError
@@ -40,7 +41,7 @@ async def serve(settings: Settings) -> None:
         app = Access(
             create_app(tasks, settings, passes, credentials, news), page, settings, credentials, news
         )
-        server = _Server(_configuration(app))
+        server = _Server(_configuration(Forwarded(app, settings)))
         previews = await asyncio.start_server(Previews(tasks, passes, news).serve, sock=preview_listener)
         group.create_task(keep_beating(tasks.database, "api"))
         serving = asyncio.create_task(server.serve([listener]))
@@ -53,10 +54,11 @@ async def serve(settings: Settings) -> None:
             await serving
 
 
-def _configuration(app: Access) -> uvicorn.Config:
+def _configuration(app: Forwarded) -> uvicorn.Config:
     return uvicorn.Config(
         app,
         lifespan="off",
+        proxy_headers=False,
         ws="websockets-sansio",
         ws_max_size=2**21,
         ws_per_message_deflate=False,  # VNC compresses its own pictures.

@@ -16,6 +16,7 @@ from deskhand.cli.local.postgres import account_for, cluster_dir, major_of
 from deskhand.cli.local.record import Mode, StackFiles
 from deskhand.cli.local.servers import configured_bus_problem, configured_database_problem
 from deskhand.cli.local.stack import is_served_by_a_fleet, with_local_servers
+from deskhand.cli.proxy_check import check_proxy
 from deskhand.cli.python_tools import check_python_tools
 from deskhand.desktopd import limits, office
 from deskhand.desktopd.addresses import parse_allow
@@ -51,6 +52,7 @@ def doctor() -> None:
         "bus": _bus,
         "blobs": check_blobs,
         "server": _server,
+        "proxy": check_proxy,
         "secrets": _secrets,
         "prompts": _prompts,
         "rules": _rules,

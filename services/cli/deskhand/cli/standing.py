@@ -19,9 +19,10 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from deskhand.bus.desks import hears
-from deskhand.bus.pinning import pinned
+from deskhand.bus.trust import distrust, tls_for
 from deskhand.cli.join_token import NEW_TOKEN, JoinToken
 from deskhand.runtime.errors import SetupError, Unavailable
+from deskhand.runtime.settings import load_settings
 
 _CONNECT_S = 10
 _ROLL_S = 2.0
@@ -126,7 +127,7 @@ async def _connected(token: JoinToken) -> AsyncIterator[Client]:
         try:
             await client.connect(
                 token.url.split(","),
-                tls=pinned(token.url),
+                tls=tls_for(token.url, load_settings().nats_ca_file),
                 inbox_prefix=roll_subject(token.machine),
                 allow_reconnect=False,
                 max_reconnect_attempts=1,
@@ -149,6 +150,8 @@ def _explain(token: JoinToken, fault: Exception) -> Exception:
             f"The server refuses machine {token.machine}: its token was revoked, or never added to the bus. "
             f"Make another with {NEW_TOKEN}."
         )
+    if not token.certificate and (why := distrust(fault)):
+        return Unavailable(why)
     if isinstance(fault, ssl.SSLCertVerificationError | nats.errors.SecureConnWantedError):
         return Unavailable(
             f"What answers at {token.address} cannot prove that it is the server that made this token, so "

@@ -33,7 +33,7 @@ async def serve(settings: Settings, freeze_after_s: float = FREEZE_AFTER_S) -> N
     name = machine_id(settings)
     async with (
         open_machine(settings) as machine,
-        connect(settings.nats_url, inbox_prefix=hears(name)) as client,
+        connect(settings.nats_url, inbox_prefix=hears(name), ca_file=settings.nats_ca_file) as client,
         answering(client, name, machine.handle),
         serve_views(client, name, machine),
     ):

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from deskhand.api.credentials import NAMED_TOKEN
 from deskhand.api.live.watched import Watched
+from deskhand.api.proxies import origin_of
 from deskhand.events.values import OWNER
 from deskhand.runtime.errors import SetupError
 
@@ -35,6 +36,7 @@ class Passes:
                 "DESKHAND_PREVIEW_URL needs a name and no path, since each preview is a subdomain of it. "
                 "Give one such as https://preview.example.com, with a wildcard DNS record."
             )
+        self._base = urlsplit(origin_of(url))
         self.is_secure = self._base.scheme == "https"
         self.origins = f"{self._base.scheme}://*.{self._base.netloc}"
 
@@ -54,6 +56,9 @@ class Passes:
         pass_ = msgspec.msgpack.decode(urlsafe_b64decode(body + b"=="), type=Pass)
         is_here = urlsplit(self.origin(pass_)).hostname == host.lower().partition(":")[0]
         return pass_ if is_here and time.time() < pass_.expires else None
+
+    def could_name_one(self, host: str) -> bool:
+        return host.lower().partition(":")[0].endswith(f".{self._base.hostname}")
 
     def reveals_token(self, value: bytes) -> bool:
         return self._token in value.split() or bool(NAMED_TOKEN.search(value.decode("latin-1")))

@@ -27,6 +27,8 @@ _IN_A_FRAME = b"; SameSite=None; Secure; Partitioned"
 _OURS = (_COOKIE.encode(), COOKIE_PREFIX.encode())
 _PATIENCE_S = 30.0
 _NO_PASS = "This preview needs a link that has not expired. Ask the API for a new one."
+_NO_SUCH_NAME = "Previews are at {}. Have the proxy pass Host on, or correct DESKHAND_PREVIEW_URL."
+_FORWARDING = (b"x-forwarded-", b"forwarded")  # An app would believe these over its Host.
 _WITHDRAWN = "What this link showed is gone, or whoever made the link may no longer show it."
 
 
@@ -48,6 +50,8 @@ class Previews:
         if not isinstance(request, h11.Request):
             return
         try:
+            if not self._passes.could_name_one(_header(request, b"host")):
+                raise HTTPException(_NO_SUCH_NAME.format(self._passes.origins), status_code=403)
             if request.target.startswith(ENTRANCE.encode()):
                 await self._enter(visitor, request)
             else:
@@ -119,6 +123,8 @@ class Previews:
         own = {b"host": b"localhost:%d" % port, b"origin": b"http://localhost:%d" % port}
         headers = []
         for name, value in request.headers.raw_items():
+            if name.lower().startswith(_FORWARDING):
+                continue
             if name.lower() == b"cookie":
                 crumbs = (crumb.strip() for crumb in value.split(b";"))
                 value = b"; ".join(each for each in crumbs if not each.startswith(_OURS))

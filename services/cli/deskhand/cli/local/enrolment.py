@@ -44,7 +44,7 @@ def enrol(settings: Settings, address: str | None) -> Enrolment:
     if urls and urls.nats_host:
         return _on_own_bus(settings, urls, machine, password, address)
     if outside := urls.nats if urls else settings.nats_url:
-        return _on_outside_bus(outside, machine, password, address)
+        return _on_outside_bus(settings, outside, machine, password, address)
     raise SetupError(f"No stack is running on {settings.data_dir}. Start it with `deskhand up`.")
 
 
@@ -77,13 +77,18 @@ def _on_own_bus(
     return Enrolment(token, _LOOPBACK_ONLY if is_loopback(host) else None)
 
 
-def _on_outside_bus(url: str, machine: str, password: str, address: str | None) -> Enrolment:
-    scheme = "tls" if url.startswith("tls://") else "nats"
+def _on_outside_bus(
+    settings: Settings, url: str, machine: str, password: str, address: str | None
+) -> Enrolment:
+    scheme = "tls" if url.startswith("tls://") or settings.nats_ca_file else "nats"
     places = [address] if address else [re.sub(r".*(://|@)", "", each).rstrip("/") for each in url.split(",")]
     servers = tuple(f"{scheme}://{_parse(place, _NATS_PORT)}" for place in places)
     warning = None if scheme == "tls" else _IN_THE_CLEAR
     if is_loopback(urlsplit(servers[0]).hostname or ""):
         warning = "The token names a loopback address. For another machine, make one with --address."
+    if settings.nats_ca_file:
+        advice = f"Copy {settings.nats_ca_file} to that machine, and name it in DESKHAND_NATS_CA_FILE there."
+        warning = f"{warning} {advice}" if warning else advice
     return Enrolment(JoinToken(machine, password, servers), warning, user_entry(machine, password, machine))
 
 

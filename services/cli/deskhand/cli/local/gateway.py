@@ -1,6 +1,7 @@
 """Asking the api whether it is there and ready."""
 
 import json
+import ssl
 import urllib.error
 import urllib.request
 from http.client import HTTPException
@@ -40,7 +41,12 @@ def _get(settings: Settings, path: str, headers: dict[str, str] | None = None) -
         with refusal:
             return refusal.code, _json_object(refusal.read())
     except (OSError, HTTPException, ValueError) as error:
-        return 0, {"detail": str(getattr(error, "reason", error)).strip()}
+        reason = getattr(error, "reason", error)
+        if isinstance(reason, ssl.SSLCertVerificationError):
+            reason = (
+                f"its certificate is not trusted ({reason.verify_message}); SSL_CERT_FILE names an authority"
+            )
+        return 0, {"detail": str(reason).strip()}
 
 
 def _opener(settings: Settings) -> urllib.request.OpenerDirector:

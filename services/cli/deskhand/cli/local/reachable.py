@@ -2,11 +2,15 @@
 
 import asyncio
 import re
+import ssl
 from contextlib import suppress
+from pathlib import Path
 
 import nats.errors
 import psycopg
 from nats.aio.client import Client
+
+from deskhand.bus.trust import distrust, tls_for
 
 _TIMEOUT_S = 5
 
@@ -23,17 +27,19 @@ def database_problem(url: str, setting: str = "DESKHAND_DATABASE_URL") -> str | 
     return None
 
 
-def bus_problem(url: str) -> str | None:
-    cause = asyncio.run(_bus_fault(url))
+def bus_problem(url: str, ca_file: Path | None = None) -> str | None:
+    cause = asyncio.run(_bus_fault(url, tls_for(url, ca_file)))
     if cause is None:
         return None
+    if isinstance(cause, Exception):
+        return distrust(cause)
     return (
         f"Cannot use the bus: {_without_passwords(cause, url)}. Start it (`nats-server --jetstream`), "
         "correct DESKHAND_NATS_URL, or unset that for a local one."
     )
 
 
-async def _bus_fault(url: str) -> str | None:
+async def _bus_fault(url: str, tls: ssl.SSLContext | None) -> str | Exception | None:
     client, faults = Client(), []
 
     async def note(error: Exception) -> None:
@@ -42,10 +48,12 @@ async def _bus_fault(url: str) -> str | None:
     try:
         async with asyncio.timeout(2 * _TIMEOUT_S):
             await client.connect(
-                url.split(","), max_reconnect_attempts=1, reconnect_time_wait=0, error_cb=note
+                url.split(","), tls=tls, max_reconnect_attempts=1, reconnect_time_wait=0, error_cb=note
             )
             await client.jetstream().account_info()
     except (nats.errors.Error, OSError, ValueError) as error:
+        if not client.is_connected and (untrusted := next(filter(distrust, faults), None)):
+            return untrusted
         return (
             "JetStream does not answer" if client.is_connected else _describe(faults[0] if faults else error)
         )
