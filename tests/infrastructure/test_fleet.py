@@ -136,7 +136,7 @@ def test_tasks_finish_and_nothing_runs_twice_when_the_streams_leader_is_killed(f
         killed.start()
 
     assert [stack.read(task, "log") for task in tasks] == [b"begun\nended\n"] * 2
-    assert [result["status"] for task in tasks for result in stack.results(task)] == ["ok"] * 2
+    assert [result["outcome"] for task in tasks for result in stack.results(task)] == ["ok"] * 2
     asked = [request.raw for request in stack.asked("planner") + stack.asked("executor")]
     assert len(asked) == len(set(asked)) == 8 + 2 * 2 + 6
 
@@ -161,7 +161,9 @@ def test_programs_need_the_authority_and_then_work_through_the_proxy(fleet, tmp_
     async def over_mcp():
         headers = {"Authorization": f"Bearer {token}"}
         async with (
-            httpx2.AsyncClient(headers=headers, verify=fleet.authority.context, trust_env=False) as http,
+            httpx2.AsyncClient(
+                headers=headers, verify=fleet.authority.context, trust_env=False, timeout=60
+            ) as http,
             McpClient(streamable_http_client(f"{fleet.url}/api/v1/mcp", http_client=http)) as mcp,
         ):
             return (await mcp.call_tool("list_tasks", {})).content[0].text

@@ -67,6 +67,9 @@ class Site:
     def serve(self, role):
         return self._start([*DESKHAND, "serve", role], {})
 
+    def start(self, *arguments, **variables):
+        return self._start([*DESKHAND, *arguments], variables)
+
     def user(self, *, workers, **variables):
         argv = [sys.executable, "-Pc", USER, str(workers)]
         return self._start(argv, variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
