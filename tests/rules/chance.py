@@ -4,11 +4,16 @@ import random
 from contextlib import suppress
 from datetime import timedelta
 
+from msgspec.structs import asdict
+
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.budget import share_of_budget
+from deskhand.events.evolve import fold
 from deskhand.events.family import child_to_dismiss, child_to_start
+from deskhand.events.forks import opening_of_fork
 from deskhand.events.owed import MODEL_DUTIES, next_notice, owed, owed_to_memory
+from deskhand.events.task import Task
 from deskhand.events.values import Gesture, Limits, Look, Parent, Result, Role, Status, Usage
 from deskhand.events.views import view_task
 from tests.rules.story import CLICK, NEEDS_APPROVAL, OK, Story, failed, judged, planned, reply
@@ -30,6 +35,14 @@ class Chance:
             parent=Parent("parent", 1) if rng.random() < 0.3 else None,
             limits=Limits(preview_hold_s=60, **limits),
         )
+
+    def fork(self, log, at):
+        """Makes its task a fork of the one that `log` is of."""
+        opening = opening_of_fork(fold(Task("t"), log[:at]), log, self.sometimes("Do it this way."))
+        brief = asdict(self.story.task.brief)
+        del brief["description"]
+        self.story = Story(opening=opening, **brief)
+        return self
 
     def live(self):
         story, rng, in_flight = self.story, self.rng, []

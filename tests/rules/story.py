@@ -37,9 +37,9 @@ def failed(task, role, fault="transient", delay_s=1.0):
 
 
 class Story:
-    def __init__(self, task_id="t", **brief):
+    def __init__(self, task_id="t", opening=(), **brief):
         self.task, self.log, self.now = Task(task_id), [], datetime(2030, 1, 1, tzinfo=UTC)
-        self.do(c.Create(e.TaskCreated("Do it.", **brief)))
+        self.do(c.Create(e.TaskCreated("Do it.", **brief), opening))
 
     def do(self, command):
         """Returns the types of the events that it led to."""

@@ -15,7 +15,8 @@ from tests.rules.chance import Chance
 
 @pytest.fixture(scope="module")
 def stories():
-    return [Chance(seed).live() for seed in range(600)]
+    lived = [Chance(seed).live() for seed in range(550)]
+    return lived + [Chance(-n).fork(each.log, len(each.log) // 2).live() for n, each in enumerate(lived[:50])]
 
 
 def test_every_task_ends_once_for_each_start_and_holds_nothing_after(stories):

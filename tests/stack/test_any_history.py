@@ -80,7 +80,7 @@ async def rebuilt(tasks, log):
 
 
 def test_every_history_gives_a_request_that_is_accepted_and_can_be_rebuilt(database, nats_url, model):
-    picture, stack, seen = io.BytesIO(), AsyncExitStack(), set()
+    picture, stack, seen, log = io.BytesIO(), AsyncExitStack(), set(), []
     Image.new("RGB", (32, 20)).save(picture, "PNG")
     with asyncio.Runner() as runner:
         runner.run(migrate(database.owner_url, database.url))
@@ -89,11 +89,21 @@ def test_every_history_gives_a_request_that_is_accepted_and_can_be_rebuilt(datab
         png = runner.run(tasks.blobs.put(picture.getvalue()))
         try:
             for seed in range(SEEDS):
-                log = WithRealTurns(seed, runner, tasks, model, png).live().log
+                chance = WithRealTurns(seed, runner, tasks, model, png)
+                if seed % 3 == 2:
+                    chance.fork(log, chance.rng.randint(1, len(log)))
+                log = chance.live().log
                 assert runner.run(rebuilt(tasks, log)) <= {request.raw for request in model.received}
                 seen |= {type(each.event).__name__ for each in log}
         finally:
             runner.run(stack.aclose())
 
-    assert {"SummaryMade", "TaskReopened", "PersonActed", "ApprovalRefused", "ComputerLost"} <= seen
+    assert {
+        "SummaryMade",
+        "TaskReopened",
+        "PersonActed",
+        "ApprovalRefused",
+        "ComputerLost",
+        "TaskForked",
+    } <= seen
     assert sum(request.turn > 1 for request in model.received) > 100

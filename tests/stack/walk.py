@@ -15,7 +15,7 @@ class Call(NamedTuple):
 
 INSIDE = {"workspace": "$workspace"}
 WITHIN = "?workspace=$workspace"
-_VIEWS = ("events", "stream", "messages", "summaries", "calls", "requests", "files", "archive")
+_VIEWS = ("events", "stream", "messages", "summaries", "calls", "requests", "files", "archive", "export")
 
 
 def _live(kind, one):
@@ -87,6 +87,8 @@ STEERING = [
     Call("POST /tasks/{id}/messages", "operator", "$good", {"text": "More."}),
     Call("POST /tasks/{id}/cancel", "operator", "$good"),
     Call("POST /tasks/{id}/again", "operator", "$good"),
+    Call("GET /tasks/{id}/fork", "operator", "$good ?at=1"),
+    Call("POST /tasks/{id}/fork", "operator", "$good", {"at": 1}),
     Call("POST /tasks/{id}/reject", "operator", "$bad", {"note": "No."}),
     Call("POST /tasks/{id}/approve", "operator", "$fine"),
     Call("POST /tasks/{id}/pause", "operator", "$later"),

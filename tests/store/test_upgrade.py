@@ -11,13 +11,16 @@ from nats.js.api import AckPolicy, ConsumerConfig
 from psycopg.types.json import Jsonb
 
 from deskhand.bus import stream
+from deskhand.cli.replaying.checking import check
+from deskhand.cli.replaying.past import Dropped, Past
 from deskhand.events import commands as c
 from deskhand.events.owed import Duty
 from deskhand.events.values import Role, Usage
+from deskhand.events.views import view_event
 from deskhand.scheduler.admission import Admission
 from deskhand.scheduler.leases import Machines
 from deskhand.scheduler.sweeper import Sweeper
-from deskhand.store import listing, spending
+from deskhand.store import listing, log, spending
 from deskhand.worker.loop import Worker
 from tests.store.stories import running, until
 from tests.store.test_worker import plan
@@ -69,3 +72,14 @@ async def test_unfinished_tasks_go_on_over_a_stream_whose_consumers_know_one_rol
         approved = await until(rival, "review", lambda task: task.status.ended)
 
     assert (planned.intent, approved.status) == ("answer", "COMPLETED")
+
+
+async def test_todays_code_finds_no_difference_in_their_histories(tasks):
+    def no_blobs(_):  # The fixture has none.
+        raise Dropped
+
+    stored = [await listing.find_task(tasks.database, row["id"]) for row in ROWS["tasks"]]
+    for task in filter(None, stored):
+        events = [view_event(each) for each in await log.read(tasks.database, task.id)]
+        assert (await check(Past(task, events, no_blobs))).differences == []
+    assert sum(map(bool, stored)) >= 3

@@ -24,6 +24,7 @@ from deskhand.events.usage_views import UsageView
 from deskhand.events.views import (
     EventView,
     FileView,
+    ForkView,
     MessageView,
     ModelCallView,
     ServiceView,
@@ -241,6 +242,29 @@ class Client:
         return self._api.persist(
             lambda: self._api.post(path_of("tasks", task_id, "again"), TaskView, {}, key)
         )
+
+    def export(self, task_id: str) -> Iterator[bytes]:
+        """The task as one zip, in chunks, for `deskhand replay FILE`."""
+        with self._api.open("GET", _path(task_id, "export")) as response:
+            yield from response.iter_bytes()
+
+    def preview_fork(self, task_id: str, at: int) -> ForkView:
+        return self._api.get(_path(task_id, "fork"), ForkView, at=at)
+
+    def fork(
+        self,
+        task_id: str,
+        at: int,
+        *,
+        say: str | None = None,
+        model: str | None = None,
+        models: Mapping[str, str] | None = None,
+        budget: Mapping[str, float] | None = None,
+        idempotency_key: str | None = None,
+    ) -> TaskView:
+        """A new task that starts where this one stood at version `at`."""
+        body = {"at": at, "say": say, "model": model, "models": models or None, "budget": budget or None}
+        return self._post_once(_path(task_id, "fork"), body, idempotency_key)
 
     def me(self) -> MeView:
         return self._api.get("/me", MeView)

@@ -8,6 +8,7 @@
     decide*.py       which events each command leads to
 
 `family.py` and `memory.py` add tasks that hand work over, and what is kept after an ending.
+`forks.py` starts a task from a moment of another, and `redecide.py` checks a history against the rules.
 `fleet.py` does the same for named computers, and `team/` for bots, workspaces and their kin. `actions.py`
 and `desk.py` are what is said to computers, and `views.py` is what the API shows.
 The names exported here are public; the rest of this package is internal.
@@ -61,6 +62,7 @@ from deskhand.events.task_events import (
     TaskCreated,
     TaskDeleted,
     TaskFailed,
+    TaskForked,
     TaskMoved,
     TaskPaused,
     TaskReopened,
@@ -117,6 +119,7 @@ __all__ = [
     "TaskCreated",
     "TaskDeleted",
     "TaskFailed",
+    "TaskForked",
     "TaskMoved",
     "TaskPaused",
     "TaskReopened",

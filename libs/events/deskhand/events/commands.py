@@ -7,12 +7,14 @@ from deskhand.events.owed import Work
 from deskhand.events.values import Result, Wanted
 
 Meaning = e.PlanMade | e.AttemptEnded | e.LooksRequested | e.StepJudged | e.SummaryMade  # Of a reply's text.
+Opening = tuple[e.TaskForked | e.MessageSent, ...]  # What a fork starts with.
 
 # From people. One that the task's state does not allow is `Forbidden`.
 
 
 class Create(Struct, frozen=True):
     brief: e.TaskCreated
+    opening: Opening = ()
 
 
 class Say(Struct, frozen=True):

@@ -20,8 +20,8 @@ _REFUSED = Result("not_run", "Not executed: the person did not approve this. Do 
 
 def decide_for_person(task: Task, command: c.PersonCommand) -> list[e.Event]:
     match command:
-        case c.Create(brief):
-            return [brief] if task.version == 0 else []
+        case c.Create(brief, opening):
+            return [brief, *opening] if task.version == 0 else []
         case c.Say(text):
             return _say(task, text)
         case c.Pause():

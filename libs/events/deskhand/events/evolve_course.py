@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from deskhand.events import task_events as e
 from deskhand.events.changes import back_to_work, interrupt, with_lease
+from deskhand.events.forks import evolve_fork
 from deskhand.events.ruts import Rut
 from deskhand.events.task import Task, Trouble
 from deskhand.events.values import Status
@@ -16,6 +17,8 @@ def evolve_course(task: Task, event: e.CourseEvent) -> Task:
         case e.TaskCreated(budget=budget, run_at=run_at, models=models):
             task = replace(task, brief=event, created_at=task.updated_at, workspace=event.workspace)
             return replace(task, budget=budget, not_before=run_at, models=models)
+        case e.TaskForked():
+            return evolve_fork(task, event)
         case e.TaskAdmitted():
             task = replace(task, pending=task.held, held=None) if task.held else task
             return replace(task, status=Status.IN_PROGRESS, has_slot=True, not_before=None, reason=None)

@@ -16,6 +16,7 @@ from deskhand.events.task_events import (
     MessageSent,
     StepJudged,
     TaskCreated,
+    TaskForked,
 )
 from deskhand.events.values import (
     DEFAULT,
@@ -28,6 +29,7 @@ from deskhand.events.values import (
     Intent,
     Kind,
     Look,
+    PlanningFor,
     Request,
     Result,
     Role,
@@ -150,6 +152,7 @@ class Task(Struct, frozen=True):
     id: str
     version: int = 0
     brief: TaskCreated = TaskCreated("")
+    fork: TaskForked | None = None
     created_at: datetime = _NEVER
     updated_at: datetime = _NEVER
     deleted: bool = False
@@ -172,7 +175,7 @@ class Task(Struct, frozen=True):
     interrupted_at: int = 0  # Calls that a model chose before this version must not run.
 
     phase: Phase = "planning"
-    planning_for: Literal["start", "setback", "rejection", "follow_up"] = "start"
+    planning_for: PlanningFor = "start"
     plan_unapproved: bool = False
     intent: Intent | None = None
     plan: tuple[Step, ...] = ()

@@ -24,6 +24,7 @@ from deskhand.events.values import (
     Limits,
     Look,
     Parent,
+    PlanningFor,
     Priority,
     Request,
     Result,
@@ -68,6 +69,21 @@ class TaskCreated(_Event, frozen=True, tag="task_created"):
     schedule: str | None = None
     learns: bool = False  # Its workspace keeps lessons.
     computerless: bool = False  # Its bot has no computer to give it.
+
+
+class TaskForked(_Event, frozen=True, tag="task_forked"):
+    """It starts where the task `task` stood at version `at`. This is all that it has of it."""
+
+    task: str
+    at: int
+    intent: Intent | None = None
+    steps: tuple[Step, ...] = ()
+    reports: tuple[str, ...] = ()  # One for each finished step.
+    planning_for: PlanningFor | None = "start"  # None if it goes on with its plan.
+    messages: tuple[str, ...] = ()
+    text: str = ""  # An account of the work so far.
+    outputs: tuple[File, ...] = ()
+    later_actions: int = 0  # How many the original had run since, when it was forked.
 
 
 class TaskAdmitted(_Event, frozen=True, tag="task_admitted"):
@@ -422,6 +438,7 @@ ComputerEvent = (
 )
 CourseEvent = (
     TaskCreated
+    | TaskForked
     | TaskAdmitted
     | MessageSent
     | HelpNeeded

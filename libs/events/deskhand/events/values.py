@@ -10,6 +10,7 @@ OWNER = "owner"  # The actor who holds the installation's own token.
 ACTOR_PREFIX = "token:"  # Of every other actor who is a person or a program.
 
 Intent = Literal["answer", "desktop", "app_create", "research"]
+PlanningFor = Literal["start", "setback", "rejection", "follow_up"]
 Verdict = Literal["success", "retry", "replan", "needs_help", "fail"]
 Outcome = Literal["ok", "failed", "not_run", "unknown"]
 Kind = Literal["throwaway", "persistent", "attached"]

@@ -105,6 +105,12 @@ class TaskView(Struct, frozen=True):
     position: float = 0.0
     drawn_usd: float = 0.0
     drawn_turns: int = 0
+    forked_from: str | None = None
+    forked_at: int | None = None  # The version of that task.
+
+
+class ForkView(Struct, frozen=True):
+    comes_along: list[str]  # In sentences, which the model is told too.
 
 
 class EventView(Struct, frozen=True):
@@ -265,6 +271,8 @@ def view_task(task: Task) -> TaskView:
         remembering=is_remembering(task),
         drawn_usd=round(usd - task.usage.usd, 8),
         drawn_turns=turns - task.turns,
+        forked_from=task.fork.task if task.fork else None,
+        forked_at=task.fork.at if task.fork else None,
         position=-task.created_at.timestamp() if task.position is None else task.position,
     )
 

@@ -27,14 +27,14 @@ from deskhand.llm.outgoing import Outgoing
 from deskhand.llm.prices import priced
 from deskhand.llm.replies import Malformed, calls_in, flaw_of, text_of, thinking_of
 from deskhand.llm.streamed import Streamed
-from deskhand.llm.transcript import Block, text_block
+from deskhand.llm.transcript import BlobStore, Block, text_block
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.masking import Mask
 from deskhand.runtime.prose import masked
 from deskhand.runtime.settings import load_settings
 from deskhand.runtime.text import clean
 from deskhand.store import vault
-from deskhand.store.blobs import GRACE_S, Blobs, blob_of
+from deskhand.store.blobs import GRACE_S, blob_of
 from deskhand.worker.interruption import Interrupted
 from deskhand.worker.tasks import Tasks
 
@@ -64,7 +64,7 @@ async def ask(tasks: Tasks, task: Task, question: Question) -> WorkerCommand:
     mask = await vault.mask_in(tasks.database, task.workspace)
     question = replace(question, system=mask.text(question.system), prompt=masked(question.prompt, mask))
     prompt = _prompt(task, question)
-    request, outgoing = await _prepare(tasks.blobs, task, question, model, prompt)
+    request, outgoing = await prepare(tasks.blobs, task, question, model, prompt)
     parts = [await tasks.blobs.get(blob) for blob in (request.setup, *request.images)]
     streamed, started = Streamed(), time.monotonic()
     try:
@@ -99,12 +99,12 @@ def _prompt(task: Task, question: Question) -> bytes:
     return _encode(prompt or [text_block("Go on.")])
 
 
-async def _prepare(
-    blobs: Blobs, task: Task, question: Question, model: Model, prompt: bytes
+async def prepare(
+    blobs: BlobStore, task: Task, question: Question, model: Model, prompt: bytes
 ) -> tuple[Request, Outgoing]:
     conversation, flaws = question.continues, task.trouble_of(question.role).flaws
     earlier, last = (conversation.exchanges, conversation.last_request) if conversation else ((), None)
-    setup = msgspec.json.decode(await blobs.get(conversation.setup)) if conversation else _setup(question)
+    setup = msgspec.json.decode(await blobs.get(conversation.setup)) if conversation else setup_of(question)
     dialect = dialect_of(
         model, task.lease.screen if task.lease and has_screen(setup.get("tools", [])) else None
     )
@@ -139,7 +139,7 @@ def _addressed(request: Request) -> object:
     return request.model, request.dialect, request.setup
 
 
-def _setup(question: Question) -> dict[str, Any]:
+def setup_of(question: Question) -> dict[str, Any]:
     setup: dict[str, Any] = {"system": [text_block(question.system)]}
     if question.tools:
         setup |= {"tools": question.tools, "thinking": {"type": "adaptive", "display": "summarized"}}

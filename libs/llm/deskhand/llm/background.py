@@ -61,6 +61,11 @@ async def standing_orders(database: Database, task: Task) -> str:
     return given and joined(_STANDING, given)
 
 
+def standing_orders_in(system: str) -> str:
+    """Those that a stored system prompt ends with."""
+    return "".join(system.partition(_STANDING)[1:])
+
+
 async def the_lessons(database: Database, task: Task, room: int) -> str:
     """The newest that fit."""
     lines: list[str] = []

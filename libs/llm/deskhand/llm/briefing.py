@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from deskhand.events.forks import what_comes_along
 from deskhand.events.task import Child, Task
 from deskhand.events.task_events import (
     ActionFinished,
@@ -26,6 +27,10 @@ _PERSONS_SECTION = re.compile(
     r"<(?=[\s/]*(message_from_person|task_(title|description|params))\b)", re.IGNORECASE
 )
 
+_FORKED = (
+    "This task is a fork: it began partway through another task, the original. The following held as it began. "
+    "Before you do anything that has effects elsewhere, check whether the original has done it already."
+)
 _VERIFY = "After the last step this runs in a new shell in the home folder, and must exit 0:\n{}"
 _SCHEMA = (
     "If the task is done, the last step's closing text must end with the result, in a ```json block, "
@@ -58,7 +63,7 @@ def joined(*parts: str) -> str:
 
 def the_request(task: Task) -> str:
     """All that the person has said, word for word."""
-    brief = task.brief
+    brief, inherited = task.brief, len(task.fork.messages) if task.fork else 0
     attached = "\n".join(f"~/inputs/{file.name} ({file.blob.size} bytes)" for file in brief.files)
     return joined(
         f"The task was given on {task.created_at:%A, %Y-%m-%d at %H:%M} UTC.",
@@ -70,8 +75,16 @@ def the_request(task: Task) -> str:
         section(
             "output_schema", "" if brief.output_schema is None else _SCHEMA.format(_json(brief.output_schema))
         ),
-        *(person_said(message) for message in task.messages),
+        *map(person_said, task.messages[:inherited]),
+        _the_fork(task),
+        *map(person_said, task.messages[inherited:]),
     )
+
+
+def _the_fork(task: Task) -> str:
+    if task.fork is None:
+        return ""
+    return section("forked_task", quoted("\n".join([_FORKED, *what_comes_along(task.brief, task.fork)])))
 
 
 def person_said(text: str) -> str:
@@ -99,7 +112,8 @@ def the_setbacks(task: Task) -> str:
 
 
 def the_summary(task: Task) -> str:
-    return section("summary_so_far", quoted(task.summaries[-1].text) if task.summaries else "")
+    latest = task.summaries[-1] if task.summaries else task.fork
+    return section("summary_so_far", quoted(latest.text) if latest else "")
 
 
 def the_children(task: Task, room: int) -> str:

@@ -7,6 +7,7 @@ that made them: a change to the joining needs a new number, and has to keep the 
 import base64
 import hashlib
 from collections.abc import AsyncIterator, Iterator, Sequence
+from typing import Protocol
 
 import msgspec
 
@@ -23,9 +24,18 @@ from deskhand.llm.dialect import ADDED, Dialect
 from deskhand.llm.functions import TOOLSET
 from deskhand.llm.older_tools import to_single_tool
 from deskhand.llm.places import to_thousandths
-from deskhand.store.blobs import Blobs
 
 BUILDER = 2  # It adds dialects. A request that needs none is built, and numbered, as by builder 1.
+
+
+class BlobSource(Protocol):
+    """The store, or an export."""
+
+    async def get(self, blob: Blob) -> bytes: ...
+
+
+class BlobStore(BlobSource, Protocol):
+    async def put(self, data: bytes) -> Blob: ...
 
 
 class AlteredRequest(Exception):
@@ -36,18 +46,18 @@ def images_in(blocks: Sequence[Block]) -> list[Blob]:
     return [_blob_of(image) for image in image_blocks(blocks)]
 
 
-async def inline_images(blobs: Blobs, blocks: list[Block]) -> list[Block]:
+async def inline_images(blobs: BlobSource, blocks: list[Block]) -> list[Block]:
     for image in image_blocks(blocks):
         data = base64.b64encode(await blobs.get(_blob_of(image))).decode()
         image["source"] = {"type": "base64", "media_type": "image/png", "data": data}
     return blocks
 
 
-async def load_blocks(blobs: Blobs, blob: Blob) -> list[Block]:
+async def load_blocks(blobs: BlobSource, blob: Blob) -> list[Block]:
     return msgspec.json.decode(await blobs.get(blob), type=list[Block])
 
 
-async def build(blobs: Blobs, request: Request, earlier: Sequence[Exchange], prompt: bytes) -> bytes:
+async def build(blobs: BlobSource, request: Request, earlier: Sequence[Exchange], prompt: bytes) -> bytes:
     """`prompt` holds the bytes of the request's own, which need not be stored yet."""
     if request.builder > BUILDER:
         raise NewerEvent("This request was built by a newer deskhand. Upgrade this one.")
@@ -98,31 +108,34 @@ def digest(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()
 
 
-async def rebuild_requests(blobs: Blobs, history: Sequence[Recorded]) -> AsyncIterator[bytes]:
+async def rebuild_requests(blobs: BlobSource, history: Sequence[Recorded]) -> AsyncIterator[bytes]:
     """Every request that got a reply."""
-    for version, request, earlier in _requests_in(history):
-        yield await _rebuilt(blobs, version, request, earlier)
+    for version, request, earlier in requests_in(history):
+        yield await rebuilt(blobs, version, request, earlier)
 
 
-async def rebuild_request(blobs: Blobs, history: Sequence[Recorded], version: int) -> bytes | None:
+async def rebuild_request(blobs: BlobSource, history: Sequence[Recorded], version: int) -> bytes | None:
     """None unless the event at `version` is a reply."""
-    found = next((each for each in _requests_in(history) if each[0] == version), None)
-    return await _rebuilt(blobs, *found) if found else None
+    found = next((each for each in requests_in(history) if each[0] == version), None)
+    return await rebuilt(blobs, *found) if found else None
 
 
-def _requests_in(history: Sequence[Recorded]) -> Iterator[tuple[int, Request, tuple[Exchange, ...]]]:
+def requests_in(history: Sequence[Recorded]) -> Iterator[tuple[int, Request, tuple[Exchange, ...]]]:
     """It follows the replies' own links, and needs no task state."""
-    conversations: dict[int | None, tuple[Exchange, ...]] = {None: ()}
+    links: dict[int, tuple[Exchange, int | None]] = {}
     for recorded in history:
         if not isinstance(reply := recorded.event, ModelReplied):
             continue
-        earlier = conversations[reply.request.previous]
+        earlier, previous = [], reply.request.previous
+        while previous is not None:
+            before, previous = links[previous]
+            earlier.append(before)
         exchange = Exchange(recorded.version, reply.request.prompt, None if reply.flaw else reply.blocks)
-        conversations[recorded.version] = (*earlier, exchange)
-        yield recorded.version, reply.request, earlier
+        links[recorded.version] = exchange, reply.request.previous
+        yield recorded.version, reply.request, tuple(reversed(earlier))
 
 
-async def _rebuilt(blobs: Blobs, version: int, request: Request, earlier: Sequence[Exchange]) -> bytes:
+async def rebuilt(blobs: BlobSource, version: int, request: Request, earlier: Sequence[Exchange]) -> bytes:
     body = await build(blobs, request, earlier, await blobs.get(request.prompt))
     if digest(body) != request.sha256:
         raise AlteredRequest(f"The request at version {version} does not match its hash.")

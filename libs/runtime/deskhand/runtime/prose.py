@@ -15,6 +15,7 @@ PROSE = frozenset(
         *("text", "thinking", "input", "arguments", "goal", "check", "target", "report", "result", "lessons"),
         *("reason", "note", "message", "error", "problem", "result_problem", "stuck", "failures"),
         *("left_out", "blocked", "application", "Control.name", "File.name", "ChildEnded.files"),
+        *("TaskForked.messages", "TaskForked.reports"),
     }
 )
 

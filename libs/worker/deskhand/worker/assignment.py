@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskhand.events.commands import Create
+from deskhand.events.commands import Create, Opening
 from deskhand.events.task import Task
 from deskhand.events.task_events import TaskCreated
 from deskhand.events.team.bots import BOTS, Bot
@@ -54,15 +54,21 @@ def usual_brief(settings: Settings, description: str) -> TaskCreated:
 
 
 async def start(
-    tasks: Tasks, caller: Caller, task_id: str, brief: TaskCreated, wish: Wish, cause: str
+    tasks: Tasks,
+    caller: Caller,
+    task_id: str,
+    brief: TaskCreated,
+    wish: Wish,
+    cause: str,
+    opening: Opening = (),
 ) -> Task:
     """Creates the task, unless it exists. Raises what `assign` does."""
     assigned = await assign(tasks.database, caller, brief, wish)
     if assigned.workspace == DEFAULT and not (assigned.bot or assigned.computer):
-        return (await tasks.apply(Task(task_id), Create(assigned), cause))[0]
+        return (await tasks.apply(Task(task_id), Create(assigned, opening), cause))[0]
     async with tasks.database.locked(records.USING) as database:
         assigned = await assign(database, caller, brief, wish)
-        return (await tasks.apply(Task(task_id), Create(assigned), cause, database=database))[0]
+        return (await tasks.apply(Task(task_id), Create(assigned, opening), cause, database=database))[0]
 
 
 async def assign(database: Database, caller: Caller, brief: TaskCreated, wish: Wish) -> TaskCreated:

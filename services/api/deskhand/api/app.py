@@ -19,6 +19,7 @@ from deskhand.api.live.passes import Passes
 from deskhand.api.live.routes import live_routes
 from deskhand.api.mcp.routes import mcp_routes
 from deskhand.api.problems import MAX_BODY_BYTES, MEDIA_TYPE, respond_with_problem
+from deskhand.api.replay_routes import ReplayRoutes
 from deskhand.api.service_routes import healthz, list_services, readyz
 from deskhand.api.task_routes import TaskRoutes
 from deskhand.api.team.routes import TEAM_ROUTES
@@ -51,6 +52,7 @@ def create_app(
             TaskRoutes,
             HistoryRoutes,
             FileRoutes,
+            ReplayRoutes,
             list_services,
             show_usage,
             *computer_routes.ROUTES,

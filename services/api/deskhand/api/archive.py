@@ -1,12 +1,14 @@
-"""A task's result files as one zip, made as it is sent."""
+"""Zips that are made as they are sent, such as that of a task's result files."""
 
 import asyncio
 import itertools
 import re
 import stat
 import zipfile
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from datetime import datetime
+
+from msgspec import Struct
 
 from deskhand.events.values import File
 from deskhand.store.blobs import Blobs
@@ -33,19 +35,46 @@ class _Outbox:
         return b"".join(parts)
 
 
-async def zipped(blobs: Blobs, files: Sequence[File], at: datetime) -> AsyncGenerator[bytes]:
-    outbox, taken = _Outbox(), set[str]()
-    with zipfile.ZipFile(outbox, "w") as archive:
+class Member(Struct, frozen=True):
+    name: str
+    size: int
+    first: bytes = b""
+    rest: AsyncIterator[bytes] | None = None
+    executable: bool = False
+    compressed: bool = True
+
+
+def zipped(blobs: Blobs, files: Sequence[File], at: datetime) -> AsyncGenerator[bytes]:
+    async def members() -> AsyncIterator[Member]:
+        taken = set[str]()
         for file in files:
-            entry = zipfile.ZipInfo(_unused(safe_name(file.name), taken), at.timetuple()[:6])
-            entry.compress_type, entry.file_size = zipfile.ZIP_DEFLATED, file.blob.size
-            entry.external_attr = (stat.S_IFREG | (0o755 if file.executable else 0o644)) << 16
-            with archive.open(entry, "w") as member:
-                async for chunk in blobs.stream(file.blob):
-                    await asyncio.to_thread(member.write, chunk)
+            name = _unused(safe_name(file.name), taken)
+            yield Member(name, file.blob.size, rest=blobs.stream(file.blob), executable=file.executable)
+
+    return zip_of(members(), at)
+
+
+async def zip_of(members: AsyncIterator[Member], at: datetime) -> AsyncGenerator[bytes]:
+    outbox = _Outbox()
+    with zipfile.ZipFile(outbox, "w") as archive:
+        async for member in members:
+            entry = zipfile.ZipInfo(member.name, at.timetuple()[:6])
+            entry.compress_type = zipfile.ZIP_DEFLATED if member.compressed else zipfile.ZIP_STORED
+            entry.file_size = member.size
+            entry.external_attr = (stat.S_IFREG | (0o755 if member.executable else 0o644)) << 16
+            with archive.open(entry, "w") as file:
+                async for chunk in _chunks_of(member):
+                    await asyncio.to_thread(file.write, chunk)
                     if ready := outbox.take():
                         yield ready
     yield outbox.take()
+
+
+async def _chunks_of(member: Member) -> AsyncIterator[bytes]:
+    yield member.first
+    if member.rest:
+        async for chunk in member.rest:
+            yield chunk
 
 
 def safe_name(name: str) -> str:

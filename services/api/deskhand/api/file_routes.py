@@ -50,7 +50,7 @@ class FileRoutes(Controller):
         task = await existing(tasks, id)
         await tasks.blobs.require_readable([file.blob for file in task.outputs])
         chunks = zipped(tasks.blobs, task.outputs, task.updated_at)
-        return Stream(chunks, media_type=_ZIP, headers=_as_attachment(f"deskhand-{id[:8]}.zip"))
+        return Stream(chunks, media_type=_ZIP, headers=as_attachment(f"deskhand-{id[:8]}.zip"))
 
     @get("/blobs/{sha256:str}", media_type=_BYTES, summary="Download a blob that the task's events refer to")
     async def get_blob(
@@ -62,7 +62,7 @@ class FileRoutes(Controller):
             raise NotFoundException(f"No event of this task refers to the blob {sha256}.")
         chunks = tasks.blobs.stream(blob)
         first = await anext(chunks)
-        headers = _as_attachment(sha256) | {"Content-Length": str(blob.size), "Cache-Control": _FOR_GOOD}
+        headers = as_attachment(sha256) | {"Content-Length": str(blob.size), "Cache-Control": _FOR_GOOD}
         # Browsers show a picture only under its own type. No other kind of content is named.
         return Stream(
             _joined(first, chunks),
@@ -83,11 +83,11 @@ async def _joined(first: bytes, rest: AsyncIterator[bytes]) -> AsyncIterator[byt
 
 
 async def _download(tasks: Tasks, blob: Blob, name: str) -> Stream:
-    headers = _as_attachment(name) | {"Content-Length": str(blob.size)}
+    headers = as_attachment(name) | {"Content-Length": str(blob.size)}
     return Stream(await _begun(tasks.blobs.stream(blob)), media_type=_BYTES, headers=headers)
 
 
-def _as_attachment(name: str) -> dict[str, str]:
+def as_attachment(name: str) -> dict[str, str]:
     """A page that the agent wrote must not run on the gateway's origin."""
     return {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",

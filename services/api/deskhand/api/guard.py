@@ -18,14 +18,15 @@ from deskhand.worker.tasks import Tasks
 UNGUARDED = {"unguarded": True}
 
 _TO_WATCH = "events stream messages summaries calls requests requests/{version} terminal ports"
-_TO_FETCH = "files files/{name} archive blobs/{sha256}"
-_TO_STEER = "again messages move cancel pause takeover resume approve reject ports/{port}/preview"
+_TO_FETCH = "files files/{name} archive export blobs/{sha256}"
+_TO_STEER = "again fork messages move cancel pause takeover resume approve reject ports/{port}/preview"
 
 # In the workspace of the task or computer that the path names.
 ROLES: dict[tuple[str, str], Level] = {
     ("GET", "tasks"): "viewer",
     **{("GET", f"tasks/{rest}"): "viewer" for rest in f"{_TO_WATCH} {_TO_FETCH}".split()},
     **{("POST", f"tasks/{rest}"): "operator" for rest in _TO_STEER.split()},
+    ("GET", "tasks/fork"): "operator",
     ("DELETE", "tasks"): "operator",
     ("GET", "computers"): "viewer",
     ("GET", "computers/terminal"): "viewer",

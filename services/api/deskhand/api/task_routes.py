@@ -157,13 +157,18 @@ class TaskRoutes(Controller):
 
 
 async def create_once(
-    tasks: Tasks, caller: Caller, brief: TaskCreated, wish: Wish, key: str | None
+    tasks: Tasks,
+    caller: Caller,
+    brief: TaskCreated,
+    wish: Wish,
+    key: str | None,
+    opening: commands.Opening = (),
 ) -> TaskView:
     """Each caller has keys of its own, or one could be handed another's task."""
     keys = _IDEMPOTENCY if caller.actor == OWNER else uuid.uuid5(_IDEMPOTENCY, caller.actor)
     task = await tasks.load(str(uuid.uuid5(keys, key))) if key else Task(str(uuid.uuid4()))
     if task.version == 0:
-        task = await start(tasks, caller, task.id, brief, wish, new_cause())
+        task = await start(tasks, caller, task.id, brief, wish, new_cause(), opening)
     if task.deleted or not caller.may("viewer", task.workspace):
         raise commands.Forbidden("The task with this Idempotency-Key was deleted or moved. Use a new key.")
     return view_task(task)

@@ -21,6 +21,8 @@ _MODULES = {
     "servers": "servers",
     "secrets": "secrets",
     "replay": "replay",
+    "export": "exporting",
+    "fork": "forking",
     "usage": "usage",
     "prompts": "prompts",
     "open": "opening",

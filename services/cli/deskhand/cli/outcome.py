@@ -5,8 +5,11 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
+import click
+
 from deskhand.cli import wording
 from deskhand.cli.approvals import what_waits
+from deskhand.cli.session import print_json
 from deskhand.client import Client, DeskhandError, Status, TaskView
 from deskhand.events.values import MODEL_ROLES
 from deskhand.runtime.kept import owner_token
@@ -15,6 +18,21 @@ if TYPE_CHECKING:
     from deskhand.cli.local.stack import Stack
 
 _LONGEST_LINK_S = 7 * 86400
+
+
+def print_task(task: TaskView, as_json: bool, stack: "Stack | None" = None) -> None:
+    if as_json:
+        print_json(task)
+        return
+    origin = f", forked from {task.forked_from} at version {task.forked_at}" if task.forked_from else ""
+    parts = [
+        f"Task {task.id}, version {task.version}{origin}\n{task.description}",
+        overview(task),
+        "\n".join(task.blocked),
+        outcome(task),
+        keeping(task, stack),
+    ]
+    click.echo(wording.printable("\n\n".join(filter(None, parts))))
 
 
 def overview(task: TaskView) -> str:

@@ -1,5 +1,6 @@
 """`deskhand run`: one task, from words to results."""
 
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -75,13 +76,19 @@ def run(
         raise click.BadParameter("it is empty. Say what should be done.", param_hint="TEXT")
     fields["budget"] = session.budget_of(usd, turns, seconds)
     fields["models"] = session.pop_models(fields)
+    start_task(lambda client: client.create_task(text, **fields), out, detach=detach, as_json=as_json)
+
+
+def start_task(
+    create: Callable[[Client], TaskView], out: Path | None, *, detach: bool, as_json: bool
+) -> None:
     if detach:
         with session.client_of(start_in_background(load_settings())) as client:
-            task = client.create_task(text, **fields)
+            task = create(client)
         session.print_json(task) if as_json else click.echo(task.id)
         return
     with session.local_stack(workers=True) as stack, session.client_of(stack.settings) as client:
-        task = client.create_task(text, **fields)
+        task = create(client)
         if not as_json:
             click.echo(f"Task {task.id}", err=True)
         try:

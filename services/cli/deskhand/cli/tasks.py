@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from deskhand.cli import outcome, wording
+from deskhand.cli import wording
 from deskhand.cli.driving import drive_task
 from deskhand.cli.ending import conclude
-from deskhand.cli.local.stack import Stack
+from deskhand.cli.outcome import print_task
 from deskhand.cli.progress import follow
 from deskhand.cli.results import FOLDER, out_option, save_archive, save_results
 from deskhand.cli.session import (
@@ -80,20 +80,6 @@ def move(task_id: str, workspace: str, as_json: bool) -> None:
     with connected() as client:
         task = client.move(task_id, workspace)
     print_json(task) if as_json else click.echo(f"Moved to {wording.one_line(workspace)}.")
-
-
-def print_task(task: TaskView, as_json: bool, stack: Stack | None = None) -> None:
-    if as_json:
-        print_json(task)
-        return
-    parts = [
-        f"Task {task.id}, version {task.version}\n{wording.printable(task.description)}",
-        outcome.overview(task),
-        wording.printable("\n".join(task.blocked)),
-        outcome.outcome(task),
-        outcome.keeping(task, stack),
-    ]
-    click.echo("\n\n".join(filter(None, parts)))
 
 
 @tasks.command()

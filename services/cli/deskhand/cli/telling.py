@@ -102,6 +102,8 @@ def _course(event: e.Event) -> str:
     match event:
         case e.TaskCreated(text) | e.MessageSent(text):
             return text
+        case e.TaskForked(task, at):
+            return f"forked from {task}, at version {at}"
         case e.HelpNeeded(reason) | e.TaskFailed(reason) | e.TaskCancelled(reason) | e.ComputerLost(reason):
             return reason
         case e.TaskResumed(budget, models):

@@ -13,9 +13,10 @@ from deskhand.executor.outside.listing import Offer, offer_for
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
 from deskhand.llm.background import Background, background_of
+from deskhand.llm.prompt_names import prompt_names
 from deskhand.llm.prompts import system_prompt
 from deskhand.runtime.settings import Settings, load_settings
-from deskhand.tools.allowed import definitions_for, is_allowed, may_use_screen
+from deskhand.tools.allowed import definitions_for
 from deskhand.tools.approvals import approval_for, load_rules
 from deskhand.tools.catalog import works_the_screen
 from deskhand.tools.results import Unfit, read_result
@@ -23,7 +24,6 @@ from deskhand.worker.computer import Screenshot, observe
 from deskhand.worker.tasks import Tasks
 
 _NO_OFFER = Offer()
-_CHIEF_TOOL = {"shell": "bash", "root": "bash", "browser": "browser_open"}
 
 
 async def take_turn(tasks: Tasks, task: Task) -> WorkerCommand:
@@ -55,7 +55,9 @@ def question_for(
     if task.conversation:
         system, prompt = "", next_prompt(task, screenshot)
     else:
-        system = briefing.joined(system_prompt(settings, *_prompt_names(task)), background.standing)
+        system = briefing.joined(
+            system_prompt(settings, *prompt_names(task, Role.EXECUTOR)), background.standing
+        )
         room = briefing.room_of(task, Role.EXECUTOR, settings)
         prompt = opening_prompt(task, screenshot, room, briefing.joined(background.notes, offer.note))
     return Question(
@@ -66,15 +68,6 @@ def question_for(
         continues=task.conversation,
         interpret=partial(_read_closing_text, task),
     )
-
-
-def _prompt_names(task: Task) -> list[str]:
-    if task.lease is None:
-        return ["executor", "computerless" if task.brief.computerless else "answer"]
-    screen = ["screen"] if may_use_screen(task) else []
-    abilities = [each for each in task.lease.abilities if is_allowed(task, _CHIEF_TOOL[each])]
-    purpose = [task.intent] if task.intent in ("research", "app_create") else []
-    return ["executor", *screen, task.lease.kind, *abilities, *purpose]
 
 
 def _needs_screenshot(task: Task) -> bool:

@@ -4,26 +4,19 @@ from typing import Annotated, Any, get_args
 
 from msgspec import Meta, Struct
 
+from deskhand.events.looks import looks_left
 from deskhand.events.task import Task
 from deskhand.events.task_events import LooksRequested, StepJudged
 from deskhand.events.values import Look, Verdict
 from deskhand.llm.replies import Malformed, object_schema, parse_structured
 
-_LOOK_ROUNDS, _LOOKS_A_ROUND, _TARGET_CHARS = 2, 4, 4000
-_LOOK_NEEDS = {"file": "shell", "command": "shell", "page": "browser"}
+_LOOKS_A_ROUND, _TARGET_CHARS = 4, 4000
 
 
 class _Judgement(Struct):
     verdict: Verdict
     reason: str
     look: Annotated[list[Look], Meta(max_length=_LOOKS_A_ROUND)] | None = None
-
-
-def looks_left(task: Task) -> list[str]:
-    """The kinds of look that it may still ask for."""
-    if task.lease is None or task.evidence.look_rounds >= _LOOK_ROUNDS:
-        return []
-    return [kind for kind, ability in _LOOK_NEEDS.items() if ability in task.lease.abilities]
 
 
 def judgement_schema(task: Task) -> dict[str, Any]:

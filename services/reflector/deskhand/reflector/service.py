@@ -8,10 +8,11 @@ from deskhand.events.values import Role
 from deskhand.llm import briefing
 from deskhand.llm.ask import Question, ask
 from deskhand.llm.background import standing_orders
+from deskhand.llm.prompt_names import prompt_names
 from deskhand.llm.prompts import system_prompt
 from deskhand.llm.transcript import text_block
 from deskhand.reflector.evidence import the_looks, the_outputs, verify
-from deskhand.reflector.judgement import judgement_schema, looks_left, read_judgement
+from deskhand.reflector.judgement import judgement_schema, read_judgement
 from deskhand.runtime.settings import Settings, load_settings
 from deskhand.runtime.text import shorten
 from deskhand.worker.computer import observe
@@ -33,7 +34,7 @@ async def judge(tasks: Tasks, task: Task) -> WorkerCommand:
             return screenshot
         looks = await the_looks(tasks, task, room // 3)
         prompt += [await the_outputs(tasks, task.lease), *looks, *briefing.the_screen(screenshot)]
-    system = system_prompt(settings, "reflector", *(["looking"] if looks_left(task) else []))
+    system = system_prompt(settings, *prompt_names(task, Role.REFLECTOR))
     question = Question(
         role=Role.REFLECTOR,
         system=briefing.joined(system, await standing_orders(tasks.database, task)),
