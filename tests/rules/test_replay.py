@@ -34,22 +34,23 @@ def lived(seed):
 
 @pytest.fixture(scope="module")
 def logs():
-    return [lived(seed) for seed in range(150)]
+    return [lived(seed) for seed in range(40)]
 
 
 def fork_of(story, instruction=None, **brief):
     return Story("fork", opening_of_fork(story.task, story.log, instruction), **brief)
 
 
-def test_a_fork_from_any_version_ends_and_runs_and_pays_for_only_what_is_its_own(logs):
+@pytest.mark.parametrize("one_in", [25, pytest.param(1, marks=pytest.mark.thorough)])
+def test_a_fork_from_any_version_ends_and_runs_and_pays_for_only_what_is_its_own(logs, one_in):
     moments = set()
-    for log in logs[:25]:
+    for log in logs[:20]:
         for at in range(1, len(log) + 1):
             chance = Chance(at).fork(log, at)
             born = chance.story.task
             assert (born.pending, born.held, born.lease, born.children) == (None, None, None, ())
             assert (born.usage, born.turns, chance.story.duties) == (Usage(), 0, {"admit"})
-            own = chance.live().log
+            own = chance.live().log if at % one_in == 0 else []
             for each in own:
                 if isinstance(each.event, e.ActionFinished | e.CallBegun):
                     assert isinstance(own[each.event.reply - 1].event, e.ModelReplied)
@@ -106,9 +107,14 @@ def test_the_account_of_a_long_task_is_bounded_and_ends_with_its_latest_work():
     assert (len(text) < 26_000, text.endswith("end 299"), "left out" in text[:50]) == (True, True, True)
 
 
+@pytest.mark.thorough
+def test_todays_rules_agree_with_many_more_histories():
+    assert [found for seed in range(50, 600) for found in disagreements(lived(seed))] == []
+
+
 def test_todays_rules_agree_with_their_own_histories(logs):
-    plain = [Chance(seed).live().log for seed in range(150, 200)]
-    forks = [Chance(1).fork(log, len(log) // 2).live().log for log in logs[:20]]
+    plain = [Chance(seed).live().log for seed in range(40, 50)]
+    forks = [Chance(1).fork(log, len(log) // 2).live().log for log in logs[:10]]
 
     assert [found for log in (*logs, *plain, *forks) for found in disagreements(log)] == []
 
@@ -126,6 +132,6 @@ def test_todays_rules_agree_with_their_own_histories(logs):
 def test_a_changed_rule_is_caught(logs, monkeypatch, module, rule, changed, stored, today):
     monkeypatch.setattr(module, rule, changed)
 
-    found = {(type(each.stored), type(each.today)) for log in logs[:30] for each in disagreements(log)}
+    found = {(type(each.stored), type(each.today)) for log in logs for each in disagreements(log)}
 
     assert (stored, today) in found

@@ -170,7 +170,7 @@ def test_a_fork_goes_on_with_another_model_repeats_nothing_and_outlives_the_orig
     stack.script(executor=[Reply(bash("ls ~/inputs ~/outputs ~/left")), say("Two.")])
 
     flags = ("--say", "Only look.", "--executor-model", "claude-opus-5-6", "--json", "--out", tmp_path)
-    done = stack.site.run("fork", original, "--at", pending, *flags)
+    done = stack.site.run("fork", original, "--at", str(pending), *flags)
 
     fork = stack.client.task(json.loads(done.stdout)["id"])
     assert (fork.report, fork.forked_from, fork.forked_at) == ("Two.", original, pending)

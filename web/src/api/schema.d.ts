@@ -398,6 +398,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/tasks/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download the task as one file, which opens without a server */
+        get: operations["export_task"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tasks/{id}/fork": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say what would come along to a fork */
+        get: operations["preview_fork"];
+        put?: never;
+        /** Start a new task from a moment of this one */
+        post: operations["fork_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/services": {
         parameters: {
             query?: never;
@@ -1436,6 +1471,10 @@ export interface components {
             ok: boolean;
             text: string;
         };
+        /** ForkView */
+        ForkView: {
+            comes_along: string[];
+        };
         /** GivenBudget */
         GivenBudget: {
             usd: number | null;
@@ -1580,6 +1619,15 @@ export interface components {
             machine?: string | null;
             workspace?: string | null;
             labels?: string[] | null;
+        };
+        /** NewFork */
+        NewFork: {
+            /** @description The version to start from. */
+            at: number;
+            say?: string | null;
+            model?: string | null;
+            models?: components["schemas"]["ModelsBody"] | null;
+            budget?: components["schemas"]["BudgetBody"] | null;
         };
         /** NewInvitation */
         NewInvitation: {
@@ -2109,6 +2157,8 @@ export interface components {
             position: number;
             drawn_usd: number;
             drawn_turns: number;
+            forked_from: string | null;
+            forked_at: number | null;
         };
         /** TokenChange */
         TokenChange: {
@@ -2285,6 +2335,29 @@ export interface components {
             voices: string[];
         };
         /**
+         * TaskForked
+         * @description It starts where the task `task` stood at version `at`. This is all that it has of it.
+         */
+        TaskForked: {
+            /** @enum {unknown} */
+            type: "task_forked";
+            task: string;
+            at: number;
+            intent: ("answer" | "app_create" | "desktop" | "research") | null;
+            steps: components["schemas"]["Step"][];
+            reports: string[];
+            planning_for: ("follow_up" | "rejection" | "setback" | "start") | null;
+            messages: string[];
+            text: string;
+            outputs: components["schemas"]["File"][];
+            later_actions: number;
+        };
+        /** Step */
+        Step: {
+            goal: string;
+            check: string;
+        };
+        /**
          * TaskAdmitted
          * @description The task holds a concurrency slot until it next has to wait.
          */
@@ -2330,6 +2403,7 @@ export interface components {
             type: "task_moved";
             workspace: string;
             position: number | null;
+            learns: boolean | null;
         };
         /**
          * TaskReopened
@@ -2413,11 +2487,6 @@ export interface components {
             /** @enum {unknown} */
             intent: "answer" | "app_create" | "desktop" | "research";
             steps: components["schemas"]["Step"][];
-        };
-        /** Step */
-        Step: {
-            goal: string;
-            check: string;
         };
         /** ModelReplied */
         ModelReplied: {
@@ -2800,7 +2869,7 @@ export interface components {
             failures: string[];
             retry_at: string | null;
         };
-        TaskEvent: components["schemas"]["TaskCreated"] | components["schemas"]["TaskAdmitted"] | components["schemas"]["MessageSent"] | components["schemas"]["HelpNeeded"] | components["schemas"]["TaskPaused"] | components["schemas"]["TaskTakenOver"] | components["schemas"]["TaskResumed"] | components["schemas"]["TaskMoved"] | components["schemas"]["TaskReopened"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["ApprovalGiven"] | components["schemas"]["ApprovalRefused"] | components["schemas"]["ReviewRequested"] | components["schemas"]["ResultApproved"] | components["schemas"]["ResultRejected"] | components["schemas"]["TaskCompleted"] | components["schemas"]["TaskFailed"] | components["schemas"]["TaskCancelled"] | components["schemas"]["TaskDeleted"] | components["schemas"]["PlanMade"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelCallFailed"] | components["schemas"]["ModelCallAborted"] | components["schemas"]["ModelCallDeferred"] | components["schemas"]["CallBegun"] | components["schemas"]["CallAnswered"] | components["schemas"]["ActionFinished"] | components["schemas"]["SummaryMade"] | components["schemas"]["AttemptEnded"] | components["schemas"]["VerifyRan"] | components["schemas"]["LooksRequested"] | components["schemas"]["StepJudged"] | components["schemas"]["ComputerLeased"] | components["schemas"]["ComputerOpened"] | components["schemas"]["DesktopRestarted"] | components["schemas"]["PersonActed"] | components["schemas"]["OutputsCollected"] | components["schemas"]["ComputerFenced"] | components["schemas"]["ComputerExpired"] | components["schemas"]["ComputerReleased"] | components["schemas"]["ComputerLost"] | components["schemas"]["ChildOrdered"] | components["schemas"]["ChildStarted"] | components["schemas"]["ChildDismissed"] | components["schemas"]["ChildEnded"] | components["schemas"]["ParentTold"] | components["schemas"]["CarryOverMade"] | components["schemas"]["LessonsDrawn"] | components["schemas"]["LessonsFiled"] | components["schemas"]["MemoryFailed"] | components["schemas"]["NoticeTried"];
+        TaskEvent: components["schemas"]["TaskCreated"] | components["schemas"]["TaskForked"] | components["schemas"]["TaskAdmitted"] | components["schemas"]["MessageSent"] | components["schemas"]["HelpNeeded"] | components["schemas"]["TaskPaused"] | components["schemas"]["TaskTakenOver"] | components["schemas"]["TaskResumed"] | components["schemas"]["TaskMoved"] | components["schemas"]["TaskReopened"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["ApprovalGiven"] | components["schemas"]["ApprovalRefused"] | components["schemas"]["ReviewRequested"] | components["schemas"]["ResultApproved"] | components["schemas"]["ResultRejected"] | components["schemas"]["TaskCompleted"] | components["schemas"]["TaskFailed"] | components["schemas"]["TaskCancelled"] | components["schemas"]["TaskDeleted"] | components["schemas"]["PlanMade"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelCallFailed"] | components["schemas"]["ModelCallAborted"] | components["schemas"]["ModelCallDeferred"] | components["schemas"]["CallBegun"] | components["schemas"]["CallAnswered"] | components["schemas"]["ActionFinished"] | components["schemas"]["SummaryMade"] | components["schemas"]["AttemptEnded"] | components["schemas"]["VerifyRan"] | components["schemas"]["LooksRequested"] | components["schemas"]["StepJudged"] | components["schemas"]["ComputerLeased"] | components["schemas"]["ComputerOpened"] | components["schemas"]["DesktopRestarted"] | components["schemas"]["PersonActed"] | components["schemas"]["OutputsCollected"] | components["schemas"]["ComputerFenced"] | components["schemas"]["ComputerExpired"] | components["schemas"]["ComputerReleased"] | components["schemas"]["ComputerLost"] | components["schemas"]["ChildOrdered"] | components["schemas"]["ChildStarted"] | components["schemas"]["ChildDismissed"] | components["schemas"]["ChildEnded"] | components["schemas"]["ParentTold"] | components["schemas"]["CarryOverMade"] | components["schemas"]["LessonsDrawn"] | components["schemas"]["LessonsFiled"] | components["schemas"]["MemoryFailed"] | components["schemas"]["NoticeTried"];
     };
     responses: never;
     parameters: never;
@@ -3829,6 +3898,126 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_deskhand.events.views.FileView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    export_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The task's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Stream Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": unknown;
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    preview_fork: {
+        parameters: {
+            query: {
+                /** @description The version to start from. */
+                at: number;
+            };
+            header?: never;
+            path: {
+                /** @description The task's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ForkView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    fork_task: {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                /** @description The task's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewFork"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskView"];
                 };
             };
             /** @description A problem. */

@@ -3,6 +3,7 @@ import {
   CalendarClock,
   CornerLeftUp,
   Folder,
+  GitFork,
   Layers,
   type LucideIcon,
   SlidersHorizontal,
@@ -40,7 +41,10 @@ export function About({ task }: { task: Task }) {
   const paramCount = Object.keys(params).length;
   const isOthers = asked_by !== viewer && /^(owner$|token:)/.test(asked_by);
   const isPlaced = workspace !== "default" || (workspaces?.length ?? 0) > 1;
-  if (bot === "default" && !(isPlaced || isOthers || schedule || parent || session || paramCount))
+  if (
+    bot === "default" &&
+    !(isPlaced || isOthers || schedule || parent || task.forked_from || session || paramCount)
+  )
     return null;
   return (
     <section className={styles.about} aria-label="About the task">
@@ -70,6 +74,11 @@ export function About({ task }: { task: Task }) {
         {parent && (
           <Fact icon={CornerLeftUp} label="Handed over by">
             <Link href={`/tasks/${parent}`}>{parentTask ? nameOf(parentTask) : "Its parent task"}</Link>
+          </Fact>
+        )}
+        {task.forked_from && (
+          <Fact icon={GitFork} label="Origin">
+            <Link href={`/tasks/${task.forked_from}/at/${task.forked_at}`}>Forked from another task</Link>
           </Fact>
         )}
         {session && (

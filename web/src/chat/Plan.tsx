@@ -7,14 +7,14 @@ import styles from "./Plan.module.css";
 /** The latest verdict on each step, by the step's number. */
 export type Verdicts = Readonly<Record<number, EventOf<"step_judged">>>;
 
-export function StepIcon({ step, task }: { step: Status; task: Task }) {
+export function StepIcon({ step, task }: { step: Status; task: Pick<Task, "status"> }) {
   if (step === "PENDING") return <Circle role="img" aria-label="To do" aria-hidden={false} />;
   if (step === "IN_PROGRESS" && task.status !== "IN_PROGRESS")
     return <CircleDot role="img" aria-label="Current" aria-hidden={false} />;
   return <StatusIcon status={step} />;
 }
 
-export function Plan({ task, verdicts = {} }: { task: Task; verdicts?: Verdicts }) {
+export function Plan({ task, verdicts = {} }: { task: Pick<Task, "status" | "plan">; verdicts?: Verdicts }) {
   return (
     <ol className={styles.plan} aria-label="Plan">
       {task.plan.map(({ goal, check, status }, number) => {

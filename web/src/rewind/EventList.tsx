@@ -3,7 +3,7 @@ import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { tellEvent } from "../text/telling";
 import styles from "./EventList.module.css";
 import { MarkShape } from "./MarkShape";
-import { clock, type Moment } from "./timeline";
+import { clock, type Moment } from "./moments";
 
 const ROW_PX = 36;
 const PAGE = 15;

@@ -1,7 +1,7 @@
 import { useState } from "react";
-import { blobUrl } from "../api/http";
-import { bytes, dollars, plural } from "../text/format";
+import { dollars, plural } from "../text/format";
 import { Button } from "../ui/Button";
+import { BlobLink } from "./BlobLink";
 import styles from "./Fields.module.css";
 
 const SHOWN_CHARACTERS = 2000;
@@ -17,7 +17,7 @@ const isBlank = (value: unknown) =>
 const wordsOf = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 /** Any object as labelled lines. Fields that say nothing are left out. */
-export function Fields({ task, value }: { task: string; value: object }) {
+export function Fields({ value }: { value: object }) {
   return (
     <dl className={styles.fields}>
       {Object.entries(value)
@@ -26,7 +26,7 @@ export function Fields({ task, value }: { task: string; value: object }) {
           <div key={name}>
             <dt>{name === "usd" ? "Dollars" : wordsOf(name)}</dt>
             <dd>
-              <Value task={task} name={name} value={each} />
+              <Value name={name} value={each} />
             </dd>
           </div>
         ))}
@@ -34,24 +34,19 @@ export function Fields({ task, value }: { task: string; value: object }) {
   );
 }
 
-function Value({ task, name, value }: { task: string; name: string; value: unknown }) {
+function Value({ name, value }: { name: string; value: unknown }) {
   if (value === true) return "Yes";
   if (name === "usd" && typeof value === "number") return dollars(value);
   if (typeof value !== "object" || value === null)
     return <LongText text={`${value}`} isCode={CODE.has(name)} />;
-  if (isBlob(value))
-    return (
-      <a href={blobUrl(task, value)} target="_blank" rel="noreferrer">
-        Open ({bytes(value.size)})
-      </a>
-    );
-  if (!Array.isArray(value)) return <Fields task={task} value={value} />;
+  if (isBlob(value)) return <BlobLink blob={value} />;
+  if (!Array.isArray(value)) return <Fields value={value} />;
   if (value.every((each) => typeof each !== "object")) return <LongText text={value.join(", ")} />;
   return (
     <ol className={styles.items}>
       {value.map((each, place) => (
         <li key={place}>
-          <Value task={task} name={name} value={each} />
+          <Value name={name} value={each} />
         </li>
       ))}
     </ol>

@@ -4,16 +4,16 @@ import { tellEvent } from "../text/telling";
 import { Button } from "../ui/Button";
 import { Fields } from "./Fields";
 import styles from "./MomentView.module.css";
+import type { Moment } from "./moments";
 import { Screen } from "./Screen";
 import { Standing } from "./Standing";
-import type { Moment } from "./timeline";
 import { useThrottled } from "./useThrottled";
 
 const Exchange = lazy(() => import("./exchange/Exchange"));
 const PICTURE_MS = 100;
 const exactly = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
-export function MomentView({ id, moment }: { id: string; moment: Moment }) {
+export function MomentView({ moment }: { moment: Moment }) {
   const pictured = useThrottled(moment, PICTURE_MS);
   const [opened, open] = useState<Moment["reply"]>(null);
   const { reply, event } = moment;
@@ -26,10 +26,10 @@ export function MomentView({ id, moment }: { id: string; moment: Moment }) {
           <p className={styles.faint}>
             {exactly.format(new Date(moment.at))} · <code>{event.type}</code>
           </p>
-          <Screen id={id} moment={pictured} />
+          <Screen moment={pictured} />
         </div>
         <div className={styles.side}>
-          <Standing id={id} moment={moment} />
+          <Standing moment={moment} />
           {reply && (
             <div className={styles.call}>
               <h3>{reply.version === moment.version ? "This model call" : "Last model call"}</h3>
@@ -44,9 +44,9 @@ export function MomentView({ id, moment }: { id: string; moment: Moment }) {
             </div>
           )}
         </div>
-        <Fields key={moment.version} task={id} value={detailsOf(moment)} />
+        <Fields key={moment.version} value={detailsOf(moment)} />
       </div>
-      <Suspense>{opened && <Exchange task={id} reply={opened} onClose={() => open(null)} />}</Suspense>
+      <Suspense>{opened && <Exchange reply={opened} onClose={() => open(null)} />}</Suspense>
     </section>
   );
 }

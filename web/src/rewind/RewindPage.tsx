@@ -1,5 +1,5 @@
 import { FileQuestion, MessageSquare } from "lucide-react";
-import { useMemo, useState } from "react";
+import { useMemo } from "react";
 import { Link } from "wouter";
 import { type Logged, nameOf, type Task } from "../api/types";
 import { useTaskLog } from "../api/useTaskLog";
@@ -8,17 +8,13 @@ import { PageHeader } from "../shell/PageHeader";
 import { plural } from "../text/format";
 import { buttonClass } from "../ui/Button";
 import { Empty, Loading } from "../ui/States";
-import { TabBar } from "../ui/TabBar";
 import { useNarrow } from "../ui/useNarrow";
+import { Actions } from "./Actions";
 import { CopyLink } from "./CopyLink";
-import { EventList } from "./EventList";
-import { MomentView } from "./MomentView";
 import styles from "./RewindPage.module.css";
-import { Scrubber } from "./Scrubber";
-import { type Moment, timelineOf } from "./timeline";
+import { gatewaySource } from "./source";
+import { Timeline } from "./Timeline";
 import { useMoment } from "./useMoment";
-
-const TABS = [{ name: "This moment" }, { name: "All events" }] as const;
 
 export function RewindPage({ id, version }: { id: string; version: string }) {
   const { task, events, gone } = useTaskLog(id);
@@ -40,17 +36,13 @@ export function RewindPage({ id, version }: { id: string; version: string }) {
 
 function Rewind({ task, events, asked }: { task: Task; events: readonly Logged[]; asked: string }) {
   const viewer = useViewer();
-  const timeline = useMemo(() => timelineOf(events, viewer), [events, viewer]);
+  const source = useMemo(() => gatewaySource(task.id), [task.id]);
   const { version, missing, go } = useMoment(task.id, asked, events.length);
   const isNarrow = useNarrow();
-  const [tab, setTab] = useState<(typeof TABS)[number]["name"]>("This moment");
-  const pick = (picked: number) => {
-    go(picked);
-    setTab("This moment");
-  };
   return (
     <>
       <PageHeader title={`Rewind: ${nameOf(task)}`}>
+        <Actions task={task} version={version} />
         <CopyLink path={`/ui/tasks/${task.id}/at/${version}`} />
         <Link
           className={buttonClass(isNarrow ? "quiet" : "plain")}
@@ -67,16 +59,7 @@ function Rewind({ task, events, asked }: { task: Task; events: readonly Logged[]
           is number {version}.
         </p>
       )}
-      <Scrubber timeline={timeline} version={version} onChange={go} />
-      {isNarrow && <TabBar label="Rewind" tabs={TABS} chosen={tab} onChoose={setTab} />}
-      <div className={styles.body}>
-        {(!isNarrow || tab === "All events") && (
-          <EventList timeline={timeline} version={version} onChange={go} onPick={pick} />
-        )}
-        {(!isNarrow || tab === "This moment") && (
-          <MomentView id={task.id} moment={timeline[version - 1] as Moment} />
-        )}
-      </div>
+      <Timeline source={source} events={events} viewer={viewer} version={version} go={go} />
     </>
   );
 }

@@ -1,24 +1,28 @@
 import { useState } from "react";
-import { blobUrl } from "../api/http";
+import type { Screenshot } from "../computer/screenshots";
 import { Pointer } from "../ui/Pointer";
+import type { Moment } from "./moments";
 import styles from "./Screen.module.css";
-import type { Moment } from "./timeline";
+import { usePicture } from "./source";
 
 /** The screen as it was, with the place of an input marked. */
-export function Screen({ id, moment: { event, screenshot } }: { id: string; moment: Moment }) {
+export function Screen({ moment: { event, screenshot } }: { moment: Moment }) {
+  return screenshot && <Picture event={event} screenshot={screenshot} />;
+}
+
+function Picture({ event, screenshot }: { event: Moment["event"]; screenshot: Screenshot }) {
   const [broken, setBroken] = useState<string>();
-  if (!screenshot) return null;
   const input = event.type === "action_finished" && event.result.before ? event : null;
   const { width, height } = screenshot;
-  const source = blobUrl(id, input?.result.before ?? screenshot.blob);
+  const { url, problem } = usePicture(input?.result.before ?? screenshot.blob);
   const caption = input ? "The screen just before this action" : "The newest screenshot at this moment";
   return (
     <figure className={styles.screen}>
       <div style={{ aspectRatio: `${width} / ${height}` }}>
-        {broken === source ? (
-          <p>This screenshot could not be loaded.</p>
+        {problem || (url && broken === url) ? (
+          <p>{problem ?? "This screenshot could not be loaded."}</p>
         ) : (
-          <img src={source} alt="The desktop" onError={() => setBroken(source)} />
+          url && <img src={url} alt="The desktop" onError={() => setBroken(url)} />
         )}
         {input && <Pointer call={input.call} size={[width, height]} />}
       </div>

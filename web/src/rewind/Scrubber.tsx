@@ -1,21 +1,29 @@
 import { ChevronLeft, ChevronRight, Pause, Play } from "lucide-react";
-import { type CSSProperties, memo, useEffect, useEffectEvent, useState } from "react";
+import { type CSSProperties, memo, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { tellEvent } from "../text/telling";
 import { IconButton } from "../ui/Button";
 import { MARK_NAMES, MarkShape } from "./MarkShape";
+import type { Mark, Moment } from "./moments";
 import styles from "./Scrubber.module.css";
-import type { Mark, Moment } from "./timeline";
 
 const PLAY_MS = 600;
+const LEGEND_CHARACTERS = 30;
 const PLACES = 200; // Marks of one kind that fall on one place are drawn once.
 
 type Props = { timeline: Moment[]; version: number; onChange: (version: number) => void };
 
 const shareOf = (version: number, last: number) => (version - 1) / Math.max(last - 1, 1);
 
+function peopleIn(timeline: Moment[]): string {
+  const theirs = timeline.filter(({ mark, actor }) => mark === "person" && /^(owner$|token:)/.test(actor));
+  const names = [...new Set(theirs.map(({ who }) => who))].join(", ");
+  return names.length > LEGEND_CHARACTERS ? "People" : names || MARK_NAMES.person;
+}
+
 export function Scrubber({ timeline, version, onChange }: Props) {
   const last = timeline.length;
   const { event, who } = timeline[version - 1] as Moment;
+  const people = useMemo(() => peopleIn(timeline), [timeline]);
   const [isPlaying, setPlaying] = useState(false);
   const advance = useEffectEvent(() => (version < last ? onChange(version + 1) : setPlaying(false)));
   useEffect(() => {
@@ -60,7 +68,7 @@ export function Scrubber({ timeline, version, onChange }: Props) {
         {version.toLocaleString("en")} of {last.toLocaleString("en")}
       </p>
       <p className={styles.legend} aria-hidden>
-        {Object.entries(MARK_NAMES).map(([mark, name]) => (
+        {Object.entries({ ...MARK_NAMES, person: people }).map(([mark, name]) => (
           <span key={mark}>
             <MarkShape mark={mark as Mark} /> {name}
           </span>

@@ -1,26 +1,26 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { api, body } from "../api/http";
 import { Plan } from "../chat/Plan";
 import { dollars, duration } from "../text/format";
 import { Problem } from "../ui/States";
 import { StatusBadge } from "../ui/StatusBadge";
 import styles from "./MomentView.module.css";
-import type { Moment } from "./timeline";
+import type { Moment } from "./moments";
+import { useSource } from "./source";
 import { useThrottled } from "./useThrottled";
 
 const ASK_MS = 400;
 
 /** The task as it stood. The server replays its log for each answer, so it is asked sparingly. */
-export function Standing({ id, moment }: { id: string; moment: Moment }) {
+export function Standing({ moment }: { moment: Moment }) {
+  const source = useSource();
   const at = useThrottled(moment.version, ASK_MS);
   const {
     data: task,
     error,
     refetch,
   } = useQuery({
-    queryKey: ["task-at", id, at],
-    queryFn: ({ signal }) =>
-      body(api.GET("/api/v1/tasks/{id}", { params: { path: { id }, query: { at } }, signal })),
+    queryKey: ["task-at", source.key, at],
+    queryFn: ({ signal }) => source.stateAt(at, signal),
     staleTime: Number.POSITIVE_INFINITY,
     placeholderData: keepPreviousData,
   });

@@ -1,4 +1,4 @@
-import { useEffect } from "react";
+import { lazy, Suspense, useEffect } from "react";
 import { Redirect, Route, Switch } from "wouter";
 import { useMe } from "../api/team";
 import { ErrorBoundary } from "./ErrorBoundary";
@@ -8,12 +8,19 @@ import { setWanted } from "./session/wanted";
 import { useTheme } from "./useTheme";
 import { Workspace } from "./Workspace";
 
+const FilePage = lazy(() => import("../rewind/file/FilePage"));
+
 export function App() {
   useTheme();
   return (
     <ErrorBoundary>
       <Switch>
         <Route path="/sign-in" component={SignIn} />
+        <Route path="/replay">
+          <Suspense>
+            <FilePage />
+          </Suspense>
+        </Route>
         <Route component={SignedIn} />
       </Switch>
     </ErrorBoundary>

@@ -3,7 +3,7 @@ import { Component, type ReactNode } from "react";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/States";
 
-type Props = { resetBy?: string; header?: ReactNode; children: ReactNode };
+type Props = { resetBy?: string; header?: ReactNode; cause?: string; children: ReactNode };
 type State = { fault: string | null; resetBy?: string };
 
 // Chromium's and Firefox's words, Safari's, and Vite's.
@@ -35,7 +35,7 @@ export class ErrorBoundary extends Component<Props, State> {
           </Empty>
         ) : (
           <Empty icon={CircleAlert} title="This page could not be shown">
-            <p>The fault is in the page, so your tasks go on.</p>
+            <p>{this.props.cause ?? "The fault is in the page, so your tasks go on."}</p>
             <p>
               <code>{fault.slice(0, 300)}</code>
             </p>

@@ -53,6 +53,8 @@ function tell(event: TaskEvent, who: string): string {
   switch (event.type) {
     case "task_created":
       return `Created: ${event.description}`;
+    case "task_forked":
+      return `Forked from event ${event.at} of another task`;
     case "task_admitted":
       return "Got its turn to work";
     case "message_sent":

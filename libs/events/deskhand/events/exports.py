@@ -1,4 +1,4 @@
-"""The parts of an export, which is a zip. docs/replay.md describes it, and web/src/rewind/file reads it too."""
+"""The parts of an export, which is a zip. See docs/replay.md. web/src/rewind/file reads it too."""
 
 from msgspec import Struct
 

@@ -20,7 +20,7 @@ _TOLD_CHARS, _LINE_CHARS, _LEAST_LINE_CHARS = 24_000, 4000, 200
 def opening_of_fork(
     then: Task, history: Sequence[Recorded], instruction: str | None = None
 ) -> tuple[e.TaskForked | e.MessageSent, ...]:
-    """What follows its `task_created`. `history` is all of the original's, and `then` its state at the fork."""
+    """What follows its `task_created`. `history` is the original's, and `then` its state at the fork."""
     is_follow_up = instruction is not None and then.status.ended and bool(then.plan)
     planning_for = "follow_up" if is_follow_up else then.planning_for if then.phase == "planning" else None
     forked = e.TaskForked(
@@ -63,8 +63,8 @@ def what_comes_along(brief: e.TaskCreated, forked: e.TaskForked) -> list[str]:
         "results come along only if they had been stored by that moment."
     )
     computer = (
-        f"The computer {brief.computer.name} is not rewound. It is as it is now, with all that was done on it "
-        "since."
+        f"The computer {brief.computer.name} is not rewound. It is as it is now, "
+        "with all that was done on it since."
         if brief.computer
         else "Any computer is a new one. No other files, open programs, pages or logins come along, so what "
         "the remaining steps need of them has to be made again."

@@ -1,4 +1,4 @@
-"""Puts a stored history to today's rules: given the commands that its events imply, do they decide the same?"""
+"""Given the commands that a stored history implies, do today's rules decide the same events?"""
 
 import re
 from collections.abc import Iterator, Sequence

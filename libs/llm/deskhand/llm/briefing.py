@@ -28,7 +28,7 @@ _PERSONS_SECTION = re.compile(
 )
 
 _FORKED = (
-    "This task is a fork: it began partway through another task, the original. The following held as it began. "
+    "This task is a fork: it began partway through another task, the original. This held as it began. "
     "Before you do anything that has effects elsewhere, check whether the original has done it already."
 )
 _VERIFY = "After the last step this runs in a new shell in the home folder, and must exit 0:\n{}"

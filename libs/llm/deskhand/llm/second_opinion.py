@@ -67,7 +67,7 @@ class _Scratch:
 async def ask_again(
     stored: BlobSource, history: Sequence[Recorded], version: int, settings: Settings, model_name: str | None
 ) -> Opinions:
-    """The event at `version` is a reply. Without `model_name`, the same model is asked. Raises `ModelError`."""
+    """`version` is a reply's. Without `model_name`, the same model is asked. Raises `ModelError`."""
     reply, blobs = _reply_at(history, version), _Scratch(stored)
     task, model = _asker(history, reply), describe(model_name or reply.request.model, settings)
     conversation = task.conversation if reply.role is Role.EXECUTOR else None

@@ -1,4 +1,4 @@
-"""`deskhand replay`: a task's past, from its log alone. Heavier parts are imported when they are asked for."""
+"""`deskhand replay`: a task's past, from its log alone. Heavy parts are imported only when used."""
 
 import asyncio
 import re

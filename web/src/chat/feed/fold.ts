@@ -54,6 +54,17 @@ function evolve(feed: Feed, logged: Logged): Feed {
         who: feed.who,
         caption: captionOf(event),
       });
+    case "task_forked": {
+      const goals = event.steps.map((step) => step.goal);
+      const lines = [...event.messages.map((text) => `A message: ${text}`), ...event.text.split("\n")].filter(
+        Boolean,
+      );
+      const phase = event.planning_for ? "planning" : "working";
+      const outputs = { files: event.outputs, leftOut: [] };
+      return note({ ...feed, phase, goals, finishedSteps: event.reports.length, outputs }, logged, {
+        detail: lines.length ? { lines } : undefined,
+      });
+    }
     case "message_sent": {
       const next = add(feed, logged, { kind: "person", text: event.text, files: [], who: feed.who });
       return feed.phase === "planning" ? next : { ...next, phase: "working" };

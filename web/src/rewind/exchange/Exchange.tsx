@@ -1,33 +1,34 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { blobUrl, request } from "../../api/http";
 import type { EventOf, Logged } from "../../api/types";
 import { plural } from "../../text/format";
 import { buttonClass } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Loading, Problem } from "../../ui/States";
 import { LongText } from "../Fields";
+import { useObjectUrl, useSource } from "../source";
 import styles from "./Exchange.module.css";
 import { Parts } from "./Parts";
 import { type Message, partsOf, type Request, readRequest } from "./reading";
 
-type Props = { task: string; reply: Logged<EventOf<"model_replied">>; onClose: () => void };
+type Props = { reply: Logged<EventOf<"model_replied">>; onClose: () => void };
 
-export default function Exchange({ task, reply: { version, event }, onClose }: Props) {
+export default function Exchange({ reply: { version, event }, onClose }: Props) {
+  const source = useSource();
   return (
     <Dialog wide title={`The ${event.role}’s call at event ${version}`} onClose={onClose}>
       <div className={styles.sides}>
         <Side
           name="Request"
-          url={`/api/v1/tasks/${task}/requests/${version}`}
+          load={(signal) => source.request(version, signal)}
           file={`request-${version}.json`}
           read={readRequest}
           show={(read) => <RequestView request={read} />}
         />
         <Side
           name="Reply"
-          url={blobUrl(task, event.blocks)}
+          load={(signal) => source.blob(event.blocks, signal)}
           file={`reply-${version}.json`}
           read={partsOf}
           show={(parts) => <Parts parts={parts} />}
@@ -39,33 +40,39 @@ export default function Exchange({ task, reply: { version, event }, onClose }: P
 
 type SideProps<Sent, Read> = {
   name: string;
-  url: string;
+  load: (signal: AbortSignal) => Promise<Blob>;
   file: string;
   read: (sent: Sent) => Read;
   show: (read: Read) => ReactNode;
 };
 
-function Side<Sent, Read>({ name, url, file, read, show }: SideProps<Sent, Read>) {
+function Side<Sent, Read>({ name, load, file, read, show }: SideProps<Sent, Read>) {
   const { data, error, isPending, refetch } = useQuery({
-    queryKey: ["exchange", url],
-    queryFn: async ({ signal }) => read(await (await request(url, { signal })).json()),
+    queryKey: ["exchange", useSource().key, file],
+    queryFn: async ({ signal }) => {
+      const sent = await load(signal);
+      return { sent, shown: read(JSON.parse(await sent.text())) };
+    },
     staleTime: "static",
     gcTime: 0, // A request with its pictures is megabytes.
   });
+  const url = useObjectUrl(data?.sent);
   return (
     <section aria-label={name} className={styles.side}>
       <div className={styles.heading}>
         <h3>{name}</h3>
-        <a className={buttonClass("quiet")} href={url} download={file}>
-          <Download aria-hidden />
-          Download JSON
-        </a>
+        {url && (
+          <a className={buttonClass("quiet")} href={url} download={file}>
+            <Download aria-hidden />
+            Download JSON
+          </a>
+        )}
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <div className={styles.content} tabIndex={0}>
         {isPending && <Loading what={`the ${name.toLowerCase()}`} />}
         <Problem error={error} onRetry={refetch} />
-        {data && show(data)}
+        {data && show(data.shown)}
       </div>
     </section>
   );

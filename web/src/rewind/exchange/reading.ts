@@ -38,6 +38,8 @@ export function partsOf(content: Content): Part[] {
 
 function partOf(block: Block): Part {
   const picture = block.image_url?.url ?? `data:${block.source?.media_type};base64,${block.source?.data}`;
+  if (/^data:image\/.*,$/.test(picture.slice(0, 40)))
+    return { kind: "text", text: "[A picture that is no longer kept.]" };
   if (picture.startsWith("data:image/")) return { kind: "picture", source: picture };
   switch (block.type) {
     case "text":

@@ -1,4 +1,4 @@
-"""`replay FILE --open`: hands the page and one export to a browser on this machine. The browser does the rest."""
+"""`replay FILE --open`: hands the page and one export to a browser on this machine."""
 
 import asyncio
 import secrets

@@ -22,6 +22,7 @@ const MARKS: Partial<Record<TaskEvent["type"], Mark>> = {
   model_call_failed: "error",
   computer_lost: "error",
   desktop_restarted: "error",
+  task_forked: "person",
   task_moved: "person",
   message_sent: "person",
   help_needed: "person",
