@@ -8,7 +8,7 @@ export DESKHAND_MAKE_TASK
 unexport TASK
 MAKEOVERRIDES :=
 
-.PHONY: run setup test test-all pytest test-rootfs lint demo bench pins
+.PHONY: run setup test test-all pytest test-rootfs lint demo bench chaos pins
 
 run:
 ifeq ($(TASK_ORIGIN),undefined)
@@ -48,6 +48,10 @@ demo:
 bench:
 	@scripts/setup --no-key --with bench
 	@exec $(BIN)/python -m benchmarks
+
+chaos:
+	@scripts/setup --no-key --with dev
+	@exec $(BIN)/python -m tests.chaos $(SEED:%=--seed %) $(TASKS:%=--tasks %) $(FAULTS:%=--faults %)
 
 pins:
 	@scripts/pins
