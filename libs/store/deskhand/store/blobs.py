@@ -19,7 +19,7 @@ from deskhand.runtime.errors import Unavailable
 from deskhand.runtime.settings import load_settings
 from deskhand.store import objects
 from deskhand.store.bucket import Bucket, NoSuchObject
-from deskhand.store.database import Connection, Database
+from deskhand.store.database import Connection, Database, brief_transaction
 
 GRACE_S = 3600.0
 SMALL_BYTES = 32 * 1024  # Up to here, which is most prompts and replies, a blob stays in Postgres.
@@ -161,7 +161,7 @@ class Blobs:
     async def put_in_postgres(self, blob: Blob, file: IO[bytes]) -> None:
         async def in_one_transaction(connection: Connection) -> None:
             file.seek(0)
-            async with connection.transaction():
+            async with brief_transaction(connection):
                 await connection.execute(_PUT, {"sha256": blob.sha256, "size": blob.size})
                 for number in range(_chunk_count(blob)):
                     chunk = {"sha256": blob.sha256, "number": number, "bytes": file.read(_CHUNK_BYTES)}

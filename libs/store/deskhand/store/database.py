@@ -19,12 +19,26 @@ Row = tuple[Any, ...]
 Connection = AsyncConnection[Row]
 
 # A full disk is among the first. The second is a server that has been demoted, or has run out of room.
-OUTAGES = (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction)
+OUTAGES = (
+    psycopg.OperationalError,
+    psycopg.errors.ReadOnlySqlTransaction,
+    psycopg.errors.IdleInTransactionSessionTimeout,
+)
+# A host that vanishes closes no connection. Without probes, a query that it had taken would wait for hours.
+CONNECTING: dict[str, Any] = {
+    "autocommit": True,
+    "connect_timeout": 5,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 5,
+    "tcp_user_timeout": 15_000,
+}
 
 _POOL_SIZE = 8
 _RETRY_S = 0.25
 # Postgres ends the session of a holder that is frozen, so that the others can go on.
 _LOCK = "SELECT pg_advisory_lock{}(hashtext(%s)), set_config('idle_session_timeout', '10s', false)"
+_BRIEFLY = b"SET LOCAL idle_in_transaction_session_timeout = '10s'"
 _UNLOCK = "SELECT pg_advisory_unlock_all(), set_config('idle_session_timeout', '0', false)"
 
 log = structlog.get_logger()
@@ -114,6 +128,14 @@ class Database:
             raise _explained(error) from error
 
 
+@asynccontextmanager
+async def brief_transaction(connection: Connection) -> AsyncIterator[None]:
+    """A service that is frozen or cut off in the middle of it does not keep its locks."""
+    async with connection.transaction():
+        await connection.execute(_BRIEFLY)
+        yield
+
+
 def _is_about_the_data(error: psycopg.Error) -> bool:
     return (error.sqlstate or "").startswith("54")  # Past a limit of Postgres: waiting will not help.
 
@@ -135,7 +157,7 @@ async def open_database(
         max_size=_POOL_SIZE,
         timeout=2,
         reconnect_timeout=1,  # Its own back-off would grow to minutes; the next query asks again.
-        kwargs={"autocommit": True, "connect_timeout": 5, "prepare_threshold": 1},
+        kwargs=CONNECTING | {"prepare_threshold": 1},
         configure=introduce,
         open=False,
     )
@@ -146,7 +168,7 @@ async def open_database(
 @asynccontextmanager
 async def connect_once(url: str, setting: str) -> AsyncIterator[Connection]:
     try:
-        connection = await AsyncConnection.connect(url, autocommit=True, connect_timeout=5)
+        connection = await AsyncConnection.connect(url, **CONNECTING)
     except psycopg.ProgrammingError:
         raise SetupError(f"{setting} is not a URL like postgresql://user:password@host/database.") from None
     except psycopg.OperationalError as error:

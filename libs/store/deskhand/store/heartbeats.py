@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from deskhand.events.desk import HEARTBEAT_S, Heartbeat
 from deskhand.events.views import ServiceView
-from deskhand.store.database import OUTAGES, Database
+from deskhand.store.database import CONNECTING, OUTAGES, Database
 
 _BEAT = """
     INSERT INTO heartbeats VALUES (
@@ -57,7 +57,7 @@ async def keep_beating(database: Database, role: str) -> None:
     params = {"id": process_name(role), "role": role, "host": socket.gethostname(), "pid": os.getpid()}
     while True:
         with suppress(*OUTAGES):
-            async with await psycopg.AsyncConnection.connect(database.url, autocommit=True) as session:
+            async with await psycopg.AsyncConnection.connect(database.url, **CONNECTING) as session:
                 while True:
                     await session.execute(_BEAT, params | {"beat": None})
                     await asyncio.sleep(3 * HEARTBEAT_S)

@@ -11,7 +11,7 @@ from typing import IO
 from deskhand.events.values import Blob
 from deskhand.runtime.errors import SetupError
 from deskhand.store.bucket import Bucket, NoSuchObject
-from deskhand.store.database import Connection, Database
+from deskhand.store.database import Connection, Database, brief_transaction
 
 _DELETE_S = 5.0  # The sweeper waits for it.
 _ANNOUNCE = "INSERT INTO stray_objects (object) VALUES (%(object)s) ON CONFLICT DO NOTHING"
@@ -54,7 +54,7 @@ async def _adopt(database: Database, blob: Blob, name: str) -> bool:
     params = {"sha256": blob.sha256, "size": blob.size, "object": name}
 
     async def in_one_transaction(connection: Connection) -> bool:
-        async with connection.transaction():
+        async with brief_transaction(connection):
             if (await connection.execute(_HOLD, params)).rowcount:
                 await connection.execute(_ADOPT, params)
                 await connection.execute(_SETTLE, params)

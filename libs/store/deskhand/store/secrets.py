@@ -15,7 +15,7 @@ from deskhand.events.team.secrets import (
     secret_id,
 )
 from deskhand.store import records, vault
-from deskhand.store.database import Connection, Database
+from deskhand.store.database import Connection, Database, brief_transaction
 
 # All of a workspace's travel with each action, and a command to a machine has a limit.
 MOST_SECRETS, MOST_BYTES = 200, 128 * 1024
@@ -94,7 +94,7 @@ async def _together(
 ) -> Secret:
     async def in_one_transaction(connection: Connection) -> Secret:
         session = database.pinned_to(connection)
-        async with connection.transaction():
+        async with brief_transaction(connection):
             await session.query("SELECT pg_advisory_xact_lock(hashtext('secrets'))")
             event = await change(session, await records.get(session, SECRETS, record_id))
             return await records.change(session, SECRETS, record_id, lambda _: [event], actor, cause)
