@@ -52,6 +52,18 @@ TOLD = [
     (e.OutputsCollected(()), "no files"),
     (e.TaskFailed("Broke"), "Broke"),
     (e.TaskCancelled("Stopped"), "Stopped"),
+    (e.TaskMoved("w"), "workspace w"),
+    (e.CallBegun(1, 0), "call 1 of the reply begins"),
+    (e.CallAnswered(1, 1, Result("unknown", "")), "call 2 of the reply → unknown"),
+    (e.ChildOrdered("c", e.TaskCreated("Add up")), "the default bot, as c: Add up"),
+    (e.ChildStarted("c"), "c has been created"),
+    (e.ChildDismissed("c"), "c has been cancelled"),
+    (e.ChildEnded("c", Status.FAILED, "No total"), "c is FAILED: No total"),
+    (e.ParentTold(), "has its report"),
+    (e.CarryOverMade("Order 7"), "session: Order 7"),
+    (e.LessonsDrawn(()), "nothing new"),
+    (e.LessonsFiled(), "are in the workspace"),
+    (e.MemoryFailed("carry_over", "Busy", NOW), "carry-over could not be made, and will be tried again"),
 ]
 
 
