@@ -13,9 +13,21 @@ export class ApiError extends Error {
 
 export const SIGNED_OUT = "deskhand:signed-out";
 
+const TRIES_WHEN_LIMITED = 10;
+
+/** A 429 has done nothing, so any request may be sent again. */
+async function admitted(input: RequestInfo, init?: RequestInit): Promise<Response> {
+  for (let tries = 1; ; tries++) {
+    const response = await fetch(input instanceof Request ? input.clone() : input, init);
+    if (response.status !== 429 || tries === TRIES_WHEN_LIMITED) return response;
+    const waitS = Math.min(Number(response.headers.get("retry-after")) || 1, 10);
+    await new Promise((resolve) => setTimeout(resolve, waitS * 1000));
+  }
+}
+
 /** Like `fetch`, but whatever is not a success is an `ApiError` that can be shown to a person. */
 export async function request(input: RequestInfo, init?: RequestInit): Promise<Response> {
-  const response = await fetch(input, init).catch((error) => {
+  const response = await admitted(input, init).catch((error) => {
     if (error instanceof DOMException && error.name === "AbortError") throw error;
     throw new ApiError(0, "deskhand cannot be reached. Check that it is running, and try again.");
   });

@@ -4,7 +4,7 @@ import json
 import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 from urllib.parse import quote, urlsplit
 
@@ -43,7 +43,7 @@ class Transport:
     @contextmanager
     def open(self, method: str, path: str, **options: Any) -> Iterator[httpx2.Response]:
         try:
-            with self._http.stream(method, path, **options) as response:
+            with closing(self._admitted(method, path, options)) as response:
                 if not response.is_success:
                     raise ApiError(response.status_code, _detail(response))
                 yield response
@@ -52,6 +52,17 @@ class Transport:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 fix = "If its certificate is from an authority of your own, name that one in SSL_CERT_FILE."
             raise Unreachable(f"No answer from {self.url}: {error}. {fix}") from error
+
+    def _admitted(self, method: str, path: str, options: dict[str, Any]) -> httpx2.Response:
+        """A 429 has done nothing, so any request may be sent again."""
+        deadline = time.monotonic() + self._patience_s
+        while True:
+            response = self._http.send(self._http.build_request(method, path, **options), stream=True)
+            if response.status_code != 429 or (left_s := deadline - time.monotonic()) <= 0:
+                return response
+            response.read()  # To its end, so that the connection is kept.
+            asked = response.headers.get("retry-after", "")
+            time.sleep(min(max(int(asked), _RETRY_S) if asked.isdecimal() else 1, left_s))
 
     def post(self, path: str, kind: type[T], body: Mapping[str, Any], headers: Mapping[str, str] = {}) -> T:
         given = {name: value for name, value in body.items() if value is not None}
@@ -114,7 +125,7 @@ def path_of(*parts: str) -> str:
 
 
 def is_passing(error: Unreachable | ApiError) -> bool:
-    return isinstance(error, Unreachable) or error.status in (502, 503, 504)
+    return isinstance(error, Unreachable) or error.status in (429, 502, 503, 504)
 
 
 def _detail(response: httpx2.Response) -> str:

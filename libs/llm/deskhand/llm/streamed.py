@@ -5,10 +5,11 @@ emoji. Here an input is parsed whole or not at all, and its text is cleaned late
 """
 
 import json
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
+
+from deskhand.runtime.storable import require_storable
 
 _MAX_DIGITS, _MAX_DEPTH = 1000, 64
 _TEXT_OF_DELTA = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
@@ -74,15 +75,8 @@ def parse_input(source: str) -> Any:
         value = json.loads(source, parse_int=_short_integer, strict=False)
     except RecursionError:
         raise ValueError("It is nested too deeply.") from None
-    _require_storable(value, _MAX_DEPTH)
+    require_storable(value, max_depth=_MAX_DEPTH, as_it_is=False)
     return value
-
-
-def _require_storable(value: object, depth: int) -> None:
-    if depth < 0 or (isinstance(value, float) and not math.isfinite(value)):
-        raise ValueError("It is nested too deeply, or holds a number that is not finite.")
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        _require_storable(item, depth - 1)
 
 
 def _short_integer(digits: str) -> int:

@@ -29,7 +29,7 @@ class Measure:
     def record(self, value: float, *labels: str) -> None:
         """Adds to a counter, sets a gauge, and counts into a histogram."""
         if self._metric is not None:
-            series = self._metric.labels(*labels)
+            series = self._metric.labels(*labels) if labels else self._metric
             getattr(series, {"Counter": "inc", "Gauge": "set", "Histogram": "observe"}[self._kind])(value)
 
     def forget(self) -> None:
@@ -56,7 +56,7 @@ REQUESTS = Measure("Counter", "http_requests_total", "Requests answered.", "meth
 REQUEST_TIME = Measure(
     "Histogram", "http_request_seconds", "Until an answer began.", "method route", _QUICK_S
 )
-STREAMS = Measure("Gauge", "open_streams", "Event streams and sockets that are open.", "kind")
+STREAMS = Measure("Gauge", "open_streams", "Event streams and sockets that are open.")
 
 # The scheduler reads these from the database at each scrape.
 BACKLOG = Measure("Gauge", "backlog", "Work that is due and that nobody holds.", "role")

@@ -70,6 +70,9 @@ class Settings(Struct, frozen=True, rename=variable):
     trusted_proxies: str = ""
     preview_port: Port | None = None
     preview_url: HttpUrl | None = None
+    requests_per_s: Count = 500
+    streams_per_caller: Count = 1000
+    streams: Count = 2000
     metrics_host: str = "127.0.0.1"
     metrics_port: Port | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"

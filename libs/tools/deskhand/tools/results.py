@@ -1,7 +1,6 @@
 """A task's `output_schema`, and the result that has to fit it."""
 
 import json
-import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,11 +9,12 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
+from deskhand.runtime.storable import require_storable
 from deskhand.runtime.text import clean, shorten
 
 Schema = dict[str, Any] | bool
 
-_MAX_CHARS, _MAX_DEPTH = 1_000_000, 32
+_MAX_CHARS = 1_000_000
 _JSON_FENCE = re.compile(r"```json\b\s*", re.IGNORECASE)
 _LINE_OF_JSON = re.compile(r"^[{\[]", re.MULTILINE)
 _HOW = "End your closing text with the result, as JSON in a ```json block."
@@ -55,7 +55,7 @@ def read_result(closing_text: str, schema: Schema) -> Any:
         raise Unfit(f"It is over {_MAX_CHARS} characters.")
     try:
         result = clean(_last_json(closing_text))
-        _require_storable(result)
+        require_storable(result)
         errors = list(islice(_validator(schema).iter_errors(result), 5))
     except (ValueError, RecursionError) as error:
         raise Unfit(f"No JSON could be read: {error}. {_HOW}") from None
@@ -113,14 +113,3 @@ def _references(value: object) -> Iterator[str]:
         value = list(value.values())
     for item in value if isinstance(value, list) else ():
         yield from _references(item)
-
-
-def _require_storable(value: object, depth: int = 0) -> None:
-    if depth > _MAX_DEPTH:
-        raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
-    if (isinstance(value, float) and not math.isfinite(value)) or (
-        isinstance(value, int) and abs(value) >= 2**63
-    ):
-        raise ValueError("a number is not finite, or does not fit in 64 bits")
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        _require_storable(item, depth + 1)

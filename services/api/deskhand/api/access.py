@@ -63,7 +63,7 @@ class Access:
             return await _refuse(scope, send, refusal)
         if method and is_page(path):
             answer = await self._page.answer(method, path, headers.get("accept-encoding", ""))
-            return await _respond(scope, send, answer)
+            return await respond(scope, send, answer)
         if path in OPEN_PATHS or (method, path) == SIGN_IN:
             return await self._app(scope, receive, send)
         token, watch = _offered_token(scope, headers), Watch(self._news, send)
@@ -150,10 +150,10 @@ async def _with_safe_headers(send: Send, message: Any) -> None:
 
 async def _refuse(scope: Scope, send: Send, refusal: Problem) -> None:
     fields = {"content-type": MEDIA_TYPE, "www-authenticate": "Bearer"}
-    await _respond(scope, send, Answer(refusal.status, fields, msgspec.json.encode(refusal)))
+    await respond(scope, send, Answer(refusal.status, fields, msgspec.json.encode(refusal)))
 
 
-async def _respond(scope: Scope, send: Send, answer: Answer) -> None:
+async def respond(scope: Scope, send: Send, answer: Answer) -> None:
     kind = "websocket.http.response" if scope["type"] == ScopeType.WEBSOCKET else "http.response"
     fields = answer.headers | {"content-length": str(len(answer.body))}
     headers = [(name.encode(), value.encode()) for name, value in fields.items()]

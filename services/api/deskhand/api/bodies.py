@@ -2,7 +2,6 @@
 
 import base64
 import json
-import math
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -14,9 +13,10 @@ from msgspec import Meta, Struct
 
 from deskhand.api.problems import invalid
 from deskhand.events.values import Priority
-from deskhand.runtime.text import is_clean
+from deskhand.runtime import storable
 
-_MAX_DEPTH = 32
+_MAX_VALUES = 200_000
+_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|([,\[{])', re.DOTALL)  # A string, or what comes before a value.
 _MAX_PARAMS_CHARS = 100_000
 
 Text = Annotated[str, Meta(max_length=100_000)]
@@ -110,37 +110,41 @@ class Rejection(Approval, frozen=True):
 
 class CheckedRequest(Request[Any, Any, Any]):
     async def body(self) -> bytes:
-        return await super().body() or b"{}"  # So that the error names the field that is missing.
+        body = await super().body()
+        if _has_too_many_parts(body):
+            raise invalid("body", f"it holds over {_MAX_VALUES:,} values. Attach such data as a file.")
+        return body or b"{}"  # So that the error names the field that is missing.
 
     async def json(self) -> Any:
         """Read with the lenient standard parser, so that a broken string's field can be named."""
         try:
             value = json.loads(await self.body())
         except RecursionError:
-            raise invalid("body", f"it is nested more than {_MAX_DEPTH} deep.") from None
+            raise invalid("body", f"it is nested more than {storable.MAX_DEPTH} deep.") from None
         except ValueError as error:
             raise invalid("body", f"it is not JSON in UTF-8: {error}.") from None
         require_storable(value, "")
         return value
 
 
-def require_storable(value: object, field: str, depth: int = 0) -> None:
-    if depth > _MAX_DEPTH:
-        raise invalid(field, f"it is nested more than {_MAX_DEPTH} deep.")
-    match value:
-        case str() if not is_clean(value):
-            raise invalid(field or "body", "it holds a NUL or a lone surrogate. Remove that character.")
-        case float() if not math.isfinite(value):
-            raise invalid(field or "body", "it is not a finite number.")
-        case int() if abs(value) >= 2**63:
-            raise invalid(field or "body", "it does not fit in 64 bits. Send it as a string.")
-        case dict():
-            for key, item in value.items():
-                require_storable(key, field)
-                require_storable(item, f"{field}.{key}" if field else key, depth + 1)
-        case list():
-            for index, item in enumerate(value):
-                require_storable(item, f"{field}[{index}]", depth + 1)
+def _has_too_many_parts(body: bytes) -> bool:
+    """Parsed, `[[],[],…]` takes thirty times its size, so it is counted first."""
+    if sum(map(body.count, (b",", b"[", b"{"))) <= _MAX_VALUES:
+        return False
+    values = 0
+    for number, token in enumerate(_TOKEN.finditer(body)):
+        values += token.lastindex or 0
+        if values > _MAX_VALUES or number > 3 * _MAX_VALUES:  # A value may be a string, and have a key.
+            return True
+    return False
+
+
+def require_storable(value: object, field: str) -> None:
+    try:
+        storable.require_storable(value)
+    except storable.Unstorable as error:
+        where = f"{field}{error.path}".removeprefix(".") or "body"
+        raise invalid(where, f"{error}. {error.fix}".strip()) from None
 
 
 def require_words(text: str, field: str) -> str:
@@ -175,7 +179,8 @@ def decoded_files(attachments: list[Attachment]) -> dict[str, bytes]:
             raise invalid(f"{field}.name", f"two files are named {name}. Rename one.")
         try:
             # The base64 command wraps its lines.
-            files[name] = base64.b64decode("".join(attachment.base64.split()), validate=True)
+            unwrapped = attachment.base64.encode().translate(None, b" \t\n\r\v\f")
+            files[name] = base64.b64decode(unwrapped, validate=True)
         except ValueError as error:
             raise invalid(f"{field}.base64", f"it is not base64: {error}.") from None
     return files

@@ -47,10 +47,6 @@ def _explain(request: Request[Any, Any, Any], error: Exception) -> Problem:
     match error:
         case ValidationException(extra=list(faults)):
             return problem(400, " ".join(_name_the_field(fault) for fault in faults))
-        case HTTPException(status_code=413):
-            return problem(
-                413, f"The body is over {MAX_BODY_BYTES // 2**20} MiB. Send fewer or smaller files."
-            )
         case HTTPException(status_code=404 | 405, detail="Not Found" | "Method Not Allowed"):
             route = f"{request.method} {request.scope['path']}"
             return problem(error.status_code, f"There is no {route}. /schema/openapi.json lists the routes.")

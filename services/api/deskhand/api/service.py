@@ -1,6 +1,7 @@
 import asyncio
 import socket
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 
 import structlog
 import uvicorn
@@ -8,16 +9,23 @@ import uvicorn
 from deskhand.api.access import Access
 from deskhand.api.app import create_app
 from deskhand.api.credentials import Credentials
+from deskhand.api.limits.callers import CallerLimits
+from deskhand.api.limits.connections import BESIDE_STREAMS, LimitedProtocol, allow_open_files, at_most
+from deskhand.api.limits.front import MAX_HEADER_BYTES, Front
 from deskhand.api.live.passes import Passes
 from deskhand.api.live.previews import Previews
 from deskhand.api.proxies import Forwarded
 from deskhand.api.ui.page import WebPage
 from deskhand.bus.rights import RightsNews
+from deskhand.runtime.draining import DRAIN
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.kept import owner_token
 from deskhand.runtime.settings import Settings
+from deskhand.runtime.stopping import stop
 from deskhand.store.heartbeats import keep_beating
 from deskhand.worker.tasks import open_tasks
+
+_LAST_CHANCE_S = 1.0
 
 log = structlog.get_logger()
 
@@ -26,8 +34,23 @@ class _Server(uvicorn.Server):
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
         return nullcontext()  # They cancel `serve`, as in every other service.
 
+    async def serve_until_drained(self, listener: socket.socket) -> None:
+        """Once it should exit it stops listening, closes its sockets, and finishes the requests in flight."""
+        serving = asyncio.create_task(self.serve([listener]))
+        try:
+            with DRAIN.holding(), DRAIN.calling(self._leave):
+                await asyncio.shield(serving)
+        finally:
+            self._leave()
+            await asyncio.wait([serving], timeout=_LAST_CHANCE_S)
+            await stop(serving, *self.server_state.tasks)
+
+    def _leave(self) -> None:
+        self.should_exit = True
+
 
 async def serve(settings: Settings) -> None:
+    allow_open_files()
     listener = _listen(settings.host, settings.port, "DESKHAND_PORT")
     preview_listener = _listen(settings.host, settings.preview_port or 0, "DESKHAND_PREVIEW_PORT")
     token = owner_token(settings)
@@ -38,32 +61,30 @@ async def serve(settings: Settings) -> None:
         # A port that is picked free changes at a restart, and an open page keeps its policy.
         is_fixed = settings.preview_url or settings.preview_port
         page = WebPage(passes.origins if is_fixed else "http://*.localhost:*")
-        app = Access(
-            create_app(tasks, settings, passes, credentials, news), page, settings, credentials, news
-        )
-        server = _Server(_configuration(Forwarded(app, settings)))
-        previews = await asyncio.start_server(Previews(tasks, passes, news).serve, sock=preview_listener)
+        routes = CallerLimits(create_app(tasks, settings, passes, credentials, news), settings)
+        app = Access(routes, page, settings, credentials, news)
+        server = _Server(_configuration(Front(Forwarded(app, settings)), settings))
+        serve_preview = at_most(settings.streams, Previews(tasks, passes, news).serve)
+        previews = await asyncio.start_server(serve_preview, sock=preview_listener)
         group.create_task(keep_beating(tasks.database, "api"))
-        serving = asyncio.create_task(server.serve([listener]))
         log.info("started", url=settings.server_url)
         try:
-            await asyncio.shield(serving)
+            await server.serve_until_drained(listener)
         finally:
             previews.close()
-            server.should_exit = True
-            await serving
 
 
-def _configuration(app: Forwarded) -> uvicorn.Config:
+def _configuration(app: Front, settings: Settings) -> uvicorn.Config:
     return uvicorn.Config(
         app,
         lifespan="off",
         proxy_headers=False,
+        http=partial(LimitedProtocol, most=settings.streams + BESIDE_STREAMS),  # type: ignore[arg-type]
+        h11_max_incomplete_event_size=2 * MAX_HEADER_BYTES,  # Short of this, `Front` says what is wrong.
         ws="websockets-sansio",
         ws_max_size=2**21,
         ws_per_message_deflate=False,  # VNC compresses its own pictures.
         log_config=None,
-        timeout_graceful_shutdown=1,
     )
 
 

@@ -39,7 +39,7 @@ class SessionRoutes(Controller):
     async def check_session(self) -> None:
         """Whoever is not signed in has been refused before this."""
 
-    @post("/session", status_code=204, request_max_body_size=16 * 1024)
+    @post("/session", status_code=204)
     async def sign_in(
         self, request: Request[Any, Any, Any], credentials: Credentials, data: SignIn
     ) -> Response[None]:
