@@ -21,6 +21,7 @@ NAMES = (
     "crowd",
     "full_log",
     "idle",
+    "overload",
 )
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

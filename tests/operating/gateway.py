@@ -49,12 +49,16 @@ class Gateway:
     def growth(self):
         """Gives what tells how far the process's memory has risen, in MiB, at its peak."""
         Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")
-        before = self._mib("VmRSS")
-        yield lambda: self._mib("VmHWM") - before
+        before = self.mib("VmRSS")
+        yield lambda: self.mib("VmHWM") - before
 
-    def _mib(self, figure):
+    def mib(self, figure):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.search(rf"{figure}:\s*(\d+)", status)[1]) // 1024
+
+
+def spaces(mib):
+    return (b" " * 2**20 for _ in range(mib))
 
 
 def status_on(connection):

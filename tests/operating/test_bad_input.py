@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 from deskhand.cli.local.postgres import DATABASE, OWNER_ROLE, SERVICE_ROLE, Postgres
 from deskhand.client import Client
 from tests.local.processes import eventually
-from tests.operating.gateway import TOKEN, running_gateway, status_on
+from tests.operating.gateway import TOKEN, running_gateway, spaces, status_on
 from tests.support.servers import Database, running
 
 MIB = 2**20
@@ -50,10 +50,6 @@ def sql(postgres, statement):
 def refused(response, status, words):
     assert (response.status_code, response.headers["content-type"]) == (status, "application/problem+json")
     assert words in response.json()["detail"]
-
-
-def spaces(mib):
-    return (b" " * MIB for _ in range(mib))
 
 
 def socket_of(gateway, token):

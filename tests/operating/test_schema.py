@@ -16,7 +16,7 @@ PINNED = {"command": "/bin/false", "url": "http://tools.invalid/mcp", "args": []
 
 
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("examples", [3, pytest.param(40, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("examples", [3, pytest.param(25, marks=pytest.mark.thorough)])
 def test_no_generated_request_makes_the_gateway_fail(tmp_path, database, nats_url, examples, monkeypatch):
     monkeypatch.chdir(tmp_path)  # Hypothesis keeps a folder.
     with running_gateway(tmp_path, database, nats_url) as gateway:

@@ -86,7 +86,7 @@ def trace_of(collector, task_id):
 def test_a_task_is_measured_and_traced_across_services_without_its_words(stack, collector):
     gate = Gate(Reply(bash("echo private-command")))
     stack.script(planner=ONE_DESKTOP_STEP, executor=[gate, say("private-report")])
-    task_id = stack.start("private-description", models={"reflector": "private-model"})
+    task_id = stack.start("private-description")
     gate.wait_until_reached()
 
     assert [probe(stack, each, "/readyz").status_code for each in PORTS] == [200] * len(PORTS)
@@ -124,11 +124,21 @@ def test_a_task_is_measured_and_traced_across_services_without_its_words(stack, 
         ("deskhand-planner", "task", "plan"),
         ("deskhand-executor", "turn", "chat claude-sonnet-5-6"),
         ("deskhand-desktopd", "act", "desk bash"),
-        ("deskhand-reflector", "judge", "chat other"),
+        ("deskhand-reflector", "task", "judge"),
     }
     assert sum(call["gen_ai.usage.output_tokens"] for call in calls) == task.usage.output_tokens
     assert b"private" not in b"".join(collector.bodies)
     assert collector.keys == {"for-the-collector"}
+
+
+def test_a_failed_call_is_marked_and_a_model_that_a_task_made_up_is_not_named(stack, collector):
+    task = stack.do(model="private-model")
+    stack.model.rejections.clear()
+
+    assert task.status == "NEEDS_HELP"
+    assert figure(stack, "planner", "model_seconds_count", model="other", outcome="failed") == 1
+    eventually(lambda: [span.name for span in trace_of(collector, task.id) if span.failed] == ["chat other"])
+    assert b"private" not in b"".join(collector.bodies)
 
 
 def test_a_follow_up_joins_the_trace_under_its_one_root(stack, collector):

@@ -71,3 +71,9 @@ def test_a_recursive_schema_works():
     tree = {"type": "array", "items": {"$ref": "#"}}
 
     assert (schema_problem(tree), read_result("[[], [[]]]", tree)) == (None, [[], [[]]])
+
+
+def test_a_schema_whose_references_multiply_is_refused():
+    doubling = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(40)}
+
+    assert "multiply" in schema_problem({"$ref": "#/$defs/d0", "$defs": doubling | {"d40": True}})

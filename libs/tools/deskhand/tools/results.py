@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from deskhand.runtime.storable import require_storable
@@ -14,7 +14,7 @@ from deskhand.runtime.text import clean, shorten
 
 Schema = dict[str, Any] | bool
 
-_MAX_CHARS = 1_000_000
+_MAX_CHARS, _MAX_FOLLOWED = 1_000_000, 5000
 _JSON_FENCE = re.compile(r"```json\b\s*", re.IGNORECASE)
 _LINE_OF_JSON = re.compile(r"^[{\[]", re.MULTILINE)
 _HOW = "End your closing text with the result, as JSON in a ```json block."
@@ -22,6 +22,10 @@ _HOW = "End your closing text with the result, as JSON in a ```json block."
 
 class Unfit(Exception):
     """The message is for the model."""
+
+
+class _Endless(Exception):
+    pass
 
 
 def schema_problem(schema: Schema) -> str | None:
@@ -37,9 +41,12 @@ def schema_problem(schema: Schema) -> str | None:
     try:
         _validator(schema).check_schema(schema)
         resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
-        for reference in _references(schema):
-            _validator(schema).check_schema(resolver.lookup(reference).contents)
-        _validator(schema).is_valid(None)
+        targets = (resolver.lookup(reference).contents for reference in _references(schema))
+        for target in {id(each): each for each in targets}.values():
+            _validator(schema).check_schema(target)
+        _validator(schema, _MAX_FOLLOWED).is_valid(None)
+    except _Endless:
+        return f"its $refs multiply: one value would take over {_MAX_FOLLOWED:,} of them. Give a simpler one."
     except SchemaError as error:
         return f"it is not a JSON Schema: at {error.json_path}, {shorten(error.message, 300)}."
     except Unresolvable as error:
@@ -83,7 +90,7 @@ def _last_json(text: str) -> Any:
     return json.loads(text)
 
 
-def _validator(schema: Schema) -> Any:
+def _validator(schema: Schema, most_followed: int | None = None) -> Any:
     from jsonschema import Draft202012Validator, validators
     from referencing import Registry
 
@@ -91,7 +98,23 @@ def _validator(schema: Schema) -> Any:
     if isinstance(schema, dict):  # Or a $ref to the root would go back to the draft's own validator.
         schema = {name: value for name, value in schema.items() if name != "$schema"}
     registry: Registry[Any] = Registry()  # An empty one fetches nothing.
-    return _with_decimals(kind)(schema, registry=registry, format_checker=kind.FORMAT_CHECKER)
+    ours = _following_at_most(most_followed, _with_decimals(kind)) if most_followed else _with_decimals(kind)
+    return ours(schema, registry=registry, format_checker=kind.FORMAT_CHECKER)
+
+
+def _following_at_most(most: int, kind: Any) -> Any:
+    """Thirty definitions that each name the next twice are a billion steps."""
+    from jsonschema import validators
+
+    followed = count()
+
+    def follow(*arguments: Any) -> Any:
+        if next(followed) > most:
+            raise _Endless
+        return kind.VALIDATORS["$ref"](*arguments)
+
+    extend: Any = validators.extend
+    return extend(kind, {"$ref": follow})
 
 
 @cache
