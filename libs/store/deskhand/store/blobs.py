@@ -81,7 +81,7 @@ class Blobs:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._cache: OrderedDict[str, tuple[bytes, float]] = OrderedDict()
-        self._cached_bytes = 0
+        self._cached_bytes, self.cache_bytes = 0, _CACHE_BYTES
 
     @cached_property
     def bucket(self) -> Bucket | None:
@@ -215,7 +215,7 @@ class Blobs:
         self._cache[key] = data, now
         while self._cache:
             oldest, used_at = next(iter(self._cache.values()))
-            if self._cached_bytes <= _CACHE_BYTES and used_at > now - _CACHE_S:
+            if self._cached_bytes <= self.cache_bytes and used_at > now - _CACHE_S:
                 break
             self._cache.popitem(last=False)
             self._cached_bytes -= len(oldest)

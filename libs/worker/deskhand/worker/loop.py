@@ -33,12 +33,15 @@ Handler = Callable[[Tasks, Task], Awaitable[WorkerCommand]]
 
 _RENEW_S = claims.CLAIM_S / 4
 _DEATHS_ALLOWED = 5
+_CONVERSATION_BYTES = 6 * 2**20
 
 log = structlog.get_logger()
 
 
 async def serve_role(role: Role, handlers: Mapping[Duty, Handler], settings: Settings) -> None:
     async with open_tasks(settings, heartbeats.process_name(role)) as tasks:
+        # Or a busy worker would read every picture of every conversation again for each turn.
+        tasks.blobs.cache_bytes += settings.turns_at_once * _CONVERSATION_BYTES
         await Worker(role, tasks, handlers, at_once=settings.turns_at_once).run()
 
 
