@@ -11,7 +11,9 @@ MAKEOVERRIDES :=
 .PHONY: run setup test test-all pytest test-rootfs lint demo bench chaos pins
 
 run:
-ifeq ($(TASK_ORIGIN),undefined)
+ifneq ($(shell uname),Linux)
+	@exec scripts/run-in-compose $(if $(filter undefined,$(TASK_ORIGIN)),,"$$DESKHAND_MAKE_TASK")
+else ifeq ($(TASK_ORIGIN),undefined)
 	@scripts/setup --no-key
 	@exec $(BIN)/deskhand up --open
 else

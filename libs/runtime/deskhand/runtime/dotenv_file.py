@@ -15,6 +15,7 @@ from deskhand.runtime.settings import DOTENV
 
 # Set for services that were started together, in one folder and with one environment.
 SHARED_MARK = "_DESKHAND_SHARES_DOTENV"
+ON_A_VOLUME = "volume"  # Its value where they are containers, each with a host name of its own.
 
 
 def save_to_dotenv(variables: Mapping[str, str | None], path: Path = DOTENV) -> None:

@@ -68,7 +68,8 @@ def _fix() -> str:
         )
     return (
         "It needs version 0.8 or later, and the right to make namespaces: check the sysctls "
-        "user.max_user_namespaces and kernel.unprivileged_userns_clone, or run the container privileged."
+        "user.max_user_namespaces and kernel.unprivileged_userns_clone. "
+        "docs/deploy.md says what a container must allow."
     )
 
 

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Iterable
 
 from deskhand.events.values import MODEL_ROLES
-from deskhand.runtime.dotenv_file import SHARED_MARK
+from deskhand.runtime.dotenv_file import ON_A_VOLUME, SHARED_MARK
 from deskhand.runtime.settings import DOTENV
 from deskhand.store.database import Database
 from deskhand.store.heartbeats import live_services
@@ -13,7 +13,8 @@ from deskhand.store.heartbeats import live_services
 
 async def why_not_saved(database: Database, variables: Iterable[str]) -> str | None:
     hosts = {service.host for service in await live_services(database) if service.role in MODEL_ROLES}
-    if not os.environ.get(SHARED_MARK) or hosts - {socket.gethostname()}:
+    mark = os.environ.get(SHARED_MARK)
+    if not mark or (mark != ON_A_VOLUME and hosts - {socket.gethostname()}):
         return (
             "The services that call the model were started apart from this gateway, and do not read its "
             ".env. Set the key or the server where they run."

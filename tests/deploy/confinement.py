@@ -1,0 +1,51 @@
+"""The starts of command lines that confine a plain process as a container or a unit would be."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+UID = 10001
+_NO_RIGHTS = ["--clear-groups", "--inh-caps=-all", "--bounding-set=-all"]
+AS_THE_USER = ["setpriv", f"--reuid={UID}", f"--regid={UID}", *_NO_RIGHTS, "--no-new-privs"]
+_READ_ONLY = """
+while [ "$1" != -- ]; do mount --bind "$1" "$1" || exit; shift; done; shift
+mount -o remount,bind,ro / && cd "$PWD" && exec "$@"
+"""
+
+
+@cache
+def changes_user():
+    """Only root can, and only if the checkout is not in a closed home."""
+    probe = [*AS_THE_USER, sys.executable, "-Pc", "import deskhand.runtime"]
+    return os.geteuid() == 0 and subprocess.run(probe, cwd="/", capture_output=True).returncode == 0
+
+
+def unprivileged():
+    return AS_THE_USER if changes_user() else ["setpriv", "--no-new-privs"]
+
+
+def read_only_but(*folders):
+    return ["unshare", "--mount", "sh", "-c", _READ_ONLY, "sh", *folders, "--"] if changes_user() else []
+
+
+def filtered_by(profile):
+    return [sys.executable, "-IS", Path(__file__).with_name("seccomp.py"), profile]
+
+
+def users_folder(path):
+    path.mkdir(parents=True, exist_ok=True)
+    if os.geteuid() == 0:
+        os.chown(path, UID, UID)
+    return path
+
+
+@contextmanager
+def open_folder():
+    """pytest's own folders are closed to other users."""
+    with tempfile.TemporaryDirectory(prefix="deskhand-") as folder:
+        os.chmod(folder, 0o755)
+        yield Path(folder)
