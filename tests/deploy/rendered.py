@@ -58,8 +58,3 @@ def image_stage(target):
     last = {word: rest for word, _, rest in lines}
     env = dict(pair.split("=") for word, _, rest in lines if word == "ENV" for pair in rest.split())
     return {"entrypoint": json.loads(last["ENTRYPOINT"]), "user": last["USER"], "env": env}
-
-
-def unit_settings():
-    lines = (DEPLOY / "systemd/deskhand-desktopd.service").read_text().splitlines()
-    return dict(line.split("=", 1) for line in lines if "=" in line and not line.startswith("#"))
