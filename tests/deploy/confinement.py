@@ -10,22 +10,25 @@ from pathlib import Path
 
 UID = 10001
 _NO_RIGHTS = ["--clear-groups", "--inh-caps=-all", "--bounding-set=-all"]
-AS_THE_USER = ["setpriv", f"--reuid={UID}", f"--regid={UID}", *_NO_RIGHTS, "--no-new-privs"]
 _READ_ONLY = """
 while [ "$1" != -- ]; do mount --bind "$1" "$1" || exit; shift; done; shift
 mount -o remount,bind,ro / && cd "$PWD" && exec "$@"
 """
 
 
+def as_user(uid=UID, gid=UID):
+    return ["setpriv", f"--reuid={uid}", f"--regid={gid}", *_NO_RIGHTS, "--no-new-privs"]
+
+
 @cache
 def changes_user():
     """Only root can, and only if the checkout is not in a closed home."""
-    probe = [*AS_THE_USER, sys.executable, "-Pc", "import deskhand.runtime"]
+    probe = [*as_user(), sys.executable, "-Pc", "import deskhand.runtime"]
     return os.geteuid() == 0 and subprocess.run(probe, cwd="/", capture_output=True).returncode == 0
 
 
 def unprivileged():
-    return AS_THE_USER if changes_user() else ["setpriv", "--no-new-privs"]
+    return as_user() if changes_user() else ["setpriv", "--no-new-privs"]
 
 
 def read_only_but(*folders):
@@ -37,9 +40,10 @@ def filtered_by(profile):
 
 
 def users_folder(path):
-    path.mkdir(parents=True, exist_ok=True)
-    if os.geteuid() == 0:
-        os.chown(path, UID, UID)
+    if not path.exists():
+        path.mkdir(parents=True)
+        if changes_user():
+            os.chown(path, UID, UID)
     return path
 
 

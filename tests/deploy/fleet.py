@@ -8,8 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from deskhand.cli.local.child import Account
 from deskhand.cli.local.ports import free_port
+from deskhand.cli.local.postgres import account_for
 from deskhand.cli.local.programs import fetch_nats, fetch_postgres, find_nats, find_postgres
 from deskhand.cli.local.waiting import holds_within
 from tests.deploy import confinement
@@ -37,7 +37,9 @@ class Fleet:
     def __init__(self, folder, services):
         self.folder, self.services, self.containers = folder, services, []
         self.ports = {port: str(free_port()) for port in ("5432", "4222", "8222")}
-        account = Account(confinement.UID, confinement.UID) if os.geteuid() == 0 else None
+        self.postgres_account = account = account_for(folder)
+        if account:
+            os.chown(self.volume("postgres"), account.uid, account.gid)
         postgres = find_postgres(None, account) or fetch_postgres(None, account)
         self.path = os.pathsep.join(map(str, [folder, Path(sys.executable).parent, postgres, os.defpath]))
         shutil.copy(find_nats() or fetch_nats(), folder)  # The cache may be in a closed home.
@@ -116,9 +118,10 @@ class Container:
         return subprocess.run(check, env=self.env, capture_output=True).returncode == 0
 
     def _as_its_user(self):
-        """Postgres refuses root, and needs nothing of the checkout."""
-        must_change = self.name == "postgres" and os.geteuid() == 0
-        return confinement.AS_THE_USER if must_change else confinement.unprivileged()
+        """Postgres refuses root, and a user without a name."""
+        if self._spec["user"] == "postgres" and (account := self._fleet.postgres_account):
+            return confinement.as_user(account.uid, account.gid)
+        return confinement.unprivileged()
 
     def _mount(self, own):
         """A folder that holds mount points is one of links, so a container finds only its own volumes."""

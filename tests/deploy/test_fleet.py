@@ -58,7 +58,7 @@ def client(fleet, model):
 
 
 def settings(fleet, whose="services"):
-    return dotenv_values(fleet.volume(f"{whose}-settings") / ".env")
+    return dict(dotenv_values(fleet.volume(f"{whose}-settings") / ".env"))
 
 
 def script(model, closing):
