@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 from deskhand.cli.local.ports import free_port
@@ -59,6 +60,12 @@ class Fleet:
         self.containers.append(Container(self, name, self.services[name], command))
         return self.containers[-1]
 
+    def restart(self, name):
+        [index] = [index for index, each in enumerate(self.containers) if each.name == name]
+        self.containers[index].stop()
+        self.containers[index] = Container(self, name, self.services[name])
+        self.containers[index].wait_until_up()
+
     def cli(self, *arguments):
         container = self.start("cli", *arguments)
         container.wait_until_up()
@@ -71,9 +78,9 @@ class Fleet:
         return self
 
     def __exit__(self, *_):
-        for container in reversed(self.containers):
-            container.process.send_signal(signal.SIGINT)
-            container.process.wait(60)
+        with ExitStack() as stack:
+            for container in self.containers:
+                stack.callback(container.stop)
 
 
 class Container:
@@ -110,6 +117,10 @@ class Container:
             return
         came_up = holds_within(120, lambda: self.process.poll() is not None or self.is_healthy(), poll_s=0.2)
         assert (came_up, self.process.poll()) == (True, None), self.output
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait(60)
 
     def is_healthy(self):
         _, *check = map(self._mapped, self._spec["healthcheck"]["test"])

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import signal
 import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -141,10 +140,7 @@ def new_machine(fleet, label, command, environment, profile):
     config = json.loads((path := fleet.volume("nats") / "server.conf").read_text())
     config["authorization"]["users"].append(made["nats_user"])
     path.write_text(json.dumps(config))
-    [nats] = [each for each in fleet.containers if each.name == "nats"]
-    reloads = nats.output.count("Reloaded server configuration")
-    nats.process.send_signal(signal.SIGHUP)
-    eventually(lambda: nats.output.count("Reloaded server configuration") > reloads)
+    fleet.restart("nats")
     (fleet.volume(f"{label}-run") / "join-token").write_text(made["token"])
     spec = fleet.services["desktopd"] | {
         "command": command,
