@@ -95,8 +95,11 @@ def test_a_large_file_goes_in_and_out_and_an_outage_of_the_bucket_loses_no_resul
     acting.open()
     assert client.wait(first, timeout_s=120).status == "COMPLETED"
 
-    with pytest.raises(ApiError, match="blob store") as refusal:
-        client.create_task("Another.", files={"film": film[: 2**20]})
+    with (
+        Client(fleet.url, owner_token(stack.site.settings), patience_s=0) as impatient,
+        pytest.raises(ApiError, match="blob store") as refusal,
+    ):
+        impatient.create_task("Another.", files={"film": film[: 2**20]})
     with fleet.http() as http:
         down = [http.get(f"/api/v1/tasks/{first}/{path}").status_code for path in ("files/film", "archive")]
     assert [refusal.value.status, *down] == [503, 503, 503]
