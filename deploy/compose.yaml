@@ -212,6 +212,7 @@ services:
     environment:
       <<: *settings
       DESKHAND_METRICS_PORT: ""
+      DESKHAND_DESKTOPS: "0"
       DESKHAND_DATA_DIR: /var/lib/deskhand
     network_mode: service:api
     volumes:
