@@ -8,7 +8,14 @@ from tests.support.servers import fresh_database, nats_server, postgres_server
 # A runner started in the background ignores SIGINT, and every command under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-_LONG_FILES = ("test_vanishing", "test_installed", "test_leftovers", "test_main_job", "test_crashes")
+_LONG_FILES = (
+    "test_chaos",
+    "test_vanishing",
+    "test_installed",
+    "test_leftovers",
+    "test_main_job",
+    "test_crashes",
+)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -4,7 +4,7 @@ import asyncio
 import signal
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import nats
@@ -52,27 +52,38 @@ class Striker:
 
     def strike(self, fault, aim_s):
         """True if it landed."""
-        member, landings = fault.member, []
-        with member.in_use if member else nullcontext():
-            if member:
-                self._until_up(member)
-            with ExitStack() as aiming:
-                has_actions = member and member.role in ("executor", "desktopd")
-                if has_actions:
-                    aiming.enter_context(self._application.holding())
-                look_s = 0.002 if member and member.role == "api" else _LOOK_S
-                met_work = not member or holds_within(aim_s, lambda: self._is_at_work(member), look_s)
+        landings = []
+        with ExitStack() as using, ExitStack() as aiming:
+            member, met_work = self._aim(fault, aim_s, using, aiming) if fault.member else (None, True)
 
-                def landed():
-                    name = member.name if member else "provider"
-                    landings.append(Landed(fault.kind.name, name, time.time(), met_work))
-                    aiming.close()
+            def landed():
+                name = member.name if member else "provider"
+                landings.append(Landed(fault.kind.name, name, time.time(), met_work))
+                aiming.close()
 
-                fault.kind.inflict(self, member, fault.share, landed)
+            fault.kind.inflict(self, member, fault.share, landed)
             self.landed += landings
             if member:
                 self._until_up(member)
         return bool(landings)
+
+    def _aim(self, fault, aim_s, using, aiming):
+        """The member to strike, and whether it has work in flight. An idle executor's twin stands in for it."""
+        using.enter_context((member := fault.member).in_use)
+        self._until_up(member)
+        deadline = time.monotonic() + aim_s
+        if member.role in ("executor", "desktopd"):
+            aiming.enter_context(self._application.holding())
+        twins = [each for each in fault.kind.members(self._fleet) if each.role == member.role == "executor"]
+        while not self._is_at_work(member):
+            for twin in twins:
+                if self._is_at_work(twin) and twin.in_use.acquire(blocking=False):
+                    using.callback(twin.in_use.release)
+                    return twin, True
+            if time.monotonic() > deadline or not (member.role == "api" or self._has_work_coming()):
+                return member, bool(self._is_at_work(member))
+            time.sleep(0.002 if member.role == "api" else _LOOK_S)
+        return member, True
 
     def kill(self, member, share, landed):
         member.wanted = False
@@ -136,8 +147,15 @@ class Striker:
         is_up = holds_within(PATIENCE_S, lambda: self._fleet.is_up(member), 3 * _LOOK_S)
         assert is_up, member.child.obituary("did not come back")
 
+    def _has_work_coming(self):
+        owing = self._fleet.sql(_DESCRIPTIONS + "id IN (SELECT stream_id FROM owed_work)")
+        return owing is None or _names(owing) - self._acting()
+
+    def _acting(self):
+        return {job_of(effect) for effect in [*self._application.unanswered]}
+
     def _is_at_work(self, member):
-        acting = {job_of(effect) for effect in [*self._application.unanswered]}
+        acting = self._acting()
         match member.role:
             case "api":
                 return bool(self._people.asking)

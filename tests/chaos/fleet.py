@@ -50,7 +50,7 @@ class Fleet:
                 f"{role}-2", role, far, ANTHROPIC_BASE_URL=model.url_in(far, held) if far else model.url
             )
         simulated = (*_SIMULATED, *filter(None, [switched_off]))
-        self._add_machine("simulated", simulated, TASKS_AT_ONCE)
+        self._add_machine("simulated-1", simulated, TASKS_AT_ONCE)
         self._add_machine("simulated-2", simulated, TASKS_AT_ONCE, remote)
         self._add_machine("sandbox", (*DESKHAND, "serve", "desktopd"), 2)
         url = f"http://{LOOPBACK}:{self.env['DESKHAND_PORT']}"
@@ -134,9 +134,9 @@ class Fleet:
 
     def _add_machine(self, name, argv, desktops, namespace=None):
         data_dir = self.folder / "machines" / name
-        label = name.partition("-")[0]
+        labels = f"{name},{name.partition('-')[0]}"
         variables = {"DESKHAND_DATA_DIR": str(data_dir), "DESKHAND_DESKTOPS": str(desktops)}
-        member = self._add_service(name, "desktopd", namespace, argv, DESKHAND_LABELS=label, **variables)
+        member = self._add_service(name, "desktopd", namespace, argv, DESKHAND_LABELS=labels, **variables)
         member.disk, member.machine = self._disk(data_dir), machine_id(Settings(data_dir=data_dir))
 
     def _disk(self, folder):

@@ -42,12 +42,13 @@ def job_of(effect):
     return effect.partition("-")[0]
 
 
-def plan_jobs(chance, tasks):
-    """Children count among `tasks`. Even a short run has every kind of job and of stop."""
+def plan_jobs(chance, tasks, only=None):
+    """Children count among `tasks`. Even a short run has every kind of job, unless `only` names one."""
     jobs, left = [], tasks
     while left:
         number = len(jobs)
         kind = [*_KINDS][number] if number < len(_KINDS) else chance.choices([*_KINDS], _KINDS.values())[0]
+        kind = only or kind
         jobs.append(_job(chance, number, "simulated" if kind == "coordinator" and left < 3 else kind))
         left -= len(jobs[-1].family)
     return jobs

@@ -28,9 +28,9 @@ class People:
         client.bots.create(LEAD, coordinator=True, throwaway=False, **here)
         client.bots.create("Caller", servers=["application"], throwaway=False, **here)
 
-    def ask_for(self, job):
+    def ask_for(self, job, machine=None):
         bot = {"coordinator": LEAD, "outside": "Caller"}.get(job.kind)
-        fields = {"bot": bot, "labels": [] if bot else [job.kind], "workspace": self._workspace}
+        fields = {"bot": bot, "labels": [] if bot else [machine or job.kind], "workspace": self._workspace}
         task = self._insist(self._client.create_task, f"Job {job.name}", idempotency_key=job.name, **fields)
         self.accepted[job.name] = task.id
 

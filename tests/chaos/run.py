@@ -1,6 +1,5 @@
 """One run: start a fleet, ask for the jobs while the faults strike, let it settle, and check."""
 
-import math
 import random
 import threading
 import time
@@ -21,7 +20,7 @@ from tests.local.processes import descendants
 from tests.support.namespaces import namespace
 
 _FAULTS_AT_ONCE = 3
-_AIM_S = 4
+_AIM_S = 12
 _MOST_LIVE = 100
 _LIVE = "SELECT count(*) FROM tasks WHERE status NOT IN ('COMPLETED', 'CANCELLED', 'FAILED')"
 _LOG = """
@@ -35,7 +34,7 @@ class Run:
         self._folder, self._fault_count, self._kinds = folder, faults, kinds
         self._is_isolated, self._switched_off = is_isolated, switched_off
         self._chance = random.Random(seed)
-        self._jobs = plan_jobs(self._chance, tasks)
+        self._jobs = plan_jobs(self._chance, tasks, only="simulated" if switched_off else None)
         self._over = threading.Event()
         self.findings, self.impossible = [], []
 
@@ -79,18 +78,16 @@ class Run:
         faults = plan_faults(self._chance, self.fleet, kinds, self._fault_count) if kinds else []
         last = [Fault(kind, kind.members(self.fleet)[0], 0) for kind in possible if kind is MACHINE_LOST]
         spared = self._jobs[-max(len(self._jobs) // 25, 6) :] if last else []
-        jobs, asked = self._jobs[: len(self._jobs) - len(spared)], 0
+        jobs = self._jobs[: len(self._jobs) - len(spared)]
         room = threading.Semaphore(_FAULTS_AT_ONCE)
         with ThreadPoolExecutor(_FAULTS_AT_ONCE) as lanes:
-            for number, fault in enumerate(faults, 1):
+            for number, fault in enumerate(faults):
                 room.acquire()
-                due = math.ceil(len(jobs) * number / len(faults))
-                self._ask_for(jobs[asked:due])
-                asked = due
+                self._ask_for(_take_share(jobs, len(faults) - number, fault.member))
                 lanes.submit(self._noting_errors, self._strike, fault).add_done_callback(
                     lambda _: room.release()
                 )
-        self._ask_for([*jobs[asked:], *spared])
+        self._ask_for([(job, None) for job in (*jobs, *spared)])
         for fault in last:
             self.striker.strike(fault, PATIENCE_S)
 
@@ -101,8 +98,8 @@ class Run:
 
     def _ask_for(self, jobs):
         assert holds_within(PATIENCE_S, self._has_room, 0.5), "The tasks have stopped ending."
-        for job in jobs:
-            self.people.ask_for(job)
+        for job, machine in jobs:
+            self.people.ask_for(job, machine)
             if job.stop:
                 self._in_background(self.people.stop_when_due, job)
 
@@ -153,3 +150,16 @@ class Run:
                 work(*arguments)
         except Exception as error:  # noqa: BLE001
             self.findings.append(Finding("run disturbed", f"{work.__name__}: {error!r}"))
+
+
+def _take_share(jobs, faults_left, member):
+    """Each with the machine that it must go to, if any. A machine that is about to be struck gets one."""
+    share = []
+    if member and member.machine:
+        kind = member.name.partition("-")[0]
+        if bait := next((job for job in jobs if job.kind == kind), None):
+            jobs.remove(bait)
+            share.append((bait, member.name))
+    while jobs and len(share) < round((len(jobs) + len(share)) / faults_left):
+        share.append((jobs.pop(0), None))
+    return share

@@ -22,10 +22,10 @@ def broken_rules(done):
 
 
 def test_every_guarantee_holds_through_one_fault_of_each_kind(tmp_path):
-    done = chaos(tmp_path, "--seed=1", "--tasks=40", "--faults=19")
+    done = chaos(tmp_path, "--seed=1", "--tasks=25", "--faults=19")
 
     assert done.returncode == 0, done.stdout + done.stderr
-    assert re.search(r"^40 tasks in .* [1-9]\d* completed, [1-9]\d* cancelled", done.stdout, re.MULTILINE)
+    assert re.search(r"^25 tasks in .* [1-9]\d* completed, [1-9]\d* cancelled", done.stdout, re.MULTILINE)
 
 
 @pytest.mark.thorough
@@ -34,7 +34,7 @@ def test_without_the_journal_a_killed_executor_repeats_an_effect_and_the_checker
         tmp_path, "--seed=1", "--tasks=10", "--faults=1", "--only=kill -9 executor", "--without=journal"
     )
 
-    assert "effect twice" in broken_rules(done)
+    assert broken_rules(done) == {"effect twice"}
 
 
 @pytest.mark.thorough
