@@ -68,7 +68,7 @@ class Striker:
         return bool(landings)
 
     def _aim(self, fault, aim_s, using, aiming):
-        """The member to strike, and whether it has work in flight. An idle executor's twin stands in for it."""
+        """Whom to strike, and whether it has work in flight. An idle executor's twin takes its place."""
         using.enter_context((member := fault.member).in_use)
         self._until_up(member)
         deadline = time.monotonic() + aim_s
