@@ -6,8 +6,8 @@ from tests.support.servers import running
 
 
 @pytest.fixture(scope="session")
-def seaweed(tmp_path_factory):
-    with running(Seaweed(tmp_path_factory.mktemp("seaweed"))) as server:
+def seaweed(tmp_path_factory, authority):
+    with running(Seaweed(tmp_path_factory.mktemp("seaweed"), authority)) as server:
         yield server
 
 

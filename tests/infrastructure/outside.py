@@ -53,8 +53,8 @@ class Seaweed(Server):
 
     KEY, SECRET = "deskhand-test-key", "deskhand-test-secret"
 
-    def __init__(self, folder):
-        self._weed, ports = program("weed", "seaweedfs", alone=True), free_ports(8)
+    def __init__(self, folder, authority=None):
+        self._weed, (self.tls_port, *ports) = program("weed", "seaweedfs", alone=True), free_ports(9)
         parts = [
             f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")
         ]
@@ -69,13 +69,20 @@ class Seaweed(Server):
         (folder / "s3.json").write_text(json.dumps({"identities": [user]}))
         argv = [self._weed, "server", "-s3", f"-dir={folder}", f"-s3.config={folder / 's3.json'}"]
         argv += ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-s3.port.iceberg=0"]
-        argv += ["-master.volumeSizeLimitMB=256", "-master.raftHashicorp", "-volume.preStopSeconds=0"]
+        argv += ["-master.volumeSizeLimitMB=256", "-master.peers=none", "-volume.preStopSeconds=0"]
         argv += [f"-{name}={port}" for name, port in self._ports.items()]
-        super().__init__("seaweedfs", folder, argv, ports[0], WEED_MASTER_VOLUME_GROWTH_COPY_1="1")
+        argv += [f"-{part}.localSocket={part}.sock" for part in ("s3", "filer")]
+        if authority:
+            argv += [f"-s3.port.https={self.tls_port}", f"-s3.cert.file={authority.certificate}"]
+            argv += [f"-s3.key.file={authority.key}"]
+        super().__init__("seaweedfs", folder, argv, ports[0])
 
     def start(self):
         super().start()
-        httpx2.post(f"http://127.0.0.1:{self._ports['filer.port']}/buckets/kept/", trust_env=False)
+        httpx2.post(
+            f"http://127.0.0.1:{self._ports['filer.port']}/buckets/kept/", trust_env=False, timeout=60
+        )
+        self.client("first").put("object", bytes(2**16))  # It listens well before it can store.
 
     def stop(self):
         self.kill()  # It would take a quarter of a minute to leave by itself.
@@ -98,7 +105,7 @@ class Seaweed(Server):
             endpoint=f"http://127.0.0.1:{self.port}",
             access_key_id=self.KEY,
             secret_access_key=self.SECRET,
-            client_options={"allow_http": True},
+            client_options={"allow_http": True, "timeout": "120s"},
         )
 
     def objects(self, prefix):

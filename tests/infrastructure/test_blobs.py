@@ -71,6 +71,7 @@ async def test_large_blobs_go_to_the_bucket_once_and_small_ones_stay(here):
         await read(await here.process(DESKHAND_BLOB_URL=None), stored[2])
 
 
+@pytest.mark.thorough
 async def test_a_large_file_passes_both_ways_in_bounded_memory(here):
     blobs, digest = await here.process(), hashlib.sha256()
     with tempfile.TemporaryFile() as file:
@@ -193,6 +194,20 @@ async def test_an_object_that_is_lost_is_said_to_be_and_can_be_given_up(here, se
     assert await read(blobs, await blobs.put(SHOT)) == SHOT
 
 
+async def test_a_store_with_tls_is_trusted_by_its_own_authority_alone(
+    here, seaweed, authority, other_authority
+):
+    def process(trusted):
+        url = f"https://localhost:{seaweed.tls_port}"
+        return here.process(AWS_ENDPOINT_URL=url, AWS_CA_BUNDLE=trusted.file)
+
+    blobs = await process(authority)
+
+    assert await read(blobs, await blobs.put(SHOT)) == SHOT
+    with pytest.raises(SetupError, match="AWS_CA_BUNDLE"):
+        await (await process(other_authority)).check()
+
+
 async def test_what_is_set_up_wrongly_is_named_at_start_and_by_the_doctor(here):
     await (await here.process()).put(SHOT)
     assert "takes and gives" in await asyncio.to_thread(check_blobs, here.settings())
@@ -201,6 +216,7 @@ async def test_what_is_set_up_wrongly_is_named_at_start_and_by_the_doctor(here):
         ({"AWS_SECRET_ACCESS_KEY": "mistyped"}, "refuses the credentials"),
         ({"AWS_ACCESS_KEY_ID": "mistyped"}, "refuses the credentials"),
         ({"AWS_ACCESS_KEY_ID": None}, "Set both"),
+        ({"AWS_ACCESS_KEY_ID": None, "AWS_SECRET_ACCESS_KEY": None}, "needs credentials"),
         ({"AWS_ENDPOINT_URL": "127.0.0.1:1"}, "AWS_ENDPOINT_URL is not valid"),
         ({"DESKHAND_BLOB_URL": "s3://absent"}, "no such bucket|bucket exists"),
         ({"DESKHAND_BLOB_URL": "s3://others"}, "access is denied"),

@@ -45,8 +45,6 @@ def configured_database_problem(settings: Settings) -> str | None:
 
 
 def configured_bus_problem(settings: Settings) -> str | None:
-    if settings.nats_url is None:
-        return (
-            settings.nats_ca_file and "DESKHAND_NATS_CA_FILE needs DESKHAND_NATS_URL. Set both, or neither."
-        )
-    return bus_problem(settings.nats_url, settings.nats_ca_file)
+    if settings.nats_ca_file and not settings.nats_url:
+        return "DESKHAND_NATS_CA_FILE needs DESKHAND_NATS_URL. Set both, or neither."
+    return settings.nats_url and bus_problem(settings.nats_url, settings.nats_ca_file)
