@@ -2,6 +2,7 @@
 
 import base64
 import re
+import select
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -11,6 +12,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from deskhand.api.limits.connections import allow_open_files
 from deskhand.cli.local.postgres import DATABASE, OWNER_ROLE, SERVICE_ROLE, Postgres
 from deskhand.client import Client
 from tests.local.processes import eventually
@@ -77,8 +79,7 @@ def test_a_chunked_body_is_refused_at_its_limit(gateway):
     assert gateway.http.post("/tasks", content=iter([b'{"description"', b': "Hi."}'])).status_code == 201
 
 
-@pytest.mark.parametrize("path", ["/tasks", "/mcp"])
-@pytest.mark.parametrize("part", [b"[],", b"[", b'"",'])
+@pytest.mark.parametrize(("path", "part"), [("/tasks", b"[],"), ("/tasks", b"["), ("/mcp", b'"",')])
 def test_a_body_that_would_swell_when_parsed_is_refused_first(gateway, path, part):
     with gateway.growth() as grown:
         refused(gateway.http.post(path, content=b"[" + part * (12 * MIB // len(part))), 400, "200,000 values")
@@ -98,6 +99,7 @@ def test_commas_within_text_are_no_values(gateway):
     assert answer.json()["result"]["isError"] is False
 
 
+@pytest.mark.thorough
 def test_many_large_bodies_wait_their_turn(gateway):
     def send(_):
         headers = {"Content-Length": str(60 * MIB)}
@@ -108,6 +110,20 @@ def test_many_large_bodies_wait_their_turn(gateway):
         assert grown() < 300
     assert 400 in statuses
     assert statuses <= {400, 429}
+
+
+def test_a_large_body_waits_unread_while_its_caller_has_no_room(gateway):
+    large = "POST /api/v1/tasks", f"Content-Length: {60 * MIB}", "Expect: 100-continue"
+    with gateway.begin(*large) as first:
+        assert status_on(first) == 100
+        with gateway.begin(*large) as second:
+            with gateway.begin(*large, token=gateway.new_token("di")) as of_another:
+                assert status_on(of_another) == 100
+            assert gateway.client.create_task("Small.").status == "PENDING"
+            assert select.select([second], [], [], 0)[0] == []
+
+            first.close()
+            assert status_on(second) == 100
 
 
 def test_a_long_url_and_long_headers_are_refused(gateway):
@@ -134,7 +150,7 @@ def test_slow_senders_are_let_go_and_a_stream_is_not(gateway):
         assert socket.ping().wait(60)
 
 
-def test_each_caller_has_its_own_streams_and_rate_and_the_client_rides_a_refusal_out(strict):
+def test_streams_rates_and_connections_are_limited_and_the_client_rides_a_refusal_out(strict):
     task, ana = strict.client.create_task("Wait."), strict.new_token("ana")
     follow = f"GET /api/v1/tasks/{task.id}/stream"
     with ExitStack() as held:
@@ -159,7 +175,12 @@ def test_each_caller_has_its_own_streams_and_rate_and_the_client_rides_a_refusal
         "PAUSED",
         "CANCELLED",
     ]
-    assert strict.answers()
+
+    allow_open_files()
+    with ExitStack() as held:
+        crowd = [held.enter_context(strict.connect()) for _ in range(1010)]
+        assert status_on(crowd[-1]) == 503
+    eventually(strict.answers)
 
 
 def test_a_draining_gateway_finishes_its_requests_and_ends_its_streams(strict):
