@@ -1,5 +1,6 @@
 """Exporting and forking from the timeline, and the timeline of a file with no gateway behind it."""
 
+import json
 import subprocess
 import zipfile
 from urllib.parse import urlsplit
@@ -81,10 +82,18 @@ def browse_file(page, link, request, parts, folder):
     ]:
         choose(parts | changed)
         expect(page.get_by_role("alert")).to_contain_text(cause)
+    choose(parts | {EVENTS: bytes(2**20 + 7)})
+    size, lie = (number.to_bytes(4, "little") for number in (2**20 + 7, 1000))
+    (folder / "lying.zip").write_bytes((folder / "again.zip").read_bytes().replace(size, lie))
+    page.locator("input[type=file]").set_input_files(folder / "lying.zip")
+    expect(page.get_by_role("alert")).to_contain_text(f"{EVENTS} is damaged")
     (folder / "cut.zip").write_bytes((folder / "again.zip").read_bytes()[:5000])
     page.locator("input[type=file]").set_input_files(folder / "cut.zip")
     expect(page.get_by_role("alert")).to_contain_text("cut short")
     shoot(page, "export-refused")
-    choose(parts)
+    *earlier, last = parts[EVENTS].splitlines()
+    moved = json.loads(last) | {"type": "task_moved", "actor": "token:night-shift", "data": {}}
+    choose(parts | {EVENTS: b"\n".join([*earlier, json.dumps(moved).encode()])})
+    expect(page.get_by_text("night-shift", exact=True)).to_be_visible()  # In the legend.
     expect(moment.get_by_text("Completed", exact=True).first).to_be_visible()
     assert not [path for path in asked if path.startswith(("/api/", "/ui/api/"))]

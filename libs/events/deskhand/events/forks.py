@@ -66,8 +66,8 @@ def what_comes_along(brief: e.TaskCreated, forked: e.TaskForked) -> list[str]:
         f"The computer {brief.computer.name} is not rewound. It is as it is now, "
         "with all that was done on it since."
         if brief.computer
-        else "Any computer is a new one. No other files, open programs, pages or logins come along, so what "
-        "the remaining steps need of them has to be made again."
+        else "Any computer is a new one. No other files, open programs, pages or logins come along, so "
+        "whatever is still needed of them has to be made again, even the results of finished steps."
     )
     count = forked.later_actions
     went_on = f" It went on to run {count} more action{'' if count == 1 else 's'}." if count else ""

@@ -2,7 +2,7 @@
 
 import asyncio
 import base64
-import os.path
+from bisect import bisect
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from importlib.metadata import version
@@ -32,8 +32,8 @@ async def _members(blobs: Blobs, task: TaskView, history: Sequence[Recorded]) ->
         yield member
     dropped = []
     for blob in dict.fromkeys(blob for each in history for blob in blobs_in(each.event)):
-        if member := await _stored(blobs, task.id, blob):
-            yield member
+        if stored := await _stored(blobs, task.id, blob):
+            yield stored
         else:
             dropped.append(blob.sha256)
     manifest = exports.Manifest(exports.FORMAT, version("deskhand"), task, tuple(dropped))
@@ -79,9 +79,14 @@ async def _requests(blobs: Blobs, history: Sequence[Recorded]) -> AsyncIterator[
         with suppress(MissingBlob):
             body = await build(source, request, earlier, await blobs.get(request.prompt))
             base_at, base = last_turn if earlier else (0, b"")
-            shared = len(await asyncio.to_thread(os.path.commonprefix, [base, body]))
+            shared = _shared_bytes(base, body)
             last_turn = (at, body) if earlier else last_turn
             yield _whole(f"{exports.REQUESTS}{at}", b"%d %d\n%b" % (base_at, shared, body[shared:]))
+
+
+def _shared_bytes(one: bytes, other: bytes) -> int:
+    """How many they both start with."""
+    return bisect(range(1, len(one) + 1), False, key=lambda count: not other.startswith(one[:count]))
 
 
 def _lines(values: Iterable[object]) -> bytes:

@@ -1,6 +1,7 @@
 """`deskhand export`: a task as one file."""
 
 import secrets
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def export(task_id: str, file: Path | None, force: bool) -> None:
     with connected() as client:
         task = client.task(task_id)
         if str(file) == "-":
-            click.get_binary_stream("stdout").writelines(client.export(task.id))
+            sys.stdout.buffer.writelines(client.export(task.id))
             return
         file = file or Path(f"task-{task.id[:8]}.deskhand.zip")
         name = one_line(str(file), 4096)

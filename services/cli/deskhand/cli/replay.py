@@ -185,7 +185,7 @@ def _findings(sources: tuple[str, ...]) -> "Iterator[Findings]":
             try:
                 yield asyncio.run(check(from_server(client(), source)))
             except ApiError as error:
-                if error.status >= 500:  # The server cannot decode its events either.
+                if error.status == 500 or "newer deskhand" in error.detail:  # Nor can the server decode it.
                     yield Findings(source, differences=[Difference("events", None, error.detail)])
                 elif sources or error.status != 404:  # Else it has been deleted since it was listed.
                     raise

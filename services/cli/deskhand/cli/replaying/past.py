@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from deskhand.client import ApiError, Client, EventView, TaskView
 from deskhand.events.envelope import Recorded
 from deskhand.events.values import Blob
 
 _REQUEST_BYTES = 128 * 2**20  # Providers take a quarter of this.
+_CACHE_BYTES = 64 * 2**20
 
 
 class Dropped(Exception):
@@ -21,7 +22,17 @@ class Damaged(Exception):
 
 class Past:
     def __init__(self, task: TaskView, events: list[EventView], read: Callable[[Blob], bytes]) -> None:
-        self.task, self.events, self.read = task, events, lru_cache(maxsize=256)(read)
+        self.task, self.events, self._read = task, events, read
+        self._cache, self._cached_bytes = dict[Blob, bytes](), 0
+
+    def read(self, blob: Blob) -> bytes:
+        """Each request of a conversation needs the blobs of the one before."""
+        if self._cached_bytes > _CACHE_BYTES:
+            self._cache, self._cached_bytes = {}, 0
+        if blob not in self._cache:
+            self._cache[blob] = self._read(blob)
+            self._cached_bytes += len(self._cache[blob])
+        return self._cache[blob]
 
     @cached_property
     def history(self) -> list[Recorded]:
