@@ -23,6 +23,7 @@ from deskhand.llm.prompts import built_in
 NOW, BLOB = datetime(2030, 1, 1, tzinfo=UTC), Blob("0", 0)
 TOLD = [
     (e.TaskCreated("Go"), "Go"),
+    (e.TaskForked("t", 7), "forked from t, at version 7"),
     (e.PlanMade("answer", (Step("Say", "Said"),)), "answer: Say"),
     (e.ComputerLeased("m", "c"), "machine m"),
     (e.ComputerOpened(8, 6, 1), "8x6"),
