@@ -229,3 +229,13 @@ async def test_what_is_set_up_wrongly_is_named_at_start_and_by_the_doctor(here):
             await asyncio.to_thread(check_blobs, here.settings(**changes))
     with pytest.raises(SetupError, match="DESKHAND_BLOB_URL is not set here"):
         await asyncio.to_thread(check_blobs, here.settings(DESKHAND_BLOB_URL=None))
+
+
+@pytest.mark.thorough
+def test_up_refuses_wrong_credentials_and_a_local_stack_counts_its_blobs(seaweed, tmp_path):
+    with Site(tmp_path, **seaweed.variables("local")) as site:
+        refused = site.run("up", AWS_SECRET_ACCESS_KEY="mistyped")
+        shown = site.run("blobs", "show")
+
+    assert (refused.returncode, "refuses the credentials" in refused.stderr) == (2, True), refused.stderr
+    assert shown.stdout == "postgres  0 blobs, 0.0 MB\ns3        0 blobs, 0.0 MB\n", shown.stderr

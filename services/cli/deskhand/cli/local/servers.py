@@ -1,13 +1,14 @@
 """The database and the bus of one stack: the configured ones, or private ones."""
 
 import asyncio
+from contextlib import suppress
 
 from deskhand.cli.local.child import Child
 from deskhand.cli.local.nats import DESKTOPD_USER, SERVICES_USER, Nats
 from deskhand.cli.local.postgres import OWNER_ROLE, SERVICE_ROLE, Postgres
 from deskhand.cli.local.reachable import bus_problem, database_problem
 from deskhand.cli.local.record import Urls
-from deskhand.runtime.errors import SetupError
+from deskhand.runtime.errors import SetupError, Unavailable
 from deskhand.runtime.kept import machine_id
 from deskhand.runtime.settings import Settings
 from deskhand.store.bucket import Bucket
@@ -21,7 +22,8 @@ def choose_servers(settings: Settings) -> tuple[list[Child], Urls]:
     if problem := configured_database_problem(settings) or configured_bus_problem(settings):
         raise SetupError(problem)
     if settings.blob_url:
-        asyncio.run(Bucket(settings).check())
+        with suppress(Unavailable):  # The services ride out an outage, and log it.
+            asyncio.run(Bucket(settings).check())
     database, owner = settings.database_url, settings.database_owner_url
     if database is None:
         connections = _BASE_CONNECTIONS + _CONNECTIONS_PER_EXECUTOR * settings.executors
