@@ -33,7 +33,7 @@ class Versions:
             await asyncio.sleep(_RECHECK_S)
             with suppress(Unavailable):
                 current = await listing.versions_of(
-                    self._database, [id_ for id_, _ in self._watched.values()]
+                    self._database, [*{id_ for id_, _ in self._watched.values()}]
                 )
                 for changed, (task_id, version) in self._watched.items():
                     if current.get(task_id, 0) > version:

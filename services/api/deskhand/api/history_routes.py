@@ -32,7 +32,6 @@ from deskhand.runtime.errors import Unavailable
 from deskhand.store import excerpts, log
 from deskhand.worker.tasks import Tasks
 
-# A message from the bus wakes a follower. This covers one that was lost, and keeps the line open.
 _KEEPALIVE_S = 3.0
 
 
@@ -130,7 +129,13 @@ async def _server_sent(tasks: Tasks, caller: Caller, task_id: str, version: int)
                         yield b"id: %d\ndata: %b\n\n" % (version, msgspec.json.encode(view_event(recorded)))
                 if is_over(task):
                     return
-                try:
-                    await asyncio.wait_for(changed.wait(), _KEEPALIVE_S)
-                except TimeoutError:
-                    yield b": still here\n\n"
+                with tasks.versions.watching(task_id, task.version, changed):
+                    while not await _is_set_soon(changed):
+                        yield b": still here\n\n"
+
+
+async def _is_set_soon(changed: asyncio.Event) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_KEEPALIVE_S):
+            await changed.wait()
+    return changed.is_set()
