@@ -9,14 +9,16 @@ from msgspec.structs import asdict
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.budget import share_of_budget
+from deskhand.events.decide import stamp
 from deskhand.events.evolve import fold
 from deskhand.events.family import child_to_dismiss, child_to_start
 from deskhand.events.forks import opening_of_fork
+from deskhand.events.keeping import screenshots_in
 from deskhand.events.owed import MODEL_DUTIES, next_notice, owed, owed_to_memory
 from deskhand.events.task import Task
 from deskhand.events.values import Gesture, Limits, Look, Parent, Result, Role, Status, Usage
 from deskhand.events.views import view_task
-from tests.rules.story import CLICK, NEEDS_APPROVAL, OK, Story, failed, judged, planned, reply
+from tests.rules.story import BLOB, CLICK, NEEDS_APPROVAL, OK, Story, failed, judged, planned, reply
 
 PEOPLE = [c.Say("Also this."), c.Pause(), c.TakeOver(), c.Reject("No."), *[c.Approve(), c.Resume()] * 3]
 PEOPLE.append(c.Move("another", 1.0))
@@ -69,6 +71,23 @@ class Chance:
                 assert story.do(self.start_work()), "Owed work that changes nothing would spin for ever."
             check_now(story.task)
             assert story.task.version < 2000
+        return story
+
+    def look_after(self):
+        """A life in which the installation is restored, and that ends with retention and a purge."""
+        story = self.story
+        story.at_work().click()
+        story.do(c.RecordResults(story.task.pending.reply, (Result("ok", "OK", image=BLOB),)))
+        for _ in range(self.rng.randint(0, 6)):
+            if owed(story.task):
+                story.do(self.start_work())
+        story.do(c.Restore(story.now))
+        assert story.task.status.ended or story.task.status.waits_for_person
+        assert (story.task.lease, story.task.pending, story.task.held) == (None, None, None)
+        self.live().do(c.DropScreenshots(story.task.version, screenshots_in(story.log)))
+        story.do(c.Delete())
+        tombstone = stamp(story.task, [e.TaskPurged()], story.now)
+        story.task, story.log = fold(story.task, tombstone), story.log + tombstone
         return story
 
     def start_work(self):

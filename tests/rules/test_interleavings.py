@@ -103,6 +103,7 @@ def test_every_event_type_survives_being_stored(stories):
     def stored(event):
         return decode_event(type_of(event), msgspec.json.decode(msgspec.json.encode(data_of(event))))
 
+    stories = [*stories, *(Chance(seed).look_after() for seed in range(30))]
     assert {type_of(each.event) for story in stories for each in story.log} == set(EVENT_TYPES)
     for story in stories:
         log = [msgspec.structs.replace(each, event=stored(each.event)) for each in story.log]

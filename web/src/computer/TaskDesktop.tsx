@@ -52,6 +52,9 @@ function driverOf(task: Task, lease: Lease, maySteer: boolean): Driver {
 function LastScreenshot({ task, events, lease }: Props) {
   const last = useMemo(() => screenshotsOf(events).at(-1), [events]);
   const why = lease.isAttached ? "An attached screen has no live view" : "Not live";
+  const droppedAt = events.findLast(({ event }) => event.type === "screenshots_dropped")?.at;
+  if (last && droppedAt && Date.parse(last.at) <= Date.parse(droppedAt))
+    return <Empty icon={Monitor} title="Its screenshots are no longer kept" />;
   if (last)
     return (
       <figure className={styles.still}>

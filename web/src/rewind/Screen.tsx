@@ -20,7 +20,7 @@ function Picture({ event, screenshot }: { event: Moment["event"]; screenshot: Sc
     <figure className={styles.screen}>
       <div style={{ aspectRatio: `${width} / ${height}` }}>
         {problem || (url && broken === url) ? (
-          <p>{problem ?? "This screenshot could not be loaded."}</p>
+          <p>{problem ?? "This screenshot is no longer kept, or could not be loaded."}</p>
         ) : (
           url && <img src={url} alt="The desktop" onError={() => setBroken(url)} />
         )}

@@ -91,6 +91,12 @@ function tell(event: TaskEvent, who: string): string {
       return `Cancelled: ${event.reason}`;
     case "task_deleted":
       return "Deleted";
+    case "task_purged":
+      return "Erased";
+    case "task_restored":
+      return `Restored from a backup of ${moment(event.backed_up_at)}. It may have done more since`;
+    case "screenshots_dropped":
+      return "Its screenshots are no longer kept";
     case "plan_made":
       return `Planned ${plural(event.steps.length, "step")}`;
     case "model_replied":

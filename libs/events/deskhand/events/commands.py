@@ -1,5 +1,7 @@
 """What can be asked of a task. `decide` turns a command into events, or into nothing."""
 
+from datetime import datetime
+
 from msgspec import Struct
 
 from deskhand.events import task_events as e
@@ -162,6 +164,15 @@ class RecordCrash(Struct, frozen=True):
     error: str
 
 
+class Restore(Struct, frozen=True):
+    backed_up_at: datetime
+
+
+class DropScreenshots(Struct, frozen=True):
+    seen: int  # The version of the task that has these.
+    hashes: tuple[str, ...]
+
+
 PersonCommand = Create | Say | Pause | TakeOver | Resume | Approve | Reject | Cancel | Move | Delete
 WorkerCommand = (
     Admit
@@ -181,6 +192,8 @@ WorkerCommand = (
     | RecordFamily
     | Dismiss
     | RecordMemory
+    | Restore
+    | DropScreenshots
 )
 Command = PersonCommand | WorkerCommand
 

@@ -24,6 +24,8 @@ _OVERTAKEN = Result(
 
 
 def decide(task: Task, command: Command, now: datetime) -> list[e.Event]:
+    if task.purged:
+        return []
     if isinstance(command, PersonCommand):
         events = decide_for_person(task, command)
     else:

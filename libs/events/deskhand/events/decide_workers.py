@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.family import child_to_dismiss, child_to_start, decide_family, has_unheard_report
+from deskhand.events.keeping import pictured_since
 from deskhand.events.owed import Duty, next_notice, owed, owed_by
 from deskhand.events.reports import unmet_condition
 from deskhand.events.task import Pending, Task
@@ -63,6 +64,10 @@ def decide_for_worker(task: Task, command: c.WorkerCommand, now: datetime) -> li
             return _after_actions(task, command)
         case c.RecordComputer(computer, news):
             return _after_computer(task, computer, news, now)
+        case c.Restore(backed_up_at):
+            return _after_restore(task, backed_up_at)
+        case c.DropScreenshots(seen, hashes):
+            return [e.ScreenshotsDropped(hashes)] if seen == task.version and pictured_since(task) else []
         case c.RecordCrash(work, error):
             return _after_crash(task, work.duty, error) if work in owed(task) else []
         case _:
@@ -288,6 +293,14 @@ def _after_crash(task: Task, duty: Duty, error: str) -> list[e.Event]:
             return [*_unknown(task.pending, reason), e.ComputerLost(reason), *ending]
         case _:
             return ending
+
+
+def _after_restore(task: Task, backed_up_at: datetime) -> list[e.Event]:
+    """No journal says what ran after the backup. Even calls that waited may have been approved since."""
+    reason = "deskhand was restored from a backup."
+    lost: list[e.Event] = [e.ComputerLost(reason)] if task.lease else []
+    stopped: list[e.Event] = [] if task.status.ended else [e.TaskRestored(backed_up_at)]
+    return [*_unknown(task.pending or task.held, reason), *lost, *stopped]
 
 
 def _unknown(pending: Pending | None, reason: str) -> list[e.Event]:

@@ -43,7 +43,10 @@ def decode_event(type_: str, data: dict[str, Any], schema: int = 1) -> Event:
     kind = EVENT_TYPES.get(type_)
     if kind is None or schema > kind.schema:
         raise NewerEvent(f"The event {type_}, schema {schema}, is from a newer deskhand. Upgrade this one.")
-    return msgspec.convert(data, kind)
+    try:
+        return msgspec.convert(data, kind)
+    except msgspec.ValidationError as error:  # Such as a value that a later release has added to a choice.
+        raise NewerEvent(f"The event {type_} is from a newer deskhand ({error}). Upgrade this one.") from None
 
 
 def blobs_in(value: object) -> Iterator[Blob]:

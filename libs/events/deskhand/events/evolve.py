@@ -11,6 +11,7 @@ from deskhand.events.evolve_computer import evolve_computer
 from deskhand.events.evolve_course import evolve_course
 from deskhand.events.evolve_work import evolve_work
 from deskhand.events.family import evolve_family, with_word_for_parent
+from deskhand.events.keeping import evolve_keeping, shows_picture
 from deskhand.events.memory import evolve_memory, with_chores
 from deskhand.events.task import Notice, Task
 from deskhand.events.values import ACTOR_PREFIX, Status
@@ -25,6 +26,7 @@ _NEWS = (
     e.MessageSent,
     e.TaskResumed,
     e.TaskReopened,
+    e.TaskRestored,
     e.PersonActed,
     e.ApprovalRefused,
     e.ResultRejected,
@@ -55,6 +57,7 @@ def evolve(task: Task, recorded: Recorded) -> Task:
         task,
         version=recorded.version,
         updated_at=recorded.at,
+        has_pictures=task.has_pictures or shows_picture(event),
         worked_s=task.worked_s + min(max(worked_s, 0.0), _LONGEST_WORK_S),
         untold=(*task.untold, recorded) if isinstance(event, _NEWS) else task.untold,
     )
@@ -68,6 +71,8 @@ def evolve(task: Task, recorded: Recorded) -> Task:
         task = evolve_family(task, event)
     elif isinstance(event, e.MemoryEvent):
         task = evolve_memory(task, event)
+    elif isinstance(event, e.KeepingEvent):
+        task = evolve_keeping(task, event)
     elif isinstance(event, e.NoticeTried):
         task = _notice_tried(task, event)
     else:

@@ -14,7 +14,7 @@ from deskhand.events.values import DEFAULT
 
 # Each lease of a named computer starts a new block of epochs. A task raises the epoch within its
 # block, in its own stream, so the next holder's is higher without the two streams agreeing on it.
-_EPOCHS_A_LEASE = 2**20
+EPOCHS_A_LEASE = 2**20
 
 
 class ComputerCreated(Struct, frozen=True, tag="computer_created"):
@@ -41,6 +41,12 @@ class ComputerHandedBack(Struct, frozen=True, tag="computer_handed_back"):
     client: str | None = None  # The API client that gives its own hold up.
 
 
+class ComputerRestored(Struct, frozen=True, tag="computer_restored"):
+    """Its machine may have seen later epochs than the backup knows, so they go on from the clock."""
+
+    at: datetime
+
+
 class ComputerDeleted(Struct, frozen=True, tag="computer_deleted"):
     pass
 
@@ -53,7 +59,14 @@ class MachineUndrained(Struct, frozen=True, tag="machine_undrained"):
     pass
 
 
-NamedEvent = ComputerCreated | ComputerLent | ComputerTakenOver | ComputerHandedBack | ComputerDeleted
+NamedEvent = (
+    ComputerCreated
+    | ComputerLent
+    | ComputerTakenOver
+    | ComputerHandedBack
+    | ComputerRestored
+    | ComputerDeleted
+)
 MachineEvent = MachineDrained | MachineUndrained
 
 
@@ -76,7 +89,7 @@ class Named(Struct, frozen=True):
 
 def evolve_named(computer: Named, event: NamedEvent) -> Named:
     computer = replace(computer, version=computer.version + 1)
-    new_epoch = computer.version * _EPOCHS_A_LEASE
+    new_epoch = max(computer.version, computer.epoch // EPOCHS_A_LEASE + 1) * EPOCHS_A_LEASE
     match event:
         case ComputerCreated(name, kind, machine, workspace):
             return replace(computer, name=name, kind=kind, machine=machine, workspace=workspace)
@@ -87,6 +100,9 @@ def evolve_named(computer: Named, event: NamedEvent) -> Named:
             return replace(
                 computer, epoch=computer.epoch if extends else new_epoch, person_until=until, client=client
             )
+        case ComputerRestored(at):
+            epoch = max(new_epoch, int(at.timestamp()) * EPOCHS_A_LEASE)
+            return replace(computer, epoch=epoch, person_until=None, client=None)
         case ComputerDeleted():
             return replace(computer, deleted=True)
         case _:

@@ -156,6 +156,8 @@ class Task(Struct, frozen=True):
     created_at: datetime = _NEVER
     updated_at: datetime = _NEVER
     deleted: bool = False
+    purged: bool = False
+    has_pictures: bool = False
     workspace: str = DEFAULT
     position: float | None = None
 

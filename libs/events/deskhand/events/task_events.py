@@ -3,7 +3,7 @@
 These are stored for good. A new field needs a default; any other change needs a new schema version.
 """
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
@@ -408,6 +408,35 @@ class MemoryFailed(_Event, frozen=True, tag="memory_failed"):
     retry_at: datetime | None = None
 
 
+# Looking after the installation
+
+
+class TaskRestored(_Event, frozen=True, tag="task_restored"):
+    """It came back from a backup, unfinished. Whatever it did after `backed_up_at` is not in its log."""
+
+    backed_up_at: datetime
+
+
+class ScreenshotsDropped(_Event, frozen=True, tag="screenshots_dropped"):
+    hashes: tuple[str, ...]
+
+
+class Spent(Struct, frozen=True):
+    day: date
+    workspace: str
+    role: Role
+    model: str
+    usage: Usage  # Less its dollars.
+    usd: str  # As a decimal, so that a day's sum stays exact.
+
+
+class TaskPurged(_Event, frozen=True, tag="task_purged"):
+    """All that is left of a deleted task once its events are erased."""
+
+    spent: tuple[Spent, ...] = ()
+
+
+KeepingEvent = TaskRestored | ScreenshotsDropped | TaskPurged
 FamilyEvent = ChildOrdered | ChildStarted | ChildDismissed | ChildEnded | ParentTold
 MemoryEvent = CarryOverMade | LessonsDrawn | LessonsFiled | MemoryFailed
 WorkEvent = (
@@ -458,4 +487,4 @@ CourseEvent = (
     | TaskCancelled
     | TaskDeleted
 )
-Event = CourseEvent | WorkEvent | ComputerEvent | FamilyEvent | MemoryEvent | NoticeTried
+Event = CourseEvent | WorkEvent | ComputerEvent | FamilyEvent | MemoryEvent | KeepingEvent | NoticeTried

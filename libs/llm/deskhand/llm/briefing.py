@@ -13,6 +13,7 @@ from deskhand.events.task_events import (
     ComputerReleased,
     DesktopRestarted,
     PersonActed,
+    TaskRestored,
 )
 from deskhand.events.values import Call, Gesture, Result, Role
 from deskhand.llm.models import model_of
@@ -191,6 +192,15 @@ def computer_news(task: Task) -> list[str]:
             "The desktop restarted. Files in the home folder are kept; programs and shell variables are gone."
         ]
     return []
+
+
+def the_restore(task: Task) -> str:
+    if not any(isinstance(news.event, TaskRestored) for news in task.untold):
+        return ""
+    return (
+        "The task has been restored from a backup. You may have done more after it was made than you can see "
+        "here. Before anything that must not happen twice, look whether it has been done already."
+    )
 
 
 def untold_actions(task: Task) -> list[ActionFinished]:

@@ -112,6 +112,7 @@ class Settings(Struct, frozen=True, rename=variable):
     computer_hold_s: Seconds = 1800.0
     preview_hold_s: Annotated[float, Meta(ge=0, le=10**8)] = 1800.0
     context_tokens: Count = 150_000
+    screenshot_days: Annotated[float, Meta(gt=0, le=36_500)] | None = None
 
     @property
     def server_url(self) -> str:

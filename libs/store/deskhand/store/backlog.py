@@ -9,6 +9,7 @@ from msgspec import Struct
 from deskhand.events.values import Role
 from deskhand.store.database import Database
 
+_KNOWN_ROLES = frozenset(Role)  # A newer scheduler offers the work of others.
 _MEMORY_WAIT = timedelta(seconds=20)
 _MAY_START = """
     queue_rank IS NOT NULL AND (not_before IS NULL OR not_before <= %(now)s)
@@ -136,7 +137,7 @@ async def spare_desktops(database: Database) -> list[Spare]:
 
 async def unheld_work(database: Database, due_by: datetime) -> list[tuple[str, Role, str]]:
     rows = await database.query(_UNHELD, {"due_by": due_by})
-    return [(task_id, Role(role), key) for task_id, role, key in rows]
+    return [(task_id, Role(role), key) for task_id, role, key in rows if role in _KNOWN_ROLES]
 
 
 async def owes_now(database: Database, role: Role) -> bool:

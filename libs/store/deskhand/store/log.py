@@ -43,13 +43,23 @@ async def read(database: Database, task_id: str, after: int = 0, limit: int | No
 
 
 async def append(
-    database: Database, events: Sequence[Recorded], after: Task, give_up_claim_of: str | None = None
+    database: Database,
+    events: Sequence[Recorded],
+    after: Task,
+    give_up_claim_of: str | None = None,
+    *,
+    counted: bool = False,
 ) -> None:
-    """Append all of `events` at the versions they name and project `after`, or do none of it."""
+    """Append all of `events` at the versions they name and project `after`, or do none of it.
+
+    `counted` says that what they spent is in the day's sums already.
+    """
     params = projections.params(after, events) | {
         "events": msgspec.json.encode([_columns(recorded) for recorded in events]).decode(),
         "holder": give_up_claim_of,
     }
+    if counted:
+        params["spent"] = "[]"
     try:
         await database.query(_APPEND, params)
     except psycopg.errors.UniqueViolation:

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 import msgspec
 
 from deskhand.events.envelope import Recorded, blobs_in
+from deskhand.events.keeping import pictured_since
 from deskhand.events.memory import is_remembering
 from deskhand.events.owed import Duty, owed, queue_rank
 from deskhand.events.task import Task
+from deskhand.events.task_events import ScreenshotsDropped
 from deskhand.events.values import DEFAULT
 from deskhand.events.views import view_task
 from deskhand.store import spending
@@ -20,7 +22,7 @@ WRITES = f"""
             %(computer)s, %(epoch)s, %(on_screen)s, %(wants_computer)s, %(labels)s::jsonb,
             %(queue_rank)s, %(not_before)s, %(lacks_computer)s, %(view)s::jsonb,
             %(spare_since)s, %(shows_preview)s, %(workspace)s, %(bot)s, %(session)s, %(asked_by)s,
-            %(remembering_since)s
+            %(remembering_since)s, %(pictured_since)s
         )
         ON CONFLICT (id) DO UPDATE SET
             version = excluded.version, status = excluded.status, deleted = excluded.deleted,
@@ -29,7 +31,8 @@ WRITES = f"""
             on_screen = excluded.on_screen, wants_computer = excluded.wants_computer,
             lacks_computer = excluded.lacks_computer, view = excluded.view,
             spare_since = excluded.spare_since, shows_preview = excluded.shows_preview,
-            workspace = excluded.workspace, remembering_since = excluded.remembering_since
+            workspace = excluded.workspace, remembering_since = excluded.remembering_since,
+            pictured_since = excluded.pictured_since
     ),
     searchable AS (INSERT INTO task_texts SELECT %(id)s, %(text)s WHERE %(text)s::text IS NOT NULL),
     settled AS (DELETE FROM owed_work WHERE stream_id = %(id)s AND NOT %(owed)s::jsonb ? role),
@@ -42,7 +45,10 @@ WRITES = f"""
         INSERT INTO blob_refs SELECT %(id)s, jsonb_array_elements_text(%(blobs)s::jsonb)
         ON CONFLICT DO NOTHING
     ),
-    dropped AS (DELETE FROM blob_refs WHERE %(deleted)s AND stream_id = %(id)s),
+    dropped AS (
+        DELETE FROM blob_refs WHERE (%(deleted)s OR %(drops)s) AND stream_id = %(id)s
+            AND (%(deleted)s OR sha256 IN (SELECT jsonb_array_elements_text(%(dropped)s::jsonb)))
+    ),
     {spending.WRITE}
 """
 
@@ -53,7 +59,7 @@ def params(task: Task, added: Iterable[Recorded]) -> dict[str, object]:
     # The queue is an index that the scheduler reads for itself, so the sweeper need not offer it.
     admission = next((piece for piece in work if piece.duty is Duty.ADMIT), None)
     offers = {piece.role: [piece.key, piece.not_before or task.updated_at] for piece in work - {admission}}
-    blobs = set() if task.deleted else {blob.sha256 for each in added for blob in blobs_in(each.event)}
+    blobs, dropped = _references([] if task.deleted else added)
     is_spare = lease is not None and lease.kind != "attached" and (lease.closing or task.shows_preview)
     return {
         "id": task.id,
@@ -83,7 +89,21 @@ def params(task: Task, added: Iterable[Recorded]) -> dict[str, object]:
         "text": f"{task.brief.title or ''}\n{task.brief.description}" if added[0].version == 1 else None,
         "owed": _json(offers),
         "blobs": _json(sorted(blobs)),
+        "drops": bool(dropped),
+        "dropped": _json(sorted(dropped)),
+        "pictured_since": pictured_since(task),
     }
+
+
+def _references(added: list[Recorded]) -> tuple[set[str], set[str]]:
+    """The blobs that these events keep, and those that they let go."""
+    kept, dropped = set[str](), set[str]()
+    for each in added:
+        kept.update(blob.sha256 for blob in blobs_in(each.event))
+        if isinstance(each.event, ScreenshotsDropped):
+            kept.difference_update(each.event.hashes)
+            dropped.update(each.event.hashes)
+    return kept, dropped - kept
 
 
 def _json(value: object) -> str:

@@ -1,7 +1,9 @@
 """Throws the projections away and makes them again from the log."""
 
+from deskhand.events.envelope import NewerEvent
 from deskhand.events.evolve import fold
 from deskhand.events.task import Task
+from deskhand.events.team.streams import STREAMS
 from deskhand.store import fleet, log, projections, records
 from deskhand.store.database import Connection, Database
 
@@ -12,7 +14,9 @@ _CLEAR = b"""
     DELETE FROM tasks; DELETE FROM task_texts; DELETE FROM owed_work; DELETE FROM blob_refs;
     DELETE FROM computers; DELETE FROM machines; DELETE FROM spending; DELETE FROM records;
 """
-_STREAMS = "SELECT stream_id FROM events WHERE stream_kind = 'task' AND version = 1"
+_STREAMS = "SELECT stream_id FROM events WHERE stream_kind = 'task' AND (version = 1 OR type = 'task_purged')"
+_OTHER_KINDS = "SELECT DISTINCT stream_kind FROM events WHERE stream_kind <> 'task'"
+_KINDS = {"computer", "machine", *(stream.kind for stream in STREAMS)}
 
 
 async def rebuild(database: Database) -> int:
@@ -22,6 +26,8 @@ async def rebuild(database: Database) -> int:
         session = database.pinned_to(connection)
         async with connection.transaction():
             await connection.execute(_CLEAR, prepare=False)
+            if unknown := {kind for (kind,) in await session.query(_OTHER_KINDS)} - _KINDS:
+                raise NewerEvent(f"The log holds a {min(unknown)} of a newer deskhand. Upgrade this one.")
             streams = await session.query(_STREAMS)
             for (task_id,) in streams:
                 history = await log.read(session, task_id)

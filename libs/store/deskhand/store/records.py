@@ -16,8 +16,8 @@ from deskhand.events.envelope import NewerEvent
 from deskhand.events.team.records import EVERY, Record, Stream
 from deskhand.events.team.streams import STREAMS
 from deskhand.runtime.text import clean
-from deskhand.store import vault
-from deskhand.store.database import Database, Shared
+from deskhand.store import newer, vault
+from deskhand.store.database import Database, Row, Shared
 
 R = TypeVar("R", bound=Record)
 E = TypeVar("E")
@@ -47,8 +47,8 @@ _HAS_CAUSE = """
     WHERE stream_kind <> 'task' AND (stream_kind, stream_id, cause) = (%(kind)s, %(id)s, %(cause)s) LIMIT 1
 """
 _HISTORIES = """
-    SELECT stream_id, at, actor, (data || jsonb_build_object('type', type))::text
-    FROM events WHERE stream_kind = %(kind)s ORDER BY stream_id, version
+    SELECT stream_id, version, schema_version, at, actor, (data || jsonb_build_object('type', type))::text
+    FROM events WHERE stream_kind = %(kind)s {} ORDER BY stream_id, version
 """
 
 
@@ -81,13 +81,19 @@ async def all_of(database: Database, stream: Stream[R, Any], reach: Reach = None
 
 
 async def due(database: Database, stream: Stream[R, Any], now: datetime) -> list[R]:
-    return await select(database, stream, "NOT deleted AND due_at <= %(now)s", now=now)
+    """Less those that only a newer release can change."""
+    found = []
+    for record_id, state in await _states(database, stream, "NOT deleted AND due_at <= %(now)s", now=now):
+        try:
+            found.append(newer.decoded_whole(state, stream.state))
+        except NewerEvent:
+            newer.note_left(record_id)
+    return found
 
 
 async def select(database: Database, stream: Stream[R, Any], condition: str, **params: object) -> list[R]:
-    sql = f"SELECT state::text FROM records WHERE kind = %(kind)s AND {condition} ORDER BY folded_name, id"
-    rows = await database.query(sql, params | {"kind": stream.kind})
-    return [msgspec.json.decode(state, type=stream.state) for (state,) in rows]
+    rows = await _states(database, stream, condition, **params)
+    return [newer.decoded(state, stream.state) for _, state in rows]
 
 
 async def change(
@@ -101,7 +107,8 @@ async def change(
     """Decides again after a lost race. A cause is one change: a second with the same does nothing."""
     stream_key = {"kind": stream.kind, "id": record_id, "cause": cause}
     while True:
-        record = await get(database, stream, record_id)
+        stored = await _states(database, stream, "id = %(id)s", id=record_id)
+        record = newer.decoded_whole(stored[0][1], stream.state) if stored else stream.empty(record_id)
         if record.version and await database.query(_HAS_CAUSE, stream_key):
             return await get(database, stream, record_id)
         if not (events := clean(list(decide(record)))):
@@ -123,16 +130,31 @@ async def change(
 
 async def project_all(database: Database) -> None:
     for stream in STREAMS:
-        states: dict[str, Record] = {}
-        for record_id, at, actor, data in await database.query(_HISTORIES, {"kind": stream.kind}):
-            try:
-                event = msgspec.json.decode(data, type=stream.events)
-            except msgspec.ValidationError as error:
-                raise NewerEvent(f"An event is from a newer deskhand ({error}). Upgrade this one.") from None
-            record = states.get(record_id) or stream.empty(record_id)
-            states[record_id] = stream.after(record, event, at.astimezone(UTC), actor)
-        for record in states.values():
-            await database.query(_PROJECT, _row(stream, record))
+        await project(database, stream)
+
+
+async def project(database: Database, stream: Stream[Any, Any], only: str | None = None) -> None:
+    states: dict[str, Record] = {}
+    sql = _HISTORIES.format("AND stream_id = %(id)s" if only else "")
+    for record_id, version, schema, at, actor, data in await database.query(
+        sql, {"kind": stream.kind, "id": only}
+    ):
+        if schema > 1:
+            raise NewerEvent(f"The {stream.kind} {record_id} is from a newer deskhand. Upgrade this one.")
+        record = states.get(record_id) or stream.empty(record_id)
+        record = stream.after(record, newer.decoded(data, stream.events), at.astimezone(UTC), actor)
+        states[record_id] = msgspec.structs.replace(record, version=version)  # A purged one starts late.
+    for record in states.values():
+        await database.query(_PROJECT, _row(stream, record))
+
+
+async def _states(
+    database: Database, stream: Stream[Any, Any], condition: str, **params: object
+) -> list[Row]:
+    sql = (
+        f"SELECT id, state::text FROM records WHERE kind = %(kind)s AND {condition} ORDER BY folded_name, id"
+    )
+    return await database.query(sql, params | {"kind": stream.kind})
 
 
 def _after(stream: Stream[R, E], record: R, events: Sequence[E], at: datetime, actor: str) -> R:

@@ -3,13 +3,15 @@
 import zlib
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
 
 import msgspec
+from msgspec.structs import replace
 
 from deskhand.events.envelope import Recorded
-from deskhand.events.task_events import ModelCallAborted, ModelCallFailed, ModelReplied
+from deskhand.events.task_events import ModelCallAborted, ModelCallFailed, ModelReplied, Spent, TaskPurged
 from deskhand.events.usage_views import DayView, SpendingView
-from deskhand.events.values import Usage
+from deskhand.events.values import Role, Usage
 from deskhand.store.database import Database
 
 _SHARDS = 64
@@ -43,18 +45,37 @@ _RECENT = """
 def rows(added: Iterable[Recorded]) -> list[dict[str, object]]:
     """For `WRITE`: one for each of these events that used tokens."""
     return [
-        msgspec.structs.asdict(event.usage)
+        msgspec.structs.asdict(spent.usage)
         | {
-            "day": day_of(recorded.at),
+            "usd": spent.usd,
+            "day": spent.day,
             "shard": zlib.crc32(recorded.stream_id.encode()) % _SHARDS,
-            "workspace": recorded.workspace,
-            "role": event.role,
-            "model": event.request.model if isinstance(event, ModelReplied) else event.model,
+            "workspace": spent.workspace,
+            "role": spent.role,
+            "model": spent.model,
         }
         for recorded in added
-        if isinstance(event := recorded.event, ModelReplied | ModelCallFailed | ModelCallAborted)
-        and event.usage != Usage()
+        for spent in _spent_in(recorded)
     ]
+
+
+def totals(history: Iterable[Recorded]) -> tuple[Spent, ...]:
+    """As few as give the same rows."""
+    sums: dict[tuple[date, str, Role, str], tuple[Usage, Decimal]] = {}
+    for spent in (spent for recorded in history for spent in _spent_in(recorded)):
+        usage, usd = sums.get(
+            key := (spent.day, spent.workspace, spent.role, spent.model), (Usage(), Decimal())
+        )
+        sums[key] = usage + spent.usage, usd + Decimal(spent.usd)
+    return tuple(Spent(*key, replace(usage, usd=0.0), str(usd)) for key, (usage, usd) in sums.items())
+
+
+def _spent_in(recorded: Recorded) -> tuple[Spent, ...]:
+    event = recorded.event
+    if isinstance(event, ModelReplied | ModelCallFailed | ModelCallAborted) and event.usage != Usage():
+        model, usage = event.request.model if isinstance(event, ModelReplied) else event.model, event.usage
+        return (Spent(day_of(recorded.at), recorded.workspace, event.role, model, usage, str(usage.usd)),)
+    return event.spent if isinstance(event, TaskPurged) else ()
 
 
 def day_of(moment: datetime) -> date:

@@ -23,7 +23,7 @@ from deskhand.runtime.errors import SetupError, Unavailable
 from deskhand.runtime.settings import Settings
 from deskhand.runtime.stopping import stop
 from deskhand.runtime.text import shorten
-from deskhand.store import claims, heartbeats
+from deskhand.store import claims, heartbeats, newer
 from deskhand.store.claims import Claim
 from deskhand.worker import observed
 from deskhand.worker.computer import after_refusal
@@ -105,7 +105,9 @@ class Worker:
         try:
             while await self._claim_and_work(task_id) or task_id in self._heard_again:
                 self._heard_again.discard(task_id)
-        except (Unavailable, NewerEvent) as error:
+        except NewerEvent:
+            newer.note_left(task_id)
+        except Unavailable as error:
             log.warning("work_put_off", cause=str(error))
         except Exception:
             log.exception("work_put_off")

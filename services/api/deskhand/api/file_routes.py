@@ -11,9 +11,11 @@ from litestar.params import Parameter
 from litestar.response import Stream
 
 from deskhand.api.archive import zipped
+from deskhand.api.dropped import screenshot_gone
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, page_of
 from deskhand.events.values import Blob
 from deskhand.events.views import FileView, Page
+from deskhand.store import retention
 from deskhand.worker.tasks import Tasks
 
 _BYTES, _ZIP, _PNG = "application/octet-stream", "application/zip", "image/png"
@@ -59,6 +61,8 @@ class FileRoutes(Controller):
         await existing(tasks, id)
         blob = await tasks.blobs.find(id, sha256) if re.fullmatch("[0-9a-f]{64}", sha256) else None
         if blob is None:
+            if sha256 in await retention.dropped_from(tasks.database, id):
+                raise screenshot_gone()
             raise NotFoundException(f"No event of this task refers to the blob {sha256}.")
         chunks = tasks.blobs.stream(blob)
         first = await anext(chunks)

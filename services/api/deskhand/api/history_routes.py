@@ -11,6 +11,7 @@ from litestar.exceptions import NotFoundException
 from litestar.params import Parameter
 from litestar.response import Stream
 
+from deskhand.api.dropped import pictures_of, request_gone
 from deskhand.api.lookup import MAX_PAGE, Cursor, Limit, TaskId, existing, position
 from deskhand.api.messages import page_of_messages
 from deskhand.api.summaries import summaries_of
@@ -29,7 +30,7 @@ from deskhand.events.views import (
 )
 from deskhand.llm.transcript import rebuild_request, rebuild_requests
 from deskhand.runtime.errors import Unavailable
-from deskhand.store import excerpts, log
+from deskhand.store import excerpts, log, retention
 from deskhand.worker.tasks import Tasks
 
 _KEEPALIVE_S = 3.0
@@ -94,6 +95,8 @@ class HistoryRoutes(Controller):
     )
     async def replay_requests(self, tasks: Tasks, id: TaskId) -> Stream:
         await existing(tasks, id)
+        if await retention.dropped_from(tasks.database, id):
+            raise request_gone()
         bodies = rebuild_requests(tasks.blobs, await log.read(tasks.database, id))
         return Stream((body + b"\n" async for body in bodies), media_type="application/x-ndjson")
 
@@ -106,6 +109,8 @@ class HistoryRoutes(Controller):
     ) -> Response[dict[str, Any]]:
         await existing(tasks, id)
         replies = await excerpts.of_types(tasks.database, id, ["model_replied"])
+        if pictures_of(replies, version) & await retention.dropped_from(tasks.database, id):
+            raise request_gone()
         if (body := await rebuild_request(tasks.blobs, replies, version)) is None:
             raise NotFoundException(
                 f"Event {version} is not a model's reply. GET /api/v1/tasks/{id}/calls lists them."

@@ -11,7 +11,7 @@ from deskhand.events.values import Role
 from deskhand.events.views import MessageView, Page
 from deskhand.llm.briefing import result_block
 from deskhand.llm.transcript import Block, inline_images, load_blocks, text_block
-from deskhand.store import log
+from deskhand.store import log, retention
 from deskhand.store.blobs import Blobs
 from deskhand.worker.tasks import Tasks
 
@@ -22,9 +22,10 @@ _EVENTS_AT_ONCE = 200
 async def page_of_messages(tasks: Tasks, task: Task, after: int, limit: int) -> Page[MessageView]:
     messages: list[MessageView] = []
     size, reaches = 0, await reaches_of(tasks.database, task.id)
+    dropped = await retention.dropped_from(tasks.database, task.id)
     while batch := await log.read(tasks.database, task.id, after, _EVENTS_AT_ONCE):
         for recorded in batch:
-            if said := await _said(tasks.blobs, recorded.event):
+            if said := await _said(tasks.blobs, recorded.event, dropped):
                 if len(messages) == limit or size > _PAGE_BYTES:
                     return Page(messages, str(messages[-1].version))
                 summary_id = summary_covering(recorded, reaches)
@@ -34,7 +35,9 @@ async def page_of_messages(tasks: Tasks, task: Task, after: int, limit: int) -> 
     return Page(messages)
 
 
-async def _said(blobs: Blobs, event: e.Event) -> tuple[Literal["user", "assistant"], list[Block]] | None:
+async def _said(
+    blobs: Blobs, event: e.Event, dropped: set[str]
+) -> tuple[Literal["user", "assistant"], list[Block]] | None:
     match event:
         case (
             e.TaskCreated(description=text)
@@ -45,7 +48,8 @@ async def _said(blobs: Blobs, event: e.Event) -> tuple[Literal["user", "assistan
             return "user", [text_block(text)]
         case e.ModelReplied(role=Role.EXECUTOR, flaw=None, late=False):
             return "assistant", await load_blocks(blobs, event.blocks)
-        case e.ActionFinished():
-            return "user", await inline_images(blobs, [result_block(event)])
+        case e.ActionFinished(result=result):
+            is_kept = result.image is None or result.image.sha256 not in dropped
+            return "user", await inline_images(blobs, [result_block(event, with_image=is_kept)])
         case _:
             return None

@@ -18,6 +18,7 @@ from deskhand.desktopd.reserve import write_with_reserve
 from deskhand.desktopd.results import Result
 from deskhand.desktopd.threads import write_in_thread
 from deskhand.events.desk import Open, Recounted
+from deskhand.events.fleet import EPOCHS_A_LEASE
 from deskhand.events.values import Kind
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.masking import Mask
@@ -39,6 +40,7 @@ class Record(msgspec.Struct):
     wants_root: bool = False
     task: str | None = None
     has_work: bool = False
+    restored: bool = False  # From a backup, and not opened since: no journal says what has run.
 
 
 class Computer:
@@ -98,6 +100,9 @@ class Computer:
                 self.diary.start_anew(opening.epoch)
                 if self._desktop and self._desktop.terminal.mask and opening.epoch > self._opened_at:
                     await self._put_away()  # Programs that the last holder left running have its secrets.
+            elif opening.task and opening.epoch // EPOCHS_A_LEASE > self._opened_at // EPOCHS_A_LEASE:
+                # A new lease asks nothing of the last one's, and after a restore it uses the same ids again.
+                await Journal(self.folder / "journal").forget_all()
             self._opened_at = opening.epoch
             if opening.task is None and self.record.kind != "throwaway":
                 await Journal(self.folder / "journal").forget_old()

@@ -52,7 +52,10 @@ class Desk:
 
     async def _answer(self, command: DeskCommand) -> DeskAnswer:
         match command:
+            case desk.Act() | desk.Withdraw() if self.computer.record.restored:
+                return Refusal("gone", "The computer was restored from a backup.")
             case desk.Open():
+                self.computer.record.restored = False
                 self.computer.record.kind = command.kind  # A first start may have failed before it was saved.
                 await self.driver.fence(command.epoch)
                 await self.computer.prepare(command)

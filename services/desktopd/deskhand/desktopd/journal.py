@@ -38,6 +38,9 @@ class Journal:
         """Each new task starts a new journal. This is for a computer that only API clients use."""
         await write_in_thread(self._remove_before, time.time() - _KEPT_S)
 
+    async def forget_all(self) -> None:
+        await write_in_thread(self._remove_before, float("inf"))
+
     def _remove_before(self, moment: float) -> None:
         for entry in self._folder.glob("*"):
             with suppress(FileNotFoundError):

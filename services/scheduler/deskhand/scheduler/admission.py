@@ -7,13 +7,14 @@ from datetime import UTC, datetime
 import structlog
 
 from deskhand.events.commands import Admit, Evict, Obstruct, WorkerCommand
+from deskhand.events.envelope import NewerEvent
 from deskhand.events.fleet import ComputerLent
 from deskhand.events.owed import Duty
 from deskhand.events.task import Task
 from deskhand.runtime.errors import Unavailable
 from deskhand.scheduler.allowance import Allowance
 from deskhand.scheduler.supply import Supply
-from deskhand.store import backlog, fleet, heartbeats
+from deskhand.store import backlog, fleet, heartbeats, newer
 from deskhand.store.database import Database
 from deskhand.worker.tasks import Tasks
 
@@ -62,6 +63,8 @@ class Admission:
                     allowance.take(task.workspace, needs_computer=task.lacks_computer)
             except Unavailable:
                 raise
+            except NewerEvent:
+                newer.note_left(task_id)
             except Exception:  # One task that cannot be read must not stop the queue.
                 log.exception("admission_failed", task_id=task_id)
 

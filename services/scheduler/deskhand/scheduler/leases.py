@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from deskhand.bus import desks
 from deskhand.events import desk
 from deskhand.events.commands import RecordComputer
+from deskhand.events.envelope import NewerEvent
 from deskhand.events.fleet import ComputerHandedBack
 from deskhand.events.owed import Duty
 from deskhand.events.task import Task
 from deskhand.events.task_events import ComputerExpired, ComputerFenced, ComputerLost, ComputerReleased
-from deskhand.store import backlog, fleet, heartbeats
+from deskhand.store import backlog, fleet, heartbeats, newer
 from deskhand.worker.computer import lease_of
 from deskhand.worker.loop import Handler
 from deskhand.worker.tasks import Tasks
@@ -89,7 +90,11 @@ class Machines:
         self._silent_since = {machine: self._silent_since.get(machine, now) for *_, machine in leases}
         for task_id, computer, machine in leases:
             if now - self._silent_since[machine] >= self._lost_after_s:
+                try:
+                    task = await self._tasks.load(task_id)
+                except NewerEvent:
+                    newer.note_left(task_id)
+                    continue
                 log.warning("machine_lost", machine=machine, task_id=task_id)
                 lost = ComputerLost(f"Machine {machine} has been silent for {self._lost_after_s:g} s.")
-                task = await self._tasks.load(task_id)
                 await self._tasks.apply(task, RecordComputer(computer, lost), cause=f"silence:{machine}")

@@ -10,6 +10,7 @@ from deskhand.scheduler.family import FAMILY_HANDLERS
 from deskhand.scheduler.gauges import read_gauges
 from deskhand.scheduler.leases import HANDLERS, Machines
 from deskhand.scheduler.notices.notifier import Notifier
+from deskhand.scheduler.retention import keep_dropping
 from deskhand.scheduler.sweeper import Sweeper
 from deskhand.scheduler.timetable import keep_timetable
 from deskhand.store.heartbeats import process_name
@@ -32,5 +33,7 @@ async def serve(settings: Settings) -> None:
         )
         group.create_task(admission.run())
         group.create_task(keep_timetable(tasks, settings))
+        if settings.screenshot_days:
+            group.create_task(keep_dropping(tasks, settings.screenshot_days))
         with GAUGES.including(partial(read_gauges, tasks.database.impatient())):
             await Sweeper(tasks, admission, machines).run()

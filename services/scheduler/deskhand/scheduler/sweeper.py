@@ -3,6 +3,7 @@
 import asyncio
 import time
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 import structlog
 
@@ -57,7 +58,7 @@ class Sweeper:
         self._offered_at = {work: self._offered_at.get(work, now - _REOFFER_S) for work in unheld}
         for (task_id, role, key), offered_at in self._offered_at.items():
             if offered_at <= now - (_REOFFER_WHEN_BUSY_S if role in busy else _REOFFER_S):
-                log.info("work_offered_again", task_id=task_id, work=key)
+                _note_offer(task_id, key)
                 metrics.OFFERS.record(1, role)
                 self._offered_at[task_id, role, key] = now
                 await stream.offer(bus, task_id, role)
@@ -67,3 +68,9 @@ class Sweeper:
         await claims.forget_stale(self._tasks.database)
         await places.forget_stale(self._tasks.database)
         await heartbeats.forget_stale(self._tasks.database)
+
+
+@lru_cache(maxsize=10_000)
+def _note_offer(task_id: str, key: str) -> None:
+    """Logs once: work that waits for a newer worker comes round for as long as there is none."""
+    log.info("work_offered_again", task_id=task_id, work=key)

@@ -18,6 +18,7 @@ import { asksPerson } from "../../text/calls";
 import { tellCall } from "../../text/telling";
 import { CallInput } from "../CallInput";
 import { useShared } from "./FeedContext";
+import { Thumbnail } from "./Thumbnail";
 import { Line } from "./Line";
 import { Output } from "./Output";
 import styles from "./Row.module.css";
@@ -64,16 +65,7 @@ export function ActionRow({ row, unfinished }: { row: RowOf<"action">; unfinishe
           {outcome}
         </span>
       )}
-      {shot && (
-        <button
-          type="button"
-          className={styles.thumbnail}
-          aria-label="Enlarge the screenshot"
-          onClick={() => enlarge(shot)}
-        >
-          <img src={shot.url} alt="" loading="lazy" decoding="async" />
-        </button>
-      )}
+      {shot && <Thumbnail url={shot.url} onClick={() => enlarge(shot)} />}
     </>
   );
   return (

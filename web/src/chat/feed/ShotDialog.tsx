@@ -12,7 +12,7 @@ export function ShotDialog({ shot, onClose }: { shot: Shot; onClose: () => void 
   return (
     <Dialog wide title={oneLine(shot.title, 80)} onClose={onClose}>
       {size === "missing" ? (
-        <Empty icon={ImageOff} title="The screenshot could not be loaded" />
+        <Empty icon={ImageOff} title="This screenshot is no longer kept, or could not be loaded" />
       ) : (
         <div className={styles.shot}>
           <img

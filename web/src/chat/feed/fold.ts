@@ -171,6 +171,8 @@ function evolve(feed: Feed, logged: Logged): Feed {
     case "looks_requested":
     case "model_call_deferred":
     case "desktop_restarted":
+    case "task_restored":
+    case "screenshots_dropped":
       return note(feed, logged);
     case "call_begun":
     case "call_answered":
@@ -179,6 +181,7 @@ function evolve(feed: Feed, logged: Logged): Feed {
     case "parent_told":
     case "task_admitted":
     case "task_deleted":
+    case "task_purged":
     case "model_call_aborted":
     case "computer_fenced":
     case "computer_released":
