@@ -25,9 +25,9 @@ BEGIN
         RETURN NEW;
     END IF;
     PERFORM FROM events
-    WHERE (stream_kind, stream_id) = (NEW.stream_kind, NEW.stream_id) AND version > NEW.version LIMIT 1;
+    WHERE (stream_kind, stream_id) = (NEW.stream_kind, NEW.stream_id) AND version >= NEW.version LIMIT 1;
     IF FOUND THEN
-        RAISE '% is past version %', NEW.stream_id, NEW.version USING ERRCODE = 'unique_violation';
+        RAISE '% has reached version %', NEW.stream_id, NEW.version USING ERRCODE = 'unique_violation';
     ELSIF NEW.version > 1 THEN
         RAISE 'version % of % would leave a gap', NEW.version, NEW.stream_id USING ERRCODE = 'check_violation';
     END IF;
