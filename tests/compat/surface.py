@@ -217,6 +217,8 @@ def add_python(surface, place, thing, made_by_users=True):
 def _add_signature(surface, place, function):
     signature = inspect.signature(function)
     returned = inspect.formatannotation(signature.return_annotation)
+    if "TaskCreated |" in returned:  # A release may add types of events.
+        returned = "Event"
     surface.promises.append(f"{place} returns {_MODULES.sub('', returned)}")
     for number, each in enumerate(signature.parameters.values()):
         if each.kind is each.VAR_KEYWORD:

@@ -115,8 +115,9 @@ def test_todays_rules_agree_with_many_more_histories():
 def test_todays_rules_agree_with_their_own_histories(logs):
     plain = [Chance(seed).live().log for seed in range(40, 50)]
     forks = [Chance(1).fork(log, len(log) // 2).live().log for log in logs[:10]]
+    kept = [Chance(seed).look_after().log[:-1] for seed in range(10)]  # A purge is no decision.
 
-    assert [found for log in (*logs, *plain, *forks) for found in disagreements(log)] == []
+    assert [found for log in (*logs, *plain, *forks, *kept) for found in disagreements(log)] == []
 
 
 @pytest.mark.parametrize(

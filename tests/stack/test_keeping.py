@@ -29,7 +29,7 @@ def test_a_backup_made_during_work_comes_back_and_no_action_runs_twice(stack, tm
         ids = start_tasks(stack, "backed-up")
         made = stack.site.run("backup", file := str(tmp_path / "backup"))
         assert "can read every secret" in made.stdout, made.stderr
-        assert "A stack is running" in stack.site.run("restore", file).stderr
+        assert "overwrites nothing" in stack.site.run("restore", file).stderr
         stack.client.cancel(ids["acting"])
         stack.settle(ids["acting"])
         stack.client.computers.delete("backed-up")

@@ -2858,6 +2858,40 @@ export interface components {
             retry_at: string | null;
         };
         /**
+         * TaskRestored
+         * @description It came back from a backup, unfinished. Whatever it did after `backed_up_at` is not in its log.
+         */
+        TaskRestored: {
+            /** @enum {unknown} */
+            type: "task_restored";
+            backed_up_at: string;
+        };
+        /** ScreenshotsDropped */
+        ScreenshotsDropped: {
+            /** @enum {unknown} */
+            type: "screenshots_dropped";
+            hashes: string[];
+        };
+        /**
+         * TaskPurged
+         * @description All that is left of a deleted task once its events are erased.
+         */
+        TaskPurged: {
+            /** @enum {unknown} */
+            type: "task_purged";
+            spent: components["schemas"]["Spent"][];
+        };
+        /** Spent */
+        Spent: {
+            /** Format: date */
+            day: string;
+            workspace: string;
+            role: components["schemas"]["Role"];
+            model: string;
+            usage: components["schemas"]["Usage"];
+            usd: string;
+        };
+        /**
          * NoticeTried
          * @description One round of telling people of the wait or the ending at version `notice`.
          */
@@ -2869,7 +2903,7 @@ export interface components {
             failures: string[];
             retry_at: string | null;
         };
-        TaskEvent: components["schemas"]["TaskCreated"] | components["schemas"]["TaskForked"] | components["schemas"]["TaskAdmitted"] | components["schemas"]["MessageSent"] | components["schemas"]["HelpNeeded"] | components["schemas"]["TaskPaused"] | components["schemas"]["TaskTakenOver"] | components["schemas"]["TaskResumed"] | components["schemas"]["TaskMoved"] | components["schemas"]["TaskReopened"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["ApprovalGiven"] | components["schemas"]["ApprovalRefused"] | components["schemas"]["ReviewRequested"] | components["schemas"]["ResultApproved"] | components["schemas"]["ResultRejected"] | components["schemas"]["TaskCompleted"] | components["schemas"]["TaskFailed"] | components["schemas"]["TaskCancelled"] | components["schemas"]["TaskDeleted"] | components["schemas"]["PlanMade"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelCallFailed"] | components["schemas"]["ModelCallAborted"] | components["schemas"]["ModelCallDeferred"] | components["schemas"]["CallBegun"] | components["schemas"]["CallAnswered"] | components["schemas"]["ActionFinished"] | components["schemas"]["SummaryMade"] | components["schemas"]["AttemptEnded"] | components["schemas"]["VerifyRan"] | components["schemas"]["LooksRequested"] | components["schemas"]["StepJudged"] | components["schemas"]["ComputerLeased"] | components["schemas"]["ComputerOpened"] | components["schemas"]["DesktopRestarted"] | components["schemas"]["PersonActed"] | components["schemas"]["OutputsCollected"] | components["schemas"]["ComputerFenced"] | components["schemas"]["ComputerExpired"] | components["schemas"]["ComputerReleased"] | components["schemas"]["ComputerLost"] | components["schemas"]["ChildOrdered"] | components["schemas"]["ChildStarted"] | components["schemas"]["ChildDismissed"] | components["schemas"]["ChildEnded"] | components["schemas"]["ParentTold"] | components["schemas"]["CarryOverMade"] | components["schemas"]["LessonsDrawn"] | components["schemas"]["LessonsFiled"] | components["schemas"]["MemoryFailed"] | components["schemas"]["NoticeTried"];
+        TaskEvent: components["schemas"]["TaskCreated"] | components["schemas"]["TaskForked"] | components["schemas"]["TaskAdmitted"] | components["schemas"]["MessageSent"] | components["schemas"]["HelpNeeded"] | components["schemas"]["TaskPaused"] | components["schemas"]["TaskTakenOver"] | components["schemas"]["TaskResumed"] | components["schemas"]["TaskMoved"] | components["schemas"]["TaskReopened"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["ApprovalGiven"] | components["schemas"]["ApprovalRefused"] | components["schemas"]["ReviewRequested"] | components["schemas"]["ResultApproved"] | components["schemas"]["ResultRejected"] | components["schemas"]["TaskCompleted"] | components["schemas"]["TaskFailed"] | components["schemas"]["TaskCancelled"] | components["schemas"]["TaskDeleted"] | components["schemas"]["PlanMade"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelCallFailed"] | components["schemas"]["ModelCallAborted"] | components["schemas"]["ModelCallDeferred"] | components["schemas"]["CallBegun"] | components["schemas"]["CallAnswered"] | components["schemas"]["ActionFinished"] | components["schemas"]["SummaryMade"] | components["schemas"]["AttemptEnded"] | components["schemas"]["VerifyRan"] | components["schemas"]["LooksRequested"] | components["schemas"]["StepJudged"] | components["schemas"]["ComputerLeased"] | components["schemas"]["ComputerOpened"] | components["schemas"]["DesktopRestarted"] | components["schemas"]["PersonActed"] | components["schemas"]["OutputsCollected"] | components["schemas"]["ComputerFenced"] | components["schemas"]["ComputerExpired"] | components["schemas"]["ComputerReleased"] | components["schemas"]["ComputerLost"] | components["schemas"]["ChildOrdered"] | components["schemas"]["ChildStarted"] | components["schemas"]["ChildDismissed"] | components["schemas"]["ChildEnded"] | components["schemas"]["ParentTold"] | components["schemas"]["CarryOverMade"] | components["schemas"]["LessonsDrawn"] | components["schemas"]["LessonsFiled"] | components["schemas"]["MemoryFailed"] | components["schemas"]["TaskRestored"] | components["schemas"]["ScreenshotsDropped"] | components["schemas"]["TaskPurged"] | components["schemas"]["NoticeTried"];
     };
     responses: never;
     parameters: never;

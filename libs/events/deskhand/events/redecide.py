@@ -88,6 +88,7 @@ def _implied(task: Task, events: Sequence[e.Event], first: Recorded) -> Iterator
     yield from _from_people(task, events)
     yield from _from_models(task, events, first)
     yield from _from_workers(task, events)
+    yield from _from_keeping(task, events, first)
     for event in events:
         if isinstance(event, e.TaskFailed) and (crash := _CRASH.fullmatch(event.reason)):
             yield from (c.RecordCrash(work, crash[2]) for work in owed(task) if work.duty == crash[1])
@@ -173,6 +174,14 @@ def _from_workers(task: Task, events: Sequence[e.Event]) -> list[c.Command]:
     if isinstance(event, e.FamilyEvent):
         return [c.RecordFamily(event)]
     return [c.RecordComputer(computer, event), c.Evict()] if isinstance(event, e.ComputerEvent) else []
+
+
+def _from_keeping(task: Task, events: Sequence[e.Event], first: Recorded) -> list[c.Command]:
+    if isinstance(dropped := events[0], e.ScreenshotsDropped):
+        return [c.DropScreenshots(task.version, dropped.hashes)]
+    if restored := _first(e.TaskRestored, events):
+        return [c.Restore(restored.backed_up_at)]
+    return [c.Restore(first.at)] if first.cause.startswith("restore:") else []  # Of one that had ended.
 
 
 def _results(task: Task, events: Sequence[e.Event]) -> list[c.Command]:

@@ -9,7 +9,7 @@ from psycopg import sql
 
 from deskhand.events.envelope import NewerEvent
 from deskhand.runtime.errors import SetupError, Unavailable
-from deskhand.store.database import Connection, connect_once, open_database
+from deskhand.store.database import CONNECTING, OUTAGES, Connection, connect_once, open_database
 from deskhand.store.rebuild import rebuild
 from deskhand.store.release import scripts
 
@@ -71,8 +71,8 @@ async def migrate_or_wait(owner_url: str | None, service_url: str) -> None:
 async def until_outdated(service_url: str) -> None:
     """Raises once a newer release has migrated. Postgres refuses our writes from that moment anyway."""
     while True:
-        with suppress(psycopg.OperationalError):
-            async with await Connection.connect(service_url, autocommit=True, connect_timeout=5) as session:
+        with suppress(*OUTAGES):
+            async with await Connection.connect(service_url, **CONNECTING) as session:
                 while True:
                     await missing_from(session)
                     await asyncio.sleep(_WATCH_S)

@@ -17,7 +17,7 @@ from deskhand.events.team.schedules import SCHEDULES
 from deskhand.events.team.servers import SERVERS
 from deskhand.events.values import OWNER
 from deskhand.store import log, records, spending
-from deskhand.store.database import Connection, Database
+from deskhand.store.database import Connection, Database, brief_transaction
 
 # Their ids are never used again. A secret's is its name, and the log names tokens and workspaces for good.
 _STREAMS = {stream.kind: stream for stream in (BOTS, SCHEDULES, SERVERS)}
@@ -66,7 +66,7 @@ async def purge(database: Database, kind: str, stream_id: str) -> bool:
 @asynccontextmanager
 async def _rewriting(connection: Connection) -> AsyncIterator[None]:
     """Appends wait meanwhile, and no other session ever sees the trigger off."""
-    async with connection.transaction():
+    async with brief_transaction(connection):
         await connection.execute("ALTER TABLE events DISABLE TRIGGER events_are_append_only")
         yield
         await connection.execute("ALTER TABLE events ENABLE TRIGGER events_are_append_only")

@@ -23,7 +23,7 @@ from deskhand.events.team.schedules import SCHEDULES, RunSettled, Schedule, Sche
 from deskhand.events.values import OWNER, Blob
 from deskhand.runtime.errors import SetupError, Unavailable
 from deskhand.runtime.settings import Settings
-from deskhand.store import fleet, heartbeats, log, records, schedules
+from deskhand.store import fleet, log, records, schedules
 from deskhand.store.blobs import Blobs
 from deskhand.store.database import Connection, Database, connect_once, open_database
 from deskhand.store.migrations import applied_to, migrate
@@ -35,6 +35,7 @@ _SPOOL_BYTES = 4 * 1024 * 1024
 _UNFINISHED = (
     f"SELECT id FROM tasks WHERE {LIVE} OR computer IS NOT NULL OR id IN (SELECT stream_id FROM owed_work)"
 )
+_UNHURRIED = "SET LOCAL idle_in_transaction_session_timeout = 0"
 _LOST_BLOB = "INSERT INTO blobs (sha256, size) VALUES (%(sha256)s, %(size)s) ON CONFLICT DO NOTHING"
 
 
@@ -64,6 +65,7 @@ class Restoring:
                 file.write(chunk)
             if file.tell() == blob.size:
                 await self._blobs.put_file(file)
+                await self._connection.execute(_UNHURRIED)  # A put's own limit outlasts it.
             else:  # It stays as lost as it was, and its task still opens.
                 await self._session.query(_LOST_BLOB, {"sha256": blob.sha256, "size": blob.size})
 
@@ -133,10 +135,6 @@ async def open_restore(settings: Settings) -> AsyncIterator[Restoring]:
         connect_once(owner_url, "DESKHAND_DATABASE_OWNER_URL") as owner,
         open_database(owner_url, patient=False, settings=settings) as database,
     ):
-        if running := {service.role for service in await heartbeats.live_services(database)} - {"desktopd"}:
-            raise SetupError(
-                f"Services are using the database: {', '.join(sorted(running))}. Stop them first."
-            )
         try:
             async with owner.transaction():
                 await owner.execute("SET LOCAL client_encoding = UTF8")

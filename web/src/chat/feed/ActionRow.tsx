@@ -18,12 +18,12 @@ import { asksPerson } from "../../text/calls";
 import { tellCall } from "../../text/telling";
 import { CallInput } from "../CallInput";
 import { useShared } from "./FeedContext";
-import { Thumbnail } from "./Thumbnail";
 import { Line } from "./Line";
 import { Output } from "./Output";
 import styles from "./Row.module.css";
 import type { RowOf } from "./rows";
 import { shotOf } from "./shots";
+import { Thumbnail } from "./Thumbnail";
 
 /** Why an action has no result yet. */
 export type Unfinished = "Running" | "Not run yet";
