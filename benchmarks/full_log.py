@@ -10,6 +10,7 @@ EVENTS, QUEUED, ROUNDS = 1_000_000, 10_000, 7
 
 # Copies of one real task, in every table that it has rows in.
 _COPIES = """
+    SET deskhand.migrations = 999;
     CREATE TEMPORARY TABLE copies AS
         SELECT gen_random_uuid()::text AS id, number * interval '1 s' AS age
         FROM generate_series(1, {count}) number;

@@ -76,9 +76,8 @@ class Chance:
     def look_after(self):
         """A life in which the installation is restored, and that ends with retention and a purge."""
         story = self.story
-        story.at_work().click()
-        story.do(c.RecordResults(story.task.pending.reply, (Result("ok", "OK", image=BLOB),)))
-        for _ in range(self.rng.randint(0, 6)):
+        self.result = lambda: Result("ok", "OK", image=BLOB)
+        for _ in range(self.rng.randint(0, 15)):
             if owed(story.task):
                 story.do(self.start_work())
         story.do(c.Restore(story.now))

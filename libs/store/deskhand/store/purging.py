@@ -7,12 +7,14 @@ state loses its race, and whoever holds such a state reads that it is gone.
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from typing import Any
 
 from deskhand.events.envelope import Recorded
 from deskhand.events.evolve import evolve
 from deskhand.events.task import Task
 from deskhand.events.task_events import TaskPurged
 from deskhand.events.team.bots import BOTS
+from deskhand.events.team.records import Stream
 from deskhand.events.team.schedules import SCHEDULES
 from deskhand.events.team.servers import SERVERS
 from deskhand.events.values import OWNER
@@ -20,7 +22,7 @@ from deskhand.store import log, records, spending
 from deskhand.store.database import Connection, Database, brief_transaction
 
 # Their ids are never used again. A secret's is its name, and the log names tokens and workspaces for good.
-_STREAMS = {stream.kind: stream for stream in (BOTS, SCHEDULES, SERVERS)}
+_STREAMS: dict[str, Stream[Any, Any]] = {stream.kind: stream for stream in (BOTS, SCHEDULES, SERVERS)}
 
 _TASKS = """
     SELECT 'task', id FROM tasks WHERE deleted
