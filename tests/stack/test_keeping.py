@@ -108,7 +108,8 @@ def test_an_idempotency_key_does_not_bring_a_purged_task_back(stack):
 
 
 @pytest.mark.thorough
-def test_the_last_release_is_upgraded_with_tasks_in_flight(tmp_path):
+@pytest.mark.parametrize("is_stopped_first", [True, False])
+def test_the_last_release_is_upgraded_with_tasks_in_flight(tmp_path, is_stopped_first):
     archive = subprocess.run(
         ["git", "archive", LAST_RELEASE], cwd=Path(__file__).parents[2], capture_output=True
     )
@@ -123,10 +124,14 @@ def test_the_last_release_is_upgraded_with_tasks_in_flight(tmp_path):
         ids = start_tasks(stack, "desk")
         count = stack.home_file(ids["acting"], "count")
         assert stack.site.run("backup", "backup", PYTHONPATH="").returncode == 0
-        stack.site.run("down")
         del stack.site.env["PYTHONPATH"]
         stack.script()
+        if is_stopped_first:
+            stack.site.run("down")
         assert "0011_keeping.sql" in stack.site.run("migrate").stdout
+        if not is_stopped_first:
+            assert stack.http.post(f"/tasks/{ids['queued']}/cancel").is_server_error
+            stack.site.run("down")
         stack.site.up()
 
         stack.client.say(ids["asking"], "The first.")
