@@ -10,16 +10,21 @@ from contextlib import AsyncExitStack
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
+from deskhand.cli.backups import checking, frames, restoring, saving
 from deskhand.cli.blobs import check_blobs
+from deskhand.events.values import File
 from deskhand.runtime.errors import SetupError, Unavailable
 from deskhand.runtime.settings import Settings
-from deskhand.store import blob_moves
+from deskhand.store import blob_moves, log
 from deskhand.store.blobs import SMALL_BYTES, Blobs, MissingBlob
 from deskhand.store.database import open_database
 from deskhand.store.migrations import migrate
 from tests.infrastructure.link import Link
 from tests.local.site import Site
+from tests.store.stories import begun
+from tests.support.servers import fresh_database
 
 SHOT, OTHER, FILM = (random.Random(n).randbytes(size) for n, size in enumerate((10**5, 10**5, 9 * 2**20 + 5)))
 
@@ -239,3 +244,22 @@ def test_up_refuses_wrong_credentials_and_a_local_stack_counts_its_blobs(seaweed
 
     assert (refused.returncode, "refuses the credentials" in refused.stderr) == (2, True), refused.stderr
     assert shown.stdout == "postgres  0 blobs, 0.0 MB\ns3        0 blobs, 0.0 MB\n", shown.stderr
+
+
+async def test_a_backup_takes_blobs_from_one_bucket_and_restores_them_to_another(
+    here, seaweed, database_server, tmp_path
+):
+    database = await here.database()
+    story = begun(files=(File("film", film := await Blobs(database).put(FILM)),))
+    await log.append(database, story.log, story.task)
+    with frames.writing(file := tmp_path / "backup") as writer:
+        await saving.save(writer, replace(here.settings(), data_dir=tmp_path), with_keys=False)
+
+    with fresh_database(database_server) as new, file.open("rb") as opened:
+        there = Installation(new, seaweed, here.link, None)
+        settings = replace(there.settings(), data_dir=tmp_path / "new", database_owner_url=new.owner_url)
+        await restoring.restore_all(reader := frames.Reader(opened, ""), settings, checking.check(reader))
+
+        async with open_database(new.url, patient=False, settings=settings) as restored:
+            assert await Blobs(restored).get(film) == FILM
+    assert there.hashes == [film.sha256]
