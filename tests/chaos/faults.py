@@ -22,6 +22,7 @@ PATIENCE_S = 180
 _LOOK_S = 0.1
 _DESCRIPTIONS = "SELECT view->>'description' FROM tasks WHERE "
 _CLAIMED = _DESCRIPTIONS + "id IN (SELECT stream_id FROM claims WHERE holder LIKE %s AND expires_at > now())"
+_OWING = _DESCRIPTIONS + "queue_rank IS NOT NULL OR id IN (SELECT stream_id FROM owed_work)"
 _PROVIDER_ERRORS = (
     HttpError(500, "api_error", "Internal server error"),
     HttpError(529, "overloaded_error", "Overloaded"),
@@ -148,7 +149,7 @@ class Striker:
         assert is_up, member.child.obituary("did not come back")
 
     def _has_work_coming(self):
-        owing = self._fleet.sql(_DESCRIPTIONS + "id IN (SELECT stream_id FROM owed_work)")
+        owing = self._fleet.sql(_OWING)
         return owing is None or _names(owing) - self._acting()
 
     def _acting(self):
