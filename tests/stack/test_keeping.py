@@ -1,23 +1,19 @@
 """Backups, retention and upgrades, as an operator does them."""
 
-import asyncio
 import io
 import os
 import subprocess
 import tarfile
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from deskhand.client import ApiError
 from deskhand.runtime.kept import owner_token
-from deskhand.runtime.settings import Settings
-from deskhand.scheduler.retention import drop_screenshots
-from deskhand.worker.tasks import open_tasks
 from tests.compat.in_flight import start_tasks
 from tests.local.site import Site
 from tests.stack.harness import ONE_DESKTOP_STEP, running_stack
+from tests.stack.retaining import drop_all_screenshots
 from tests.support.standin import Reply, bash, computer, say
 
 LAST_RELEASE = "e78d02c"
@@ -67,15 +63,7 @@ def test_a_task_without_its_screenshots_says_so_and_can_be_followed_up(stack):
         each.version for each in stack.client.events(task_id) if each.type == "model_replied"
     ]
 
-    async def drop():
-        urls = stack.site.record.urls
-        settings = Settings(
-            data_dir=stack.site.settings.data_dir, database_url=urls.database, nats_url=urls.nats
-        )
-        async with open_tasks(settings, "test") as tasks:
-            await drop_screenshots(tasks, datetime.now(UTC))
-
-    asyncio.run(drop())
+    drop_all_screenshots(stack)
 
     with pytest.raises(ApiError, match="has been dropped") as refusal:
         stack.client.blob(task_id, picture)
