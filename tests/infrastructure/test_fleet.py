@@ -101,8 +101,9 @@ def test_a_large_file_goes_in_and_out_and_an_outage_of_the_bucket_loses_no_resul
     ):
         impatient.create_task("Another.", files={"film": film[: 2**20]})
     with fleet.http() as http:
-        down = [http.get(f"/api/v1/tasks/{first}/{path}").status_code for path in ("files/film", "archive")]
-    assert [refusal.value.status, *down] == [503, 503, 503]
+        paths = "files/film", "archive", "export"
+        down = [http.get(f"/api/v1/tasks/{first}/{path}").status_code for path in paths]
+    assert {refusal.value.status, *down} == {503}
     fleet.to_bucket.is_cut = False
     assert "Moved to s3: 0" not in stack.site.run("blobs", "move", "s3").stdout
 

@@ -1,5 +1,6 @@
 """Taking a task away as one file, and starting another from a moment of it."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from litestar import Controller, get, post
@@ -16,6 +17,7 @@ from deskhand.api.lookup import TaskId, existing, no_such_task, well_formed
 from deskhand.api.problems import invalid
 from deskhand.api.task_routes import Key, create_once
 from deskhand.events.commands import Opening
+from deskhand.events.envelope import blobs_in
 from deskhand.events.evolve import fold
 from deskhand.events.forks import opening_of_fork, what_comes_along
 from deskhand.events.task import Task
@@ -24,6 +26,7 @@ from deskhand.events.team.rights import Caller
 from deskhand.events.views import ForkView, TaskView
 from deskhand.runtime.settings import Settings
 from deskhand.store import listing, log
+from deskhand.store.blobs import MissingBlob
 from deskhand.worker.assignment import Wish, assign
 from deskhand.worker.tasks import Tasks
 
@@ -47,7 +50,10 @@ class ReplayRoutes(Controller):
         task = await listing.find_task(tasks.database, well_formed(id))
         if task is None:
             raise no_such_task(id)
-        chunks = exported(tasks.blobs, task, await log.read(tasks.database, id, limit=task.version))
+        history = await log.read(tasks.database, id, limit=task.version)
+        with suppress(MissingBlob):  # The export lists those.
+            await tasks.blobs.require_readable([blob for each in history for blob in blobs_in(each.event)])
+        chunks = exported(tasks.blobs, task, history)
         return Stream(chunks, media_type=_ZIP, headers=as_attachment(f"task-{id[:8]}.deskhand.zip"))
 
     @get("/fork", summary="Say what would come along to a fork")
