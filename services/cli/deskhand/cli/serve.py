@@ -97,6 +97,7 @@ def _without_secrets(settings: Settings) -> Settings:
         anthropic_api_key=None,
         openai_api_key=None,
         token=None,
+        secrets_key=None,
         database_url=None,
         database_owner_url=None,
         webhook_url=None,
