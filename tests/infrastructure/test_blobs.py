@@ -21,6 +21,7 @@ from deskhand.store import blob_moves, log
 from deskhand.store.blobs import SMALL_BYTES, Blobs, MissingBlob
 from deskhand.store.database import open_database
 from deskhand.store.migrations import migrate
+from deskhand.store.snapshot import open_snapshot
 from tests.infrastructure.link import Link
 from tests.local.site import Site
 from tests.store.stories import begun
@@ -197,6 +198,15 @@ async def test_an_object_that_is_lost_is_said_to_be_and_can_be_given_up(here, se
 
     await blobs.check()
     assert await read(blobs, await blobs.put(SHOT)) == SHOT
+
+
+async def test_no_backup_is_made_of_a_mistyped_prefix(here):
+    await (await here.process()).put(SHOT)
+    mistyped = here.settings(DESKHAND_BLOB_URL=f"{here.variables['DESKHAND_BLOB_URL']}x")
+
+    with pytest.raises(SetupError, match="does not hold this installation's blobs"):
+        async with open_snapshot(mistyped):
+            pass
 
 
 async def test_a_store_with_tls_is_trusted_by_its_own_authority_alone(

@@ -12,6 +12,7 @@ from deskhand.runtime.settings import Settings
 from deskhand.store.blobs import Blobs
 from deskhand.store.database import Connection, connect_once, open_database
 from deskhand.store.migrations import applied_to, missing_from
+from deskhand.store.objects import require_ours
 
 # All else is a projection, or may be lost.
 TABLES = {
@@ -21,6 +22,7 @@ TABLES = {
     ),
     "secret_values": ("workspace", "name", "sites", "sealed"),
 }
+_BUCKETS = "0010_blob_places.sql"
 _BEGIN = b"""
     SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
     SET LOCAL DateStyle = ISO; SET LOCAL client_encoding = UTF8;
@@ -62,8 +64,7 @@ class Snapshot:
             after = rows[-1][0]
 
     def read(self, blob: Blob) -> AsyncIterator[bytes]:
-        has_buckets = "0010_blob_places.sql" in self.migrations
-        return self._blobs.stream(blob) if has_buckets else self._read_chunks(blob)
+        return self._blobs.stream(blob) if _BUCKETS in self.migrations else self._read_chunks(blob)
 
     async def machines_with_homes(self) -> set[str]:
         return {machine for (machine,) in await (await self._connection.execute(_HOMES)).fetchall()}
@@ -89,8 +90,10 @@ async def open_snapshot(settings: Settings) -> AsyncIterator[Snapshot]:
         connect_once(settings.database_url or "", "DESKHAND_DATABASE_URL") as connection,
         open_database(settings.database_url, patient=False, settings=settings) as database,
     ):
-        if not await applied_to(connection):
+        if not (applied := await applied_to(connection)):
             raise SetupError("The database holds no deskhand. Check DESKHAND_DATABASE_URL.")
+        if _BUCKETS in applied and (bucket := Blobs(database).bucket):
+            await require_ours(database, bucket)  # Or every blob in it would be saved as lost.
         try:
             async with connection.transaction():
                 await connection.execute(_BEGIN, prepare=False)

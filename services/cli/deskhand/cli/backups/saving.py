@@ -1,5 +1,7 @@
 """Makes a backup. The database's part is one snapshot; homes are read just after it."""
 
+import hashlib
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -8,6 +10,7 @@ from deskhand.cli.backups import kept_files
 from deskhand.cli.backups.entries import Heading, Kept, Stored, Table
 from deskhand.cli.backups.frames import Writer
 from deskhand.cli.backups.homes import persistent_computers, save_home
+from deskhand.events.values import Blob
 from deskhand.runtime.settings import Settings
 
 
@@ -61,16 +64,28 @@ async def _save_database(writer: Writer, settings: Settings, saved: Saved, with_
                     "The secrets' key is not in it: set DESKHAND_SECRETS_KEY here for that."
                 )
         async for blob in snapshot.blobs():
-            writer.begin(Stored(blob.sha256, blob.size), deflate=False)  # Most of their bytes are PNG.
             try:
-                async for chunk in snapshot.read(blob):
-                    writer.write(chunk)
-                saved.blobs += 1
+                if await _save_blob(writer, blob, snapshot.read(blob)):
+                    saved.blobs += 1
+                else:
+                    saved.warnings.append(f"The blob {blob.sha256} is damaged where it is stored.")
             except MissingBlob as lost:
                 saved.warnings.append(str(lost))
         if elsewhere := await snapshot.machines_with_homes() - {_machine_of(settings)}:
             machines = ", ".join(sorted(elsewhere))
             saved.warnings.append(f"The homes on {machines} are not in it. Run `deskhand backup` there too.")
+
+
+async def _save_blob(writer: Writer, blob: Blob, chunks: AsyncIterator[bytes]) -> bool:
+    """A damaged one is left short, like a lost one. At its full size it would fail the whole file's check."""
+    writer.begin(Stored(blob.sha256, blob.size), deflate=False)  # Most of their bytes are PNG.
+    digest, last = hashlib.sha256(), b""
+    async for chunk in chunks:
+        writer.write(last)
+        digest.update(last := chunk)
+    if is_whole := digest.hexdigest() == blob.sha256:
+        writer.write(last)
+    return is_whole
 
 
 def _machine_of(settings: Settings) -> str:
