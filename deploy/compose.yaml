@@ -29,6 +29,7 @@ x-everywhere: &everywhere
   DESKHAND_LOG_LEVEL:
   DESKHAND_DRAIN_S:
   DESKHAND_COMMAND_TIMEOUT_S:
+  OTEL_EXPORTER_OTLP_ENDPOINT:
 
 x-settings: &settings
   <<: *everywhere
@@ -59,7 +60,6 @@ x-settings: &settings
   AWS_SECRET_ACCESS_KEY:
   AWS_REGION:
   AWS_ENDPOINT_URL:
-  OTEL_EXPORTER_OTLP_ENDPOINT:
 
 x-service: &service
   <<: *image
@@ -215,6 +215,7 @@ services:
       DESKHAND_METRICS_PORT: ""
       DESKHAND_DESKTOPS: "0"
       DESKHAND_DATA_DIR: /var/lib/deskhand
+      _DESKHAND_KEYS_FOLDER: /srv/deskhand/owner/generated # Where `restore` puts a backup's keys.
     network_mode: service:api
     volumes:
       - owner-settings:/srv/deskhand/owner

@@ -16,7 +16,9 @@ from tests.local.processes import program
 
 @pytest.fixture(scope="module")
 def services():
-    return compose_services(ANTHROPIC_API_KEY="sk-mine", DESKHAND_DESKTOPS="3")
+    return compose_services(
+        ANTHROPIC_API_KEY="sk-mine", DESKHAND_DESKTOPS="3", OTEL_EXPORTER_OTLP_ENDPOINT="to"
+    )
 
 
 def test_every_role_is_a_service_with_a_health_check_that_waits_for_the_migration(services):
@@ -48,6 +50,7 @@ def test_desktopd_gets_its_settings_but_no_key_and_no_way_to_the_database(servic
     desktopd = services["desktopd"]
 
     assert desktopd["environment"]["DESKHAND_DESKTOPS"] == "3"
+    assert desktopd["environment"]["OTEL_EXPORTER_OTLP_ENDPOINT"] == "to"
     assert "sk-mine" in str(services["executor"])
     assert "sk-mine" not in str(desktopd)
     assert not desktopd["networks"].keys() & services["postgres"]["networks"].keys()

@@ -123,6 +123,27 @@ def test_each_container_finds_only_its_own_passwords_and_a_restart_keeps_them(fl
     assert {whose: settings(fleet, whose) for whose in before} == before
 
 
+@pytest.mark.thorough
+def test_a_backup_comes_back_on_new_volumes_with_its_keys_and_desktopd_sees_none(fleet, client):
+    client.secrets.set("KEPT", "a long password")
+    fleet.cli("backup", "monday.backup")
+    client.secrets.delete("KEPT")
+    file = fleet.volume("owner-settings") / "monday.backup"
+
+    with confinement.open_folder() as folder, Fleet(folder, fleet.services) as new:
+        for name in ("first-start", "postgres", "migrate"):
+            new.start(name).wait_until_up()
+        file.rename(new.volume("owner-settings") / file.name)
+        assert "docker compose down" in new.cli("restore", file.name)
+        new.start("first-start").wait_until_up()
+
+        for name in ("DESKHAND_SECRETS_KEY", "DESKHAND_TOKEN", "DESKHAND_WEBHOOK_SECRET"):
+            assert settings(new)[name] == settings(fleet)[name]
+        [seen] = [path for path in new.volume("desktop").rglob("*") if path.is_file() and path.stat().st_size]
+        assert seen.read_text() == (fleet.volume("desktop") / "desktopd/machine-id").read_text()
+        assert seen.read_text().strip() in (new.volume("nats") / "server.conf").read_text()
+
+
 def test_a_machine_id_that_would_widen_the_bus_user_is_refused():
     with confinement.open_folder() as folder, Fleet(folder, compose_services()) as fleet:
         (fleet.volume("desktop") / "desktopd").mkdir()

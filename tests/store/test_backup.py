@@ -142,6 +142,16 @@ def test_a_file_that_no_backup_could_be_writes_nothing(tmp_path, entries):
     assert [path.name for path in tmp_path.rglob("*") if path.name in ("escaped", "c1")] == []
 
 
+def test_the_key_to_other_secrets_is_not_overwritten(tmp_path):
+    with frames.writing(file := tmp_path / "backup") as writer:
+        writer.begin(Heading(PAST, "0", ()))
+        writer.begin(Kept("secrets-key"), b"the backup's")
+    (key := tmp_path / "secrets-key").write_text("the only copy")
+
+    assert "the key to other secrets" in run(tmp_path, "restore", file).output
+    assert key.read_text() == "the only copy"
+
+
 def test_a_backup_that_fails_leaves_the_last_one(tmp_path):
     (file := tmp_path / "backup").write_text("the last one")
 
@@ -168,7 +178,8 @@ async def test_every_table_is_backed_up_or_can_be_done_without(tasks):
 
 async def test_nothing_acts_by_itself_after_a_restore(tasks, database, database_server, tmp_path):
     large, lost = await tasks.blobs.put(content := os.urandom(3 * 2**20 + 1)), await tasks.blobs.put(b"lost")
-    queued = begun(files=(File("large", large), File("lost", lost)))
+    rotten = await tasks.blobs.put(b"fresh")
+    queued = begun(files=(File("large", large), File("lost", lost), File("rotten", rotten)))
     approving, parent = begun().at_work(), begun().at_work()
     approving.click(NEEDS_APPROVAL)
     parent.click()
@@ -176,6 +187,7 @@ async def test_nothing_acts_by_itself_after_a_restore(tasks, database, database_
     parent.do(c.RecordResults(parent.task.pending.reply, (OK,), orders={0: order}))
     ids = [await stored(tasks, story) for story in (queued, approving, parent)]
     await tasks.database.query("DELETE FROM blob_chunks WHERE bytes = 'lost'")
+    await tasks.database.query("UPDATE blob_chunks SET bytes = 'stale' WHERE bytes = 'fresh'")
     made = ScheduleSet("Each minute", "default", Timing("* * * * *"), TaskJob("Pay."), "owner", PAST)
     due = RunFellDue(Run("run", PAST), PAST)
     await records.change(tasks.database, SCHEDULES, "s", lambda _: [made, due], "owner", "test")
@@ -206,4 +218,4 @@ async def test_nothing_acts_by_itself_after_a_restore(tasks, database, database_
     }  # Its child is there, paused.
     assert back[1].deeds[-1].result.outcome == "unknown"
     assert (schedule.paused, schedule.due_at, schedule.last_run.outcome) == (True, None, "skipped")
-    assert all(any(each in warning for warning in saved.warnings) for each in (lost.sha256, "homes on m"))
+    assert all(each in str(saved.warnings) for each in (lost.sha256, rotten.sha256, "homes on m"))

@@ -24,6 +24,8 @@ def backup(file: Path, without_keys: bool, force: bool) -> None:
     """Write the whole installation to one file. Tasks can go on running."""
     if file.exists() and not (force and file.is_file()):
         raise SetupError(f"{file} exists. Choose another name, or give --force to replace an older backup.")
+    if not file.parent.is_dir():
+        raise SetupError(f"There is no folder {file.parent}. Make it, or choose another place.")
     with _naming_faults("No backup was made"), _source(load_settings()) as settings:
         with frames.writing(file) as writer:
             saved = asyncio.run(saving.save(writer, settings, with_keys=not without_keys))
@@ -83,8 +85,10 @@ def _restore_all(reader: frames.Reader, settings: Settings, contents: checking.C
         )
     if on_hold.schedules:
         click.echo(f"Paused: {_count(on_hold.schedules, 'schedule')}. Use `deskhand schedules resume`.")
-    if on_hold.has_secrets and kept_files.SECRETS_KEY not in kept_files.keys_of(settings):
-        click.echo("The backup has no key to its secrets. Set DESKHAND_SECRETS_KEY before you start.")
+    if on_hold.has_secrets and kept_files.SECRETS_KEY not in contents.kept:
+        click.echo("The backup has no key to its secrets. Start with the DESKHAND_SECRETS_KEY that they had.")
+    if kept_files.keys_folder():
+        click.echo("Now run `docker compose down`, and then `docker compose up --wait`.")
     for path, name in kept_files.KEYS.items():
         if settings.database_url and path in contents.kept and not getattr(settings, name):
             click.echo(f"Give every service {variable(name)}, from {settings.data_dir / path}.")

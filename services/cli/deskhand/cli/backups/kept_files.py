@@ -1,9 +1,10 @@
 """The small files of the data folder that cannot be made again."""
 
+import os
 import re
 from pathlib import Path
 
-from deskhand.runtime.settings import Settings
+from deskhand.runtime.settings import Settings, variable
 
 SECRETS_KEY, TOKEN, MACHINE_ID = "secrets-key", "token", "desktopd/machine-id"
 KEYS = {
@@ -11,6 +12,8 @@ KEYS = {
     TOKEN: "token",
     "webhook-secret": "webhook_secret",
 }  # With their settings.
+# Under Compose the data folder is desktopd's, so keys go to this one. Each start hands them out from there.
+_KEYS_FOLDER = "_DESKHAND_KEYS_FOLDER"
 _ENROLMENT = (MACHINE_ID, "desktopd/membership.json", "nats/port", "nats/tls.pem")
 _JOINED = re.compile(r"nats/machines/[\w-]+\.password", re.ASCII)
 
@@ -24,6 +27,15 @@ def keys_of(settings: Settings) -> dict[str, bytes]:
     given = {path: getattr(settings, name) for path, name in KEYS.items()}
     unset = _read(settings.data_dir, [path for path, value in given.items() if not value])
     return unset | {path: f"{value}\n".encode() for path, value in given.items() if value}
+
+
+def keys_folder() -> Path | None:
+    return Path(folder) if (folder := os.environ.get(_KEYS_FOLDER)) else None
+
+
+def write_keys(folder: Path, kept: dict[str, bytes]) -> None:
+    for path in KEYS.keys() & kept.keys():
+        write_kept(folder, variable(KEYS[path]), kept[path])
 
 
 def enrolment_of(data_dir: Path) -> dict[str, bytes]:

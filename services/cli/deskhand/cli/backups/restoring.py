@@ -27,7 +27,15 @@ def require_room(settings: Settings, contents: Contents) -> None:
             "Choose an empty DESKHAND_DATA_DIR."
         )
     key = contents.kept.get(kept_files.SECRETS_KEY)
-    if key and settings.secrets_key and key.strip() != settings.secrets_key.encode():
+    if not key or kept_files.keys_folder():
+        return
+    path = settings.data_dir / kept_files.SECRETS_KEY
+    if path.exists() and path.read_bytes().strip() != key.strip():
+        raise SetupError(
+            f"{path} is the key to other secrets, and a restore overwrites nothing. "
+            "Choose an empty DESKHAND_DATA_DIR."
+        )
+    if settings.secrets_key and key.strip() != settings.secrets_key.encode():
         raise SetupError(
             "DESKHAND_SECRETS_KEY is not the key in the backup, so its secrets would not open. "
             "Set the one that it was made with, or unset it to get that as a file."
@@ -59,17 +67,21 @@ async def restore_all(reader: Reader, settings: Settings, contents: Contents) ->
 def _machine_restored(reader: Reader, settings: Settings, contents: Contents) -> Iterator[None]:
     """Files are made aside, and take their places only when the block has succeeded."""
     data_dir, aside = settings.data_dir, settings.data_dir / "restoring"
+    keys_folder = kept_files.keys_folder()
+    here = [path for path in contents.kept if not (keys_folder and path in kept_files.KEYS)]
     with _without_desktopd(data_dir / "desktopd"):
         remove_tree(aside)
         try:
-            for path, content in contents.kept.items():
-                kept_files.write_kept(aside, path, content)
+            for path in here:
+                kept_files.write_kept(aside, path, contents.kept[path])
             (aside / "homes").mkdir(mode=0o700, parents=True)
             if contents.homes:
                 _build_homes(reader, aside / "homes")
                 os.sync()
             yield
-            for path in contents.kept:
+            if keys_folder:
+                kept_files.write_keys(keys_folder, contents.kept)
+            for path in here:
                 for folder in reversed(Path(path).parents):
                     (data_dir / folder).mkdir(mode=0o700, exist_ok=True)
                 (aside / path).replace(data_dir / path)
