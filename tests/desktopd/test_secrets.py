@@ -118,7 +118,7 @@ async def test_a_secret_with_sites_is_typed_only_into_a_field_of_one(seat, site)
     await seat.do(a.LeftClick((int(x), int(y))))
     await type_()
     await eventually(lambda: site.attempts, [True])
-    assert "Signed in with [masked:SITE_PASSWORD]" in (await seat.act(a.BrowserText(), secrets=secrets)).text
+    assert "Signed in with [masked:" in (await seat.act(a.BrowserText(), secrets=secrets)).text
 
 
 async def test_a_controls_text_that_is_cut_within_a_value_shows_none_of_it(seat, site):

@@ -146,7 +146,7 @@ def test_every_text_field_of_a_command_is_either_masked_or_known_to_be_a_name():
         "toolset",
         "role",
     }
-    names |= {"stop_reason", "dialect", "key", "delivered", "files", "voices"}
+    names |= {"stop_reason", "dialect", "key", "delivered", "files", "voices", "hashes"}
     seen, waiting = set(), [(Command, "")]
     while waiting:
         kind, field = waiting.pop()

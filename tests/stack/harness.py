@@ -120,6 +120,7 @@ class Stack:
             assert set(self.client.requests(task.id)) <= {request.raw for request in self.model.received}
             self.client.delete(task.id)
         self.sql("DELETE FROM rate_limits")
+        self.sql("DELETE FROM blobs WHERE sha256 NOT IN (SELECT sha256 FROM blob_refs)")
         rejections = [*self.model.rejections]
         for seen in (self.model.received, self.model.answered, self.model.rejections, self.book.entries):
             seen.clear()

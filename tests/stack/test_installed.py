@@ -63,6 +63,7 @@ def installed_files(source, folder):
 
 
 @pytest.mark.timeout(600)
+@pytest.mark.thorough
 def test_a_git_url_installs_the_same_files_as_the_wheel(wheel, tmp_path):
     from_git = installed_files(git_url(tmp_path / "repository"), tmp_path / "from git")
 

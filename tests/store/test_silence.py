@@ -62,6 +62,7 @@ async def relay_to(url, host):
 
 
 @needs_namespaces
+@pytest.mark.thorough
 async def test_a_query_gives_up_on_a_host_that_has_vanished(tasks):
     async def ask(url):
         async with open_database(url, patient=False) as database:

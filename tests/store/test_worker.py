@@ -4,6 +4,7 @@ import asyncio
 import uuid
 
 import msgspec
+from msgspec.structs import replace
 
 from deskhand.bus import stream
 from deskhand.events import commands as c
@@ -132,3 +133,27 @@ async def test_a_worker_that_is_stopped_cleanly_gives_up_its_claim(tasks):
         await begun.wait()
 
     assert await tasks.database.query("SELECT holder FROM claims") == []
+
+
+async def test_a_worker_takes_no_more_tasks_than_its_turns_at_once(tasks):
+    tasks.database.settings = replace(tasks.database.settings, turns_at_once=2)
+    under_way, most = set(), 0
+
+    async def plan_in_pairs(tasks, task):
+        nonlocal most
+        under_way.add(task.id)
+        most = max(most, len(under_way))
+        await pair.wait()
+        await tasks.database.query("SELECT pg_sleep(0.05)")
+        under_way.discard(task.id)
+        return await plan(tasks, task)
+
+    pair, ids = asyncio.Barrier(2), [await stored(tasks, owing_a_plan()) for _ in range(6)]
+    await stream.Inbox(tasks.bus, Role.PLANNER).open()
+    for each in ids:
+        await stream.offer(tasks.bus, each, Role.PLANNER)
+    async with running(Worker(Role.PLANNER, tasks, {Duty.PLAN: plan_in_pairs})):
+        for each in ids:
+            await until(tasks, each, lambda task: task.plan)
+
+    assert most == 2

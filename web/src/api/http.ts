@@ -17,8 +17,9 @@ const TRIES_WHEN_LIMITED = 10;
 
 /** A 429 has done nothing, so any request may be sent again. */
 async function admitted(input: RequestInfo, init?: RequestInit): Promise<Response> {
+  const text = input instanceof Request ? await input.text() : ""; // A request's own can be sent only once.
   for (let tries = 1; ; tries++) {
-    const response = await fetch(input instanceof Request ? input.clone() : input, init);
+    const response = await fetch(input, text ? { body: text, ...init } : init);
     if (response.status !== 429 || tries === TRIES_WHEN_LIMITED) return response;
     const waitS = Math.min(Number(response.headers.get("retry-after")) || 1, 10);
     await new Promise((resolve) => setTimeout(resolve, waitS * 1000));

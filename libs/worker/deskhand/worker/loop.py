@@ -16,7 +16,7 @@ from deskhand.events.commands import Obstruct, RecordCrash, WorkerCommand
 from deskhand.events.envelope import NewerEvent, Recorded
 from deskhand.events.owed import MODEL_DUTIES, Duty, Work, owed_by
 from deskhand.events.task import Task
-from deskhand.events.values import Role
+from deskhand.events.values import MODEL_ROLES, Role
 from deskhand.runtime import metrics
 from deskhand.runtime.draining import DRAIN
 from deskhand.runtime.errors import SetupError, Unavailable
@@ -33,6 +33,7 @@ Handler = Callable[[Tasks, Task], Awaitable[WorkerCommand]]
 
 _RENEW_S = claims.CLAIM_S / 4
 _DEATHS_ALLOWED = 5
+_CHORES_AT_ONCE = 64
 _CONVERSATION_BYTES = 6 * 2**20
 
 log = structlog.get_logger()
@@ -40,9 +41,7 @@ log = structlog.get_logger()
 
 async def serve_role(role: Role, handlers: Mapping[Duty, Handler], settings: Settings) -> None:
     async with open_tasks(settings, heartbeats.process_name(role)) as tasks:
-        # Or a busy worker would read every picture of every conversation again for each turn.
-        tasks.blobs.cache_bytes += settings.turns_at_once * _CONVERSATION_BYTES
-        await Worker(role, tasks, handlers, at_once=settings.turns_at_once).run()
+        await Worker(role, tasks, handlers).run()
 
 
 class Worker:
@@ -53,8 +52,12 @@ class Worker:
         handlers: Mapping[Duty, Handler],
         on_message: Callable[[], None] = lambda: None,
         beats: bool = True,  # False for a second worker in one process.
-        at_once: int = 64,
     ) -> None:
+        self._settings, at_once = tasks.database.settings or Settings(), _CHORES_AT_ONCE
+        if role in MODEL_ROLES:
+            at_once = self._settings.turns_at_once
+            # Or a busy worker would read every picture of every conversation again for each turn.
+            tasks.blobs.cache_bytes += at_once * _CONVERSATION_BYTES
         self._role = role
         self._tasks = tasks
         self._handlers = handlers
@@ -67,8 +70,7 @@ class Worker:
         self._heard_again: set[str] = set()
 
     async def run(self) -> None:
-        settings = self._tasks.database.settings
-        inbox = stream.Inbox(self._tasks.bus, self._role, settings.nats_replicas if settings else None)
+        inbox = stream.Inbox(self._tasks.bus, self._role, self._settings.nats_replicas)
         await inbox.open()
         log.info("started")
         async with asyncio.TaskGroup() as group:
