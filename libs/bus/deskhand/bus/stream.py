@@ -25,7 +25,7 @@ STREAM = "DESKHAND"
 ACK_WAIT_S = 6.0
 # A reader acts on the log, so an event too large to carry can go as its subject alone.
 _MAX_BODY_BYTES = 256 * 1024
-_FETCH_S = 3.0
+_FETCH_S = 5.0
 _REVIEW_S = 60.0  # A cluster may have grown.
 _LIMITS = StreamConfig(STREAM, subjects=["deskhand.task.>"], max_age=3600, max_bytes=256 * 2**20)
 _MAX_STIRRED = 10_000

@@ -1,6 +1,7 @@
 """Fires the schedules that are due. Any number of schedulers may do so at once."""
 
 import asyncio
+import time
 from datetime import UTC, datetime
 
 import structlog
@@ -11,14 +12,14 @@ from deskhand.store import records
 from deskhand.worker.firing import fire
 from deskhand.worker.tasks import Tasks
 
-_LOOK_S = 1.0
+_LOOK_S = 5.0  # By the clock, so that one look falls on each full minute.
 
 log = structlog.get_logger()
 
 
 async def keep_timetable(tasks: Tasks, settings: Settings) -> None:
     while True:
-        await asyncio.sleep(_LOOK_S)
+        await asyncio.sleep(_LOOK_S - time.time() % _LOOK_S + 0.01)
         try:
             await fire_due(tasks, settings, datetime.now(UTC))
         except Exception:
