@@ -11,6 +11,7 @@ from deskhand.events.envelope import EVENT_TYPES, data_of, decode_event, type_of
 from deskhand.events.evolve import fold
 from deskhand.events.task import Task
 from tests.rules.chance import Chance
+from tests.rules.play_chance import PlayChance
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +105,7 @@ def test_every_event_type_survives_being_stored(stories):
         return decode_event(type_of(event), msgspec.json.decode(msgspec.json.encode(data_of(event))))
 
     stories = [*stories, *(Chance(seed).look_after() for seed in range(30))]
+    stories += [PlayChance(seed).live() for seed in range(100)]
     assert {type_of(each.event) for story in stories for each in story.log} == set(EVENT_TYPES)
     for story in stories:
         log = [msgspec.structs.replace(each, event=stored(each.event)) for each in story.log]

@@ -147,14 +147,15 @@ def test_every_text_field_of_a_command_is_either_masked_or_known_to_be_a_name():
         "role",
     }
     names |= {"stop_reason", "dialect", "key", "delivered", "files", "voices", "hashes"}
-    seen, waiting = set(), [(Command, "")]
+    names |= {"routine", "batch", "picture", "holding", "into", "inherits", "to"}
+    seen, waiting = set(), [(Command, "", "")]
     while waiting:
-        kind, field = waiting.pop()
-        assert kind is not str or field in PROSE | names, field
+        kind, owner, field = waiting.pop()
+        assert kind is not str or {field, f"{owner}.{field}"} & (PROSE | names), (owner, field)
         if isinstance(kind, type) and issubclass(kind, Struct) and kind not in seen:
             seen.add(kind)
-            waiting += [(hint, name) for name, hint in get_type_hints(kind).items()]
-        waiting += [(each, field) for each in get_args(kind)]
+            waiting += [(hint, kind.__name__, name) for name, hint in get_type_hints(kind).items()]
+        waiting += [(each, owner, field) for each in get_args(kind)]
     assert Result in seen
 
 

@@ -8,6 +8,7 @@
     decide*.py       which events each command leads to
 
 `family.py` and `memory.py` add tasks that hand work over, and what is kept after an ending.
+`script.py` is a routine, and `playing.py`, `evolve_play.py` and `decide_play.py` are a task that plays one.
 `forks.py` starts a task from a moment of another, and `redecide.py` checks a history against the rules.
 `fleet.py` does the same for named computers, and `team/` for bots, workspaces and their kin. `actions.py`
 and `desk.py` are what is said to computers, and `views.py` is what the API shows.
@@ -33,6 +34,7 @@ from deskhand.events.task_events import (
     ComputerLeased,
     ComputerLost,
     ComputerOpened,
+    ComputerPassedOn,
     ComputerReleased,
     DesktopRestarted,
     Event,
@@ -51,11 +53,16 @@ from deskhand.events.task_events import (
     ParentTold,
     PersonActed,
     PlanMade,
+    PlayStarted,
+    PlayStumbled,
+    RepairFiled,
     ResultApproved,
     ResultRejected,
     ReviewRequested,
     ScreenshotsDropped,
+    StepBegun,
     StepJudged,
+    StepPlayed,
     SummaryMade,
     TaskAdmitted,
     TaskCancelled,
@@ -92,6 +99,7 @@ __all__ = [
     "ComputerLeased",
     "ComputerLost",
     "ComputerOpened",
+    "ComputerPassedOn",
     "ComputerReleased",
     "DesktopRestarted",
     "Event",
@@ -111,11 +119,16 @@ __all__ = [
     "ParentTold",
     "PersonActed",
     "PlanMade",
+    "PlayStarted",
+    "PlayStumbled",
+    "RepairFiled",
     "ResultApproved",
     "ResultRejected",
     "ReviewRequested",
     "ScreenshotsDropped",
+    "StepBegun",
     "StepJudged",
+    "StepPlayed",
     "SummaryMade",
     "TaskAdmitted",
     "TaskCancelled",

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from deskhand.events.script import RoutineStep, Sign
+
 Number = Annotated[int, Meta(ge=-(10**9), le=10**9)]  # The bus cannot carry just any integer.
 Count = Annotated[int, Meta(ge=0, le=10**9)]
 Point = tuple[Number, Number]
@@ -151,6 +153,28 @@ class InsertText(_Action, frozen=True, tag="insert"):
     insert_text: str
 
 
+class Piece(Struct, frozen=True):
+    """Part of a step's text. In a `value`, no character is a key and no placeholder is filled in."""
+
+    text: str
+    kind: Literal["text", "value", "hole"] = "text"  # A hole is what a `read` looks for.
+
+
+class PlayStep(_Action, frozen=True, tag="play_step"):
+    """Wait for the guard, act once, and wait for the check. No model can call it.
+
+    Its values are filled in. The answer's `played` says how far it came, and a failure has a picture.
+    """
+
+    step: RoutineStep
+    pieces: tuple[Piece, ...] = ()  # Its text.
+    pictures: dict[str, bytes] = {}
+    patience_s: Seconds = 20.0
+    only_check: bool = False  # Someone else may have done it.
+    filled: tuple[Sign, ...] = ()  # Fields that must still hold their values, where they are in the page.
+    following: RoutineStep | None = None  # For an optional step, the next one that is not.
+
+
 ScreenAction = (
     Screenshot
     | Zoom
@@ -173,4 +197,4 @@ ScreenAction = (
 EditorAction = ViewFile | CreateFile | ReplaceText | InsertText
 ShellAction = Bash | RunPython | RunNode | Verify
 BrowserAction = BrowserOpen | BrowserText | BrowserControls
-Action = ScreenAction | ShellAction | EditorAction | BrowserAction
+Action = ScreenAction | ShellAction | EditorAction | BrowserAction | PlayStep

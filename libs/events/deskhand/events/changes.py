@@ -23,5 +23,7 @@ def back_to_work(task: Task) -> Task:
     """Reopen a step that is being judged or wrapped up, because something has changed."""
     if task.phase not in ("judging", "finishing") or task.status.ended:
         return task
+    if task.playing and task.phase == "finishing":  # What a routine has entered is never entered again.
+        return task
     reports = task.step_reports[: task.step]
     return replace(task, phase="working", step_reports=reports, report=None, result=None, approved=False)

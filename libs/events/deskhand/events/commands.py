@@ -69,6 +69,7 @@ class Delete(Struct, frozen=True):
 class Admit(Struct, frozen=True):
     machine: str | None = None  # Where there is room, for a task that lacks a computer.
     epoch: int = 1  # The first of its lease.
+    inherits: tuple[str, int] | None = None  # The computer that another row has passed on, and its boot.
 
 
 class Obstruct(Struct, frozen=True):
@@ -138,6 +139,12 @@ class RecordResults(Struct, frozen=True):
     orders: dict[int, e.ChildOrdered] = {}  # By the index of the call that gave each.
 
 
+class RecordPlay(Struct, frozen=True):
+    built_from: int
+    news: e.PlayStarted | e.StepBegun | e.RepairFiled
+    approval: e.ApprovalRequested | None = None
+
+
 class RecordFamily(Struct, frozen=True):
     news: e.FamilyEvent
 
@@ -189,6 +196,7 @@ WorkerCommand = (
     | Evict
     | BeginCall
     | RecordAnswer
+    | RecordPlay
     | RecordFamily
     | Dismiss
     | RecordMemory

@@ -8,6 +8,7 @@ from deskhand.events import task_events as e
 from deskhand.events.budget import spent_limit
 from deskhand.events.commands import Command, PersonCommand
 from deskhand.events.decide_people import decide_for_person
+from deskhand.events.decide_play import play_consequences
 from deskhand.events.decide_workers import answer_all, decide_for_worker
 from deskhand.events.envelope import Recorded
 from deskhand.events.evolve import fold
@@ -56,6 +57,8 @@ def _consequences(task: Task) -> list[e.Event]:
     """What follows from the state alone, whichever command led to it."""
     if task.held and not task.approval and task.interrupted_at > task.held.reply:
         return answer_all(task.held.reply, task.held.calls, _OVERTAKEN)
+    if task.playing and (events := play_consequences(task)):
+        return events
     if task.status is not Status.IN_PROGRESS:
         return []
     if task.brief.computerless and task.uses_computer and task.phase != "planning":
@@ -68,7 +71,8 @@ def _consequences(task: Task) -> list[e.Event]:
     if between_turns and (stuck := task.rut.stuck()) and not task.has_unheard_message():
         problem = None if task.brief.output_schema is None else "The executor gave no result."
         return [e.AttemptEnded("", result_problem=problem, stuck=stuck)]
-    if task.phase == "finishing" and (task.lease is None or task.lease.collected):
+    is_stored = (task.lease is None or task.lease.collected) and not (task.playing and task.playing.repaired)
+    if task.phase == "finishing" and is_stored:
         unreviewed = task.brief.review and not task.approved
         return [
             e.ReviewRequested() if unreviewed else e.TaskCompleted(task.attempt.text, task.attempt.result)

@@ -68,6 +68,10 @@ def _say(task: Task, text: str) -> list[e.Event]:
     message = e.MessageSent(text)
     if task.status is Status.CANCELLED:
         raise c.Forbidden("The task is CANCELLED, and hears no more messages. Start a new task.")
+    if task.playing and (task.status.ended or task.phase in ("playing", "finishing")):
+        raise c.Forbidden(
+            "The task plays a routine, so no model reads messages. Steer it, or start a new task."
+        )
     if task.status.ended:
         return [e.TaskReopened(), message]
     if task.approval:
@@ -80,6 +84,8 @@ def _say(task: Task, text: str) -> list[e.Event]:
 
 def _refuse(task: Task, note: str) -> list[e.Event]:
     unrun = answer_all(task.held.reply, task.held.calls, _REFUSED) if task.held else []
+    if task.phase == "playing":  # A routine knows no other way.
+        return [e.ApprovalRefused(note), *unrun, e.TaskCancelled(f"Step {task.step + 1} was not approved.")]
     return [e.ApprovalRefused(note), *unrun]
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
+from deskhand.events.decide_play import decide_play
 from deskhand.events.family import child_to_dismiss, child_to_start, decide_family, has_unheard_report
 from deskhand.events.keeping import pictured_since
 from deskhand.events.owed import Duty, next_notice, owed, owed_by
@@ -25,8 +26,8 @@ _INTERRUPTED = Result("not_run", "Not executed: the task was interrupted before 
 
 def decide_for_worker(task: Task, command: c.WorkerCommand, now: datetime) -> list[e.Event]:
     match command:
-        case c.Admit(machine, epoch):
-            return _admit(task, machine, epoch, now)
+        case c.Admit():
+            return _admit(task, command, now)
         case c.Obstruct(reason):
             return _ask_for_help(task, reason)
         case c.RecordReply(reply) if _is_late(task, reply):
@@ -52,6 +53,8 @@ def decide_for_worker(task: Task, command: c.WorkerCommand, now: datetime) -> li
             return [e.ComputerExpired()] if task.shows_preview else []
         case c.BeginCall() | c.RecordAnswer():
             return _journal(task, command)
+        case c.RecordPlay():
+            return decide_play(task, command)
         case c.RecordFamily(news):
             return decide_family(task, news)
         case c.Dismiss(brief):
@@ -74,13 +77,17 @@ def decide_for_worker(task: Task, command: c.WorkerCommand, now: datetime) -> li
             assert_never(command)
 
 
-def _admit(task: Task, machine: str | None, epoch: int, now: datetime) -> list[e.Event]:
+def _admit(task: Task, admit: c.Admit, now: datetime) -> list[e.Event]:
+    machine, epoch = admit.machine, admit.epoch
     if not _is_owed(task, Duty.ADMIT, now):
         return []
     if not task.lacks_computer:
         return [e.TaskAdmitted()]
     if machine is None:
         return []
+    if admit.inherits:
+        computer, boot = admit.inherits
+        return [e.ComputerLeased(machine, computer, epoch, inherited_boot=boot), e.TaskAdmitted()]
     if wanted := task.brief.computer:
         return [e.ComputerLeased(machine, wanted.id, epoch, wanted.kind), e.TaskAdmitted()]
     return [e.ComputerLeased(machine, f"{task.id}-{task.version + 1}"), e.TaskAdmitted()]
@@ -118,6 +125,8 @@ def _after_reply(task: Task, record: c.RecordReply) -> list[e.Event]:
         case e.StepJudged():
             if meaning.verdict == "success" and (unmet := unmet_condition(task)):
                 meaning = replace(meaning, verdict="retry", reason=unmet)
+            if meaning.verdict == "replan" and task.playing:  # A routine's plan is not the model's to change.
+                meaning = replace(meaning, verdict="needs_help")
             return [meaning, *_after_verdict(task, meaning)]
         case e.SummaryMade() | e.LooksRequested():
             return [meaning]
@@ -263,6 +272,8 @@ def _after_computer(task: Task, computer: str, news: e.ComputerEvent, now: datet
             is_news = not lease.collected and not task.taken_over and not task.pending
         case e.ComputerExpired():
             is_news = _is_owed(task, Duty.EXPIRE, now)
+        case e.ComputerPassedOn():
+            is_news = task.shows_preview
         case e.ComputerReleased():
             is_news = _is_owed(task, Duty.RELEASE, now)
         case _:
@@ -279,6 +290,8 @@ def _after_crash(task: Task, duty: Duty, error: str) -> list[e.Event]:
             return [e.NoticeTried(notice.version, failures=(reason,))]
         case Duty.REMEMBER:
             return [e.MemoryFailed(task.chores[0].subject, reason)]
+        case Duty.MEND:
+            return [e.RepairFiled(problem=reason)]
         case Duty.FILE:
             return [e.LessonsFiled(reason)]
         case Duty.DELEGATE | Duty.DISMISS if child := child_to_dismiss(task) or child_to_start(task):

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from deskhand.events.actions import Action
-from deskhand.events.values import Ability, Control, Gesture, Kind, Load, Outcome, Window
+from deskhand.events.values import Ability, Control, Gesture, Kind, Load, Outcome, Played, Trace, Window
 
 CHUNK_BYTES = 512 * 1024
 HEARTBEAT_S = 1.0
@@ -138,6 +138,8 @@ class Acted(Struct, frozen=True, tag="acted"):
     exit_code: int | None = None
     output: bytes | None = None  # All that a command printed, where `text` is cut.
     blocked: tuple[str, ...] = ()
+    trace: Trace | None = None
+    played: Played | None = None
 
 
 class Recounted(Struct, frozen=True, tag="recounted"):

@@ -9,6 +9,7 @@ from deskhand.events import task_events as e
 from deskhand.events.envelope import Recorded
 from deskhand.events.evolve_computer import evolve_computer
 from deskhand.events.evolve_course import evolve_course
+from deskhand.events.evolve_play import answered, beside_play, evolve_play
 from deskhand.events.evolve_work import evolve_work
 from deskhand.events.family import evolve_family, with_word_for_parent
 from deskhand.events.keeping import evolve_keeping, shows_picture
@@ -51,7 +52,7 @@ def fold(task: Task, history: Iterable[Recorded]) -> Task:
 
 
 def evolve(task: Task, recorded: Recorded) -> Task:
-    event = recorded.event
+    before, event = task, recorded.event
     worked_s = (recorded.at - task.updated_at).total_seconds() if task.has_slot else 0.0
     task = replace(
         task,
@@ -65,6 +66,10 @@ def evolve(task: Task, recorded: Recorded) -> Task:
         task = replace(task, steered_by=tuple(dict.fromkeys((*task.steered_by, recorded.actor))))
     if isinstance(event, e.CourseEvent):
         task = evolve_course(task, event)
+    elif isinstance(event, e.PlayEvent):
+        task = evolve_play(task, event)
+    elif isinstance(event, e.ActionFinished) and task.phase == "playing":
+        task = answered(task, event.result)
     elif isinstance(event, e.WorkEvent):
         task = evolve_work(task, event)
     elif isinstance(event, e.FamilyEvent):
@@ -77,6 +82,8 @@ def evolve(task: Task, recorded: Recorded) -> Task:
         task = _notice_tried(task, event)
     else:
         task = evolve_computer(task, event)
+    if task.playing:
+        task = beside_play(before, task, event)
     if isinstance(event, e.TaskCompleted | e.TaskFailed | e.TaskCancelled):
         task = with_chores(with_word_for_parent(task))
     if task.brief.notify and isinstance(event, _NOTABLE):

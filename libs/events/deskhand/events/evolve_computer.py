@@ -11,8 +11,8 @@ from deskhand.events.task import Lease, Task
 
 def evolve_computer(task: Task, event: e.ComputerEvent) -> Task:
     match event:
-        case e.ComputerLeased(machine, computer, epoch, kind):
-            return replace(task, lease=Lease(machine, computer, epoch, fenced_epoch=epoch, kind=kind))
+        case e.ComputerLeased(machine, computer, epoch, kind, boot):
+            return replace(task, lease=Lease(machine, computer, epoch, epoch, kind, inherited_boot=boot))
         case e.ComputerOpened(width, height, boot, abilities):
             return with_lease(task, screen=(width, height), boot=boot, abilities=abilities)
         case e.DesktopRestarted(boot):
@@ -25,7 +25,7 @@ def evolve_computer(task: Task, event: e.ComputerEvent) -> Task:
             return with_lease(task, fenced_epoch=epoch)
         case e.ComputerExpired():
             return interrupt(with_lease(replace(task, taken_over=False), closing=True))
-        case e.ComputerReleased():
+        case e.ComputerReleased() | e.ComputerPassedOn():
             return replace(task, lease=None)
         case e.ComputerLost():
             # Result files that went down with the computer have to be made again.

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from deskhand.events import task_events as e
 from deskhand.events.changes import back_to_work, interrupt, with_lease
 from deskhand.events.forks import evolve_fork
+from deskhand.events.playing import leaves_desktop_set_up
 from deskhand.events.ruts import Rut
-from deskhand.events.task import Task, Trouble
+from deskhand.events.task import Playing, Task, Trouble
 from deskhand.events.values import Status
 
 
@@ -16,6 +17,9 @@ def evolve_course(task: Task, event: e.CourseEvent) -> Task:
     match event:
         case e.TaskCreated(budget=budget, run_at=run_at, models=models):
             task = replace(task, brief=event, created_at=task.updated_at, workspace=event.workspace)
+            if play := event.play:
+                playing = Playing(verify_first=play.verify_first and bool(play.script.verify))
+                task = replace(task, playing=playing, phase="playing", intent="desktop")
             return replace(task, budget=budget, not_before=run_at, models=models)
         case e.TaskForked():
             return evolve_fork(task, event)
@@ -109,5 +113,8 @@ def _end(task: Task, status: Status, reason: str | None) -> Task:
 
 
 def _keeps_preview(task: Task) -> bool:
-    is_app = task.status is Status.COMPLETED and task.intent == "app_create"
-    return is_app and task.brief.computer is None and task.brief.limits.preview_hold_s > 0
+    """A row's desktop waits for the next row on the same terms."""
+    is_of_use = task.status is Status.COMPLETED and (
+        task.intent == "app_create" or leaves_desktop_set_up(task)
+    )
+    return is_of_use and task.brief.computer is None and task.brief.limits.preview_hold_s > 0

@@ -24,6 +24,8 @@ class Duty(StrEnum):
     ADMIT = "admit"  # Give the task a slot, and a computer if it lacks one.
     PLAN = "plan"
     OPEN = "open"  # Start the desktop and copy the task's files in.
+    PLAY = "play"  # Put the routine's next call in the log.
+    MEND = "mend"  # Make its repairs the routine's next version.
     TURN = "turn"  # Ask the model what to do next.
     ACT = "act"  # Get a result for each call in its reply.
     SUMMARIZE = "summarize"
@@ -46,6 +48,8 @@ _ROLES = {
     Duty.ADMIT: Role.SCHEDULER,
     Duty.PLAN: Role.PLANNER,
     Duty.OPEN: Role.EXECUTOR,
+    Duty.PLAY: Role.EXECUTOR,
+    Duty.MEND: Role.EXECUTOR,
     Duty.TURN: Role.EXECUTOR,
     Duty.ACT: Role.EXECUTOR,
     Duty.SUMMARIZE: Role.SUMMARIZER,
@@ -134,17 +138,20 @@ def _owed_to_go_on(task: Task) -> frozenset[Work]:
         return frozenset()
     if not task.has_slot:
         return frozenset({_work(Duty.ADMIT, task.last_reply, task.not_before)})
-    return frozenset({_work(next_duty(task), task.last_reply)})
+    duty = next_duty(task)
+    return frozenset({_work(duty, task.version if duty is Duty.PLAY else task.last_reply)})
 
 
 def next_duty(task: Task) -> Duty:
     """What moves a running task forward once its last reply's calls are answered."""
     if task.phase == "finishing":
-        return Duty.COLLECT
+        return Duty.MEND if task.playing and task.playing.repaired else Duty.COLLECT
     if task.lease and task.lease.screen is None:
         return Duty.OPEN
     if task.lease and task.lease.taken_at is not None:
         return Duty.RECOUNT
+    if task.phase == "playing":
+        return Duty.PLAY
     if task.phase == "planning":
         return Duty.PLAN
     if task.phase == "judging":

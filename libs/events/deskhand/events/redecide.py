@@ -154,8 +154,12 @@ def _from_workers(task: Task, events: Sequence[e.Event]) -> list[c.Command]:
     match events:
         case [e.TaskAdmitted(), *_]:
             return [c.Admit()]
-        case [e.ComputerLeased(machine, _, epoch), *_]:
-            return [c.Admit(machine, epoch)]
+        case [e.ComputerLeased(machine, leased, epoch, _, boot), *_]:
+            return [c.Admit(machine, epoch, (leased, boot) if boot else None)]
+        case [e.StepBegun() as begun, e.ApprovalRequested() as approval, *_]:
+            return [c.RecordPlay(task.version, begun, approval)]
+        case [e.PlayStarted() | e.StepBegun() | e.RepairFiled() as news, *_]:
+            return [c.RecordPlay(task.version, news)]
         case [e.HelpNeeded(reason), *_]:
             return [c.Obstruct(reason)]
         case [e.CallBegun(reply, index), *_]:

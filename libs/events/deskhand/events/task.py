@@ -21,6 +21,7 @@ from deskhand.events.task_events import (
 from deskhand.events.values import (
     DEFAULT,
     Ability,
+    Aim,
     Blob,
     Budget,
     Call,
@@ -29,7 +30,9 @@ from deskhand.events.values import (
     Intent,
     Kind,
     Look,
+    Mark,
     PlanningFor,
+    Recourse,
     Request,
     Result,
     Role,
@@ -40,7 +43,7 @@ from deskhand.events.values import (
 )
 
 # Where the work stands. Waiting changes the status and leaves the phase alone.
-Phase = Literal["planning", "working", "judging", "finishing"]
+Phase = Literal["planning", "playing", "working", "judging", "finishing"]
 
 DEEDS_KEPT = 40
 _NEVER = datetime(1970, 1, 1, tzinfo=UTC)
@@ -58,6 +61,7 @@ class Lease(Struct, frozen=True):
     collected: bool = True  # Nothing has touched ~/outputs since it was last stored.
     closing: bool = False
     taken_at: int | None = None  # The epoch of a take-over that the model has yet to hear about.
+    inherited_boot: int = 0
 
 
 class Pending(Struct, frozen=True):
@@ -148,11 +152,43 @@ class Unfiled(Struct, frozen=True):
     lessons: tuple[str, ...]
 
 
+class Playing(Struct, frozen=True):
+    """Where a task stands in its routine. While a step is repaired, its phase is that of any other task."""
+
+    starts: int = 0
+    reused: bool = False
+    desktop: tuple[str, int] | None = None  # The computer and boot of the latest start.
+    spoiled: bool = False  # Nobody knows what that desktop shows, so it cannot go on there.
+    verify_first: bool = False
+    marks: tuple[Mark, ...] = ()
+    outputs: dict[str, str] = {}
+    screenshot: Blob | None = None
+
+    aim: Aim = "step"  # Of the latest call.
+    begun_at: int = 0
+    can_repair: bool = False
+    answer: Result | None = None  # To that call, until it has been weighed.
+
+    # Of the current step.
+    recourse: Recourse | None = None
+    trouble: str = ""
+    retries: int = 0
+    touched: bool = False  # The routine has done some or all of it.
+    helped: bool = False  # A person was asked to do it, and did something.
+
+    sent: bool = False  # The application may have got the row.
+    refused: bool = False
+    meddled: bool = False  # A model or a person has had the desktop since `verify` last said no.
+    repaired: bool = False  # And the routine has yet to learn from it.
+    lost_files: bool = False
+
+
 class Task(Struct, frozen=True):
     id: str
     version: int = 0
     brief: TaskCreated = TaskCreated("")
     fork: TaskForked | None = None
+    playing: Playing | None = None
     created_at: datetime = _NEVER
     updated_at: datetime = _NEVER
     deleted: bool = False

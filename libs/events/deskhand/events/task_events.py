@@ -8,10 +8,12 @@ from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
 
+from deskhand.events.script import Play
 from deskhand.events.values import (
     DEFAULT,
     OWNER,
     Ability,
+    Aim,
     Blob,
     BotBrief,
     Budget,
@@ -23,9 +25,11 @@ from deskhand.events.values import (
     Kind,
     Limits,
     Look,
+    Mark,
     Parent,
     PlanningFor,
     Priority,
+    Recourse,
     Request,
     Result,
     Role,
@@ -69,6 +73,7 @@ class TaskCreated(_Event, frozen=True, tag="task_created"):
     schedule: str | None = None
     learns: bool = False  # Its workspace keeps lessons.
     computerless: bool = False  # Its bot has no computer to give it.
+    play: Play | None = None  # A routine takes the place of the plan and the model.
 
 
 class TaskForked(_Event, frozen=True, tag="task_forked"):
@@ -102,6 +107,7 @@ class ComputerLeased(_Event, frozen=True, tag="computer_leased"):
     computer: str
     epoch: int = 1
     kind: Kind = "throwaway"
+    inherited_boot: int = 0  # If it is the desktop that another row has just left set up.
 
 
 class ComputerOpened(_Event, frozen=True, tag="computer_opened"):
@@ -224,6 +230,47 @@ class StepJudged(_Event, frozen=True, tag="step_judged"):
     step: int
     verdict: Verdict
     reason: str
+
+
+# Playing a routine
+
+
+class PlayStarted(_Event, frozen=True, tag="play_started"):
+    """From its first step, on this desktop. `steps` is the plan: the routine's, and one that confirms."""
+
+    steps: tuple[Step, ...]
+    reused: bool = False
+
+
+class StepBegun(_Event, frozen=True, tag="step_begun"):
+    """Stands where a model's reply would: `call` is in the log before it runs, and gets one result."""
+
+    step: int
+    aim: Aim
+    call: Call
+    can_repair: bool = False  # There is a model to turn to.
+
+
+class StepPlayed(_Event, frozen=True, tag="step_played"):
+    """Any steps between the last and this one are left out."""
+
+    step: int
+    mark: Mark
+    read: str | None = None
+
+
+class PlayStumbled(_Event, frozen=True, tag="play_stumbled"):
+    step: int
+    reason: str
+    then: Recourse
+    refused: bool = False  # The row was sent, and the application did not take it as it should.
+
+
+class RepairFiled(_Event, frozen=True, tag="repair_filed"):
+    """The repaired steps are in the routine's `version`, unless there is a `problem`."""
+
+    version: int | None = None
+    problem: str | None = None
 
 
 # People
@@ -379,6 +426,12 @@ class ComputerReleased(_Event, frozen=True, tag="computer_released"):
     pass
 
 
+class ComputerPassedOn(_Event, frozen=True, tag="computer_passed_on"):
+    """Its desktop goes, as it is, to the next row of its batch."""
+
+    to: str
+
+
 class ComputerLost(_Event, frozen=True, tag="computer_lost"):
     reason: str
 
@@ -439,6 +492,7 @@ class TaskPurged(_Event, frozen=True, tag="task_purged"):
 KeepingEvent = TaskRestored | ScreenshotsDropped | TaskPurged
 FamilyEvent = ChildOrdered | ChildStarted | ChildDismissed | ChildEnded | ParentTold
 MemoryEvent = CarryOverMade | LessonsDrawn | LessonsFiled | MemoryFailed
+PlayEvent = PlayStarted | StepBegun | StepPlayed | PlayStumbled | RepairFiled
 WorkEvent = (
     PlanMade
     | ModelReplied
@@ -463,6 +517,7 @@ ComputerEvent = (
     | ComputerFenced
     | ComputerExpired
     | ComputerReleased
+    | ComputerPassedOn
     | ComputerLost
 )
 CourseEvent = (
@@ -487,4 +542,13 @@ CourseEvent = (
     | TaskCancelled
     | TaskDeleted
 )
-Event = CourseEvent | WorkEvent | ComputerEvent | FamilyEvent | MemoryEvent | KeepingEvent | NoticeTried
+Event = (
+    CourseEvent
+    | WorkEvent
+    | PlayEvent
+    | ComputerEvent
+    | FamilyEvent
+    | MemoryEvent
+    | KeepingEvent
+    | NoticeTried
+)

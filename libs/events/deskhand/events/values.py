@@ -14,6 +14,11 @@ PlanningFor = Literal["start", "setback", "rejection", "follow_up"]
 Verdict = Literal["success", "retry", "replan", "needs_help", "fail"]
 Outcome = Literal["ok", "failed", "not_run", "unknown"]
 Kind = Literal["throwaway", "persistent", "attached"]
+Aim = Literal["step", "check", "verify", "confirm"]  # Of a routine's call. The last follows all its steps.
+Mark = Literal[
+    "seen", "verified", "repaired", "by_person", "skipped", "missed"
+]  # How a played step is known.
+Recourse = Literal["again", "start_over", "verify", "model", "person", "doubt", "stop"]
 Ability = Literal["shell", "browser", "root"]  # Beyond a screen. A shell brings the editor and files.
 Fault = Literal[
     "transient",  # Worth the same request again, later.
@@ -221,6 +226,32 @@ class Control(Struct, frozen=True):
     role: str
     name: str
     box: tuple[int, int, int, int]  # x, y, width, height
+    near: str = ""  # The text around it.
+    handle: str = ""  # Its id or name in the page's source.
+
+
+class PageSeen(Struct, frozen=True):
+    url: str
+    title: str
+    appeared: tuple[str, ...] = ()  # Some of the lines that are new since the page was last seen.
+
+
+class Trace(Struct, frozen=True):
+    """What it takes, beyond the screen, to make a routine's step of an action."""
+
+    before: PageSeen | None = None
+    after: PageSeen | None = None
+    window_after: Window | None = None
+    fields: tuple[Control | None, ...] = ()  # What had the keyboard, for each part between tabs and newlines.
+    sent: bool = False  # The page answered with a request that may change something.
+
+
+class Played(Struct, frozen=True):
+    """How far a routine's step came. Before `action`, nothing has reached the screen."""
+
+    reached: Literal["guard", "action", "check", "end"]
+    skipped: bool = False
+    read: str | None = None
 
 
 class Load(Struct, frozen=True):
@@ -238,3 +269,5 @@ class Result(Struct, frozen=True):
     exit_code: int | None = None
     output: Blob | None = None  # All that a command printed, where `text` is cut.
     blocked: tuple[str, ...] = ()  # A sentence for each address refused since the last action.
+    trace: Trace | None = None
+    played: Played | None = None

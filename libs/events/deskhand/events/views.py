@@ -8,6 +8,7 @@ from msgspec import Struct
 from deskhand.events.budget import spent
 from deskhand.events.envelope import Recorded, data_of, decode_event, type_of
 from deskhand.events.memory import is_remembering
+from deskhand.events.playing import PlayOutcome, outcome_of
 from deskhand.events.task import Child, Task
 from deskhand.events.task_events import Event, ModelCallAborted, ModelCallFailed, ModelReplied
 from deskhand.events.values import (
@@ -18,6 +19,7 @@ from deskhand.events.values import (
     Intent,
     Kind,
     Load,
+    Mark,
     Priority,
     Role,
     Status,
@@ -54,6 +56,18 @@ class ChildView(Struct, frozen=True):
     title: str
     status: Status | None  # How it ended, once this task has heard.
     usd: float  # What it spent; until it ends, what is set aside for it.
+
+
+class PlayView(Struct, frozen=True):
+    routine: str
+    name: str
+    version: int
+    batch: str | None
+    row: int | None
+    marks: tuple[Mark, ...]  # For the steps of the plan so far.
+    outputs: dict[str, str]
+    screenshot: str | None  # The hash of the last.
+    outcome: PlayOutcome | None
 
 
 class TaskView(Struct, frozen=True):
@@ -107,6 +121,7 @@ class TaskView(Struct, frozen=True):
     drawn_turns: int = 0
     forked_from: str | None = None
     forked_at: int | None = None  # The version of that task.
+    play: PlayView | None = None
 
 
 class ForkView(Struct, frozen=True):
@@ -274,6 +289,26 @@ def view_task(task: Task) -> TaskView:
         forked_from=task.fork.task if task.fork else None,
         forked_at=task.fork.at if task.fork else None,
         position=-task.created_at.timestamp() if task.position is None else task.position,
+        play=view_play(task),
+    )
+
+
+def view_play(task: Task) -> PlayView | None:
+    play, playing = task.brief.play, task.playing
+    if play is None or playing is None:
+        return None
+    batch, row = (play.row.batch, play.row.number) if play.row else (None, None)
+    screenshot = playing.screenshot.sha256 if playing.screenshot else None
+    return PlayView(
+        play.routine,
+        play.name,
+        play.version,
+        batch,
+        row,
+        playing.marks,
+        playing.outputs,
+        screenshot,
+        outcome_of(task),
     )
 
 

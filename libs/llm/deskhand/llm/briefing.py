@@ -32,6 +32,16 @@ _FORKED = (
     "This task is a fork: it began partway through another task, the original. This held as it began. "
     "Before you do anything that has effects elsewhere, check whether the original has done it already."
 )
+_REPAIR = (
+    "A recorded routine plays this task, and its current step has failed, for the reason below. The "
+    "application may have changed, so its names and wording may differ from the step's. Reach this one "
+    "step's goal, clearing whatever is in the way, with exactly the values given, and stop. The routine "
+    "plays every later step itself, so doing any of them would do it twice. What is done here is recorded, "
+    "and replaces the step for all rows. If it is unclear which control is meant, ask the person."
+)
+_DONE_ONCE = (
+    "The routine has already done the step once. See whether that took effect before it is done again."
+)
 _VERIFY = "After the last step this runs in a new shell in the home folder, and must exit 0:\n{}"
 _SCHEMA = (
     "If the task is done, the last step's closing text must end with the result, in a ```json block, "
@@ -104,7 +114,15 @@ def the_plan(task: Task) -> str:
 def the_step(task: Task) -> str:
     step = task.plan[task.step]
     heading = f"Step {task.step + 1} of {len(task.plan)}{', the last' if task.on_last_step else ''}."
-    return section("current_step", quoted(f"{heading}\nGoal: {step.goal}\nCheck: {step.check}"))
+    told = section("current_step", quoted(f"{heading}\nGoal: {step.goal}\nCheck: {step.check}"))
+    return joined(told, _the_repair(task))
+
+
+def _the_repair(task: Task) -> str:
+    if (playing := task.playing) is None:
+        return ""
+    lines = [_REPAIR, _DONE_ONCE if playing.touched else "", playing.trouble]
+    return section("routine_repair", quoted("\n".join(filter(None, lines))))
 
 
 def the_setbacks(task: Task) -> str:

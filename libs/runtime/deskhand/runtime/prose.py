@@ -16,6 +16,8 @@ PROSE = frozenset(
         *("reason", "note", "message", "error", "problem", "result_problem", "stuck", "failures"),
         *("left_out", "blocked", "application", "Control.name", "File.name", "ChildEnded.files"),
         *("TaskForked.messages", "TaskForked.reports"),
+        *("near", "handle", "url", "appeared", "read", "values", "holds", "window", "approval", "example"),
+        *("Target.name", "Param.default"),
     }
 )
 

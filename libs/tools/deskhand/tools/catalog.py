@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 COMPUTER = "computer"
 ASK_FOR_HELP, REQUEST_APPROVAL = "ask_user_to_take_over", "request_approval"
-_EDITOR = "str_replace_based_edit_tool"
+EDITOR = "str_replace_based_edit_tool"
 _MAX_INPUT_BYTES = 800_000  # A command has to fit in one message on the bus.
 
 
@@ -54,7 +54,7 @@ def _custom(name: str, kind: type[Struct], needs: Ability | None, description: s
 _RUNS = "in the shell's folder and environment, and get its output. Only files last between runs."
 _TOOLS = (
     _Tool({"type": "bash_20250124", "name": "bash"}, actions.Bash, "shell"),
-    _Tool({"type": "text_editor_20250728", "name": _EDITOR}, actions.EditorAction, "shell"),
+    _Tool({"type": "text_editor_20250728", "name": EDITOR}, actions.EditorAction, "shell"),
     _custom("run_python", actions.RunPython, "shell", f"Run Python 3 {_RUNS}", code="The whole program."),
     _custom(
         "run_node", actions.RunNode, "shell", f"Run JavaScript with Node {_RUNS}", code="The whole program."
@@ -126,7 +126,7 @@ def parse(call: Call, abilities: Collection[Ability] | None) -> Action | ToPerso
     if call.toolset or call.name not in tools:
         others = "This task has no computer" if abilities is None else f"Use the computer, {', '.join(tools)}"
         raise BadCall(f"There is no tool {call.name} here. {others}.")
-    if call.name == _EDITOR:
+    if call.name == EDITOR:
         return convert(call, _member(actions.EditorAction, fields.pop("command", None), call), fields)
     action: Action | ToPerson = convert(call, tools[call.name].kind, fields)
     if action == actions.Bash():

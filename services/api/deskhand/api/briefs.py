@@ -70,6 +70,8 @@ async def brief_again(tasks: Tasks, settings: Settings, task: Task) -> tuple[Tas
         raise Forbidden(f"The task's computer, {wanted.name}, has been deleted. Create a new task instead.")
     if bot and (await records.get(tasks.database, BOTS, bot.id)).deleted:
         raise Forbidden(f"The task's bot, {bot.name}, has been deleted. Create a new task instead.")
+    if play := task.brief.play:
+        raise Forbidden(f"The task played the routine {play.name}. Run that routine instead.")
     notify = usual_brief(settings, "").notify
     brief = replace(task.brief, run_at=None, models=task.models, notify=notify, parent=None, schedule=None)
     return brief, Wish(bot.id if bot else None, task.workspace, wanted.id if wanted else None)

@@ -4,6 +4,8 @@ import json
 
 from deskhand.cli.wording import moment, one_line
 from deskhand.events import task_events as e
+from deskhand.events.evolve_play import MARK_WORDS
+from deskhand.events.script import ROUTINE_CALL
 from deskhand.events.values import Call, Gesture, Result
 
 _PLAIN = {
@@ -22,10 +24,22 @@ _PLAIN = {
     e.DesktopRestarted: "the desktop restarted",
     e.ComputerExpired: "the computer can be kept no longer",
     e.ComputerReleased: "the computer is released",
+    e.ComputerPassedOn: "its desktop goes to the next row",
+}
+_RECOURSES = {
+    "again": "the step comes again",
+    "start_over": "it starts over on a new desktop",
+    "verify": "the application is asked",
+    "model": "the step goes to the model",
+    "person": "the step needs a person",
+    "doubt": "it may have been submitted",
+    "stop": "it stops",
 }
 
 
 def tell_call(call: Call) -> str:
+    if call.name == ROUTINE_CALL:
+        return one_line(str(call.input.get("does")))
     shown = call.input.get("command") if call.name == "bash" else None
     return one_line(
         f"{call.name} {shown or (json.dumps(call.input, ensure_ascii=False) if call.input else '')}"
@@ -35,8 +49,24 @@ def tell_call(call: Call) -> str:
 def tell(event: e.Event) -> str:
     if isinstance(event, e.FamilyEvent | e.MemoryEvent):
         return one_line(_teamwork(event), 300)
+    if isinstance(event, e.PlayEvent):
+        return one_line(_play(event), 300)
     told = _PLAIN.get(type(event)) or (_work(event) if isinstance(event, e.WorkEvent) else _course(event))
     return one_line(told, 300)
+
+
+def _play(event: e.PlayEvent) -> str:
+    match event:
+        case e.PlayStarted(_, reused):
+            return "the routine starts" + (", on a desktop that is set up" if reused else "")
+        case e.StepBegun(step, _, call):
+            return f"step {step + 1}: {tell_call(call)}"
+        case e.StepPlayed(step, mark, read):
+            return f"step {step + 1}: {MARK_WORDS[mark]}" + ("" if read is None else f" It read: {read}")
+        case e.PlayStumbled(_, reason, then):
+            return f"{_RECOURSES[then]}. {reason}"
+        case e.RepairFiled(version, problem):
+            return problem or f"the repair is version {version} of the routine"
 
 
 def _teamwork(event: e.FamilyEvent | e.MemoryEvent) -> str:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from deskhand.events import actions
-from deskhand.events.values import Control, Outcome, Window
+from deskhand.events.values import Control, Outcome, Played, Trace, Window
 
 TEXT_LIMIT = 16_000
 
@@ -20,6 +20,8 @@ class Result(Struct, frozen=True):
     exit_code: int | None = None
     output: bytes | None = None
     blocked: tuple[str, ...] = ()
+    trace: Trace | None = None
+    played: Played | None = None
 
 
 class Picture(Struct, frozen=True):

@@ -124,6 +124,8 @@ class SandboxedDesktop:
             return await shell_actions.perform(on, action)
         if isinstance(action, actions.EditorAction):
             return Result("ok", await self.guest.call("edit", action, str))
+        if isinstance(action, actions.PlayStep):
+            raise Failure("TODO play")
         return await self._screen.perform(on, action)
 
     async def _start(self, home: Path, shell_folder: str | None) -> None:

@@ -5,12 +5,8 @@ seen, so the same results lead to the same choices here, and nothing runs twice.
 """
 
 from collections.abc import Awaitable
-from contextlib import suppress
-from datetime import UTC, datetime
 from functools import partial
 
-from deskhand.bus import desks
-from deskhand.events import desk
 from deskhand.events.actions import (
     Action,
     BrowserControls,
@@ -30,14 +26,14 @@ from deskhand.events.values import Call, Result, Wanted
 from deskhand.executor.coordinating import create_workspace, hand_over, update_workspace
 from deskhand.executor.once import once
 from deskhand.executor.outside.calling import call_outside
+from deskhand.executor.playing import play_call
 from deskhand.executor.searching import search_computers
+from deskhand.executor.sending import send_action, stored
 from deskhand.tools import teamwork
 from deskhand.tools.allowed import is_allowed
 from deskhand.tools.catalog import COMPUTER, AskForHelp, BadCall, RequestApproval, convert, fields_of, parse
 from deskhand.tools.names import OUTSIDE
 from deskhand.worker.assignment import Misfit
-from deskhand.worker.computer import DEADLINE
-from deskhand.worker.secrets import send_with_secrets
 from deskhand.worker.tasks import Tasks
 
 _AFTER_FAILURE = Result("not_run", "Not executed: an earlier computer action in this turn failed.")
@@ -49,6 +45,8 @@ _APPROVED = Result("ok", "The person approved this.")
 
 async def act(tasks: Tasks, task: Task) -> RecordResults:
     assert task.pending is not None, "Acting is only owed for a reply with calls."
+    if task.phase == "playing":
+        return await play_call(tasks, task, task.pending)
     turn = _Turn(tasks, task, task.pending)
     results = [await turn.answer(index, call) for index, call in enumerate(task.pending.calls)]
     return RecordResults(task.pending.reply, tuple(results), turn.boot, turn.question, turn.orders)
@@ -111,37 +109,9 @@ class _Turn:
         # Once the turn has changed the screen itself, the model expects it to differ from what it saw.
         seen = self._pending.seen if isinstance(action, Click | LeftClickDrag) and self._only_looked else ()
         self._only_looked &= isinstance(action, _LOOKS)
-        acted = await self._send(lease, action_id, action, seen)
+        acted = await send_action(self._tasks, self._task, lease, action_id, action, seen)
         self.boot = max(self.boot, acted.boot)
-        blobs = self._tasks.blobs
-        image = await blobs.put(acted.png) if acted.png else None
-        before = await blobs.put(acted.before_png) if acted.before_png else None
-        output = await blobs.put(acted.output) if acted.output else None
-        return Result(
-            acted.outcome,
-            acted.text,
-            image,
-            before,
-            acted.window,
-            acted.control,
-            acted.exit_code,
-            output,
-            acted.blocked,
-        )
-
-    async def _send(self, lease: Lease, action_id: str, action: Action, seen: tuple[str, ...]) -> desk.Acted:
-        """Even when the action is no longer wanted, only desktopd can say whether it has run."""
-        send = partial(send_with_secrets, self._tasks, self._task.workspace, lease.machine)
-        current = (await self._tasks.load(self._task.id)).lease
-        if current and (current.computer, current.epoch) == (lease.computer, lease.epoch):
-            deadline = datetime.now(UTC) + DEADLINE
-            command = desk.Act(lease.computer, action_id, lease.epoch, lease.boot, deadline, action, seen)
-            with suppress(desks.Refused):
-                return await send(command)
-        try:
-            return await send(desk.Withdraw(lease.computer, action_id))
-        except desks.Refused as refused:  # The results so far still count. The next look deals with it.
-            return desk.Acted("unknown", f"Outcome unknown: this may or may not have run. {refused}", boot=0)
+        return await stored(self._tasks, acted)
 
 
 async def _or_refusal(attempt: Awaitable[Result]) -> Result:

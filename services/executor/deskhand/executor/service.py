@@ -9,6 +9,7 @@ from deskhand.executor.files import collect_outputs, open_computer
 from deskhand.executor.hand_back import recount
 from deskhand.executor.outside.listing import answer
 from deskhand.executor.outside.sessions import SESSIONS
+from deskhand.executor.playing import choose_call
 from deskhand.executor.turn import take_turn
 from deskhand.runtime.settings import Settings
 from deskhand.store import heartbeats
@@ -18,6 +19,7 @@ from deskhand.worker.tasks import open_tasks
 HANDLERS: dict[Duty, Handler] = {
     Duty.OPEN: open_computer,
     Duty.RECOUNT: recount,
+    Duty.PLAY: choose_call,
     Duty.TURN: take_turn,
     Duty.ACT: act,
     Duty.COLLECT: collect_outputs,

@@ -142,6 +142,8 @@ class AttachedDesktop:
         action = act.action
         if isinstance(action, actions.BrowserAction):
             raise Failure("An attached screen has no browser tools. Work the browser through the screen.")
+        if isinstance(action, actions.PlayStep):
+            raise Failure("Routines play on sandboxed desktops, not on an attached screen.")
         if isinstance(action, actions.EditorAction):
             return Result("ok", await self._host.call("edit", action, str))
         if isinstance(action, actions.ShellAction):

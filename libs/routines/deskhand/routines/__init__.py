@@ -1,0 +1,1 @@
+"""Makes routines of finished tasks, reads and writes their files, and prepares their steps and rows."""
