@@ -145,6 +145,7 @@ class Acted(Struct, frozen=True, tag="acted"):
 class Recounted(Struct, frozen=True, tag="recounted"):
     gestures: tuple[Gesture, ...]
     whole: bool = True  # False if some or all of it went unrecorded.
+    spots: tuple[Acted, ...] = ()  # Where each gesture went. An older desktopd gives none.
 
 
 class Listing(Struct, frozen=True, tag="listing"):

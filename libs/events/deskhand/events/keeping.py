@@ -47,6 +47,8 @@ def shows_picture(event: e.Event) -> bool:
             return bool(request.images)
         case e.ActionFinished(result=result) | e.CallAnswered(result=result) | e.VerifyRan(result):
             return bool(result.image or result.before)
+        case e.PersonActed(spots=spots):
+            return any(spot.before for spot in spots)
         case _:
             return False
 

@@ -304,6 +304,7 @@ class PersonActed(_Event, frozen=True, tag="person_acted"):
     epoch: int
     gestures: tuple[Gesture, ...] = ()
     whole: bool = True  # False if some or all of it went unrecorded.
+    spots: tuple[Result, ...] = ()  # Where each gesture went. None at all, if the desktop could not say.
 
 
 class TaskMoved(_Event, frozen=True, tag="task_moved"):

@@ -222,28 +222,35 @@ class Window(Struct, frozen=True):
     box: tuple[int, int, int, int]  # x, y, width, height
 
 
-class Control(Struct, frozen=True):
-    role: str
+class Control(Struct, frozen=True, omit_defaults=True):
+    role: str  # As the accessibility tree has it, or "password".
     name: str
     box: tuple[int, int, int, int]  # x, y, width, height
     near: str = ""  # The text around it.
     handle: str = ""  # Its id or name in the page's source.
+    namesakes: int = 0  # How many others in the page look as if they had its role and name.
+    kind: Literal["", "text", "list", "box"] = ""  # What it takes: typing, one of its options, or a tick.
+    holds: str | None = None  # After the input: its text, its option, or yes or no. Never a password.
 
 
-class PageSeen(Struct, frozen=True):
+class PageSeen(Struct, frozen=True, omit_defaults=True):
     url: str
     title: str
     appeared: tuple[str, ...] = ()  # Some of the lines that are new since the page was last seen.
 
 
-class Trace(Struct, frozen=True):
-    """What it takes, beyond the screen, to make a routine's step of an action."""
+class Trace(Struct, frozen=True, omit_defaults=True):
+    """What it takes, beyond the screen, to make a routine's step of an action.
+
+    A wait or a look has one only if something has changed, which is then the late effect of an input.
+    """
 
     before: PageSeen | None = None
     after: PageSeen | None = None
     window_after: Window | None = None
     fields: tuple[Control | None, ...] = ()  # What had the keyboard, for each part between tabs and newlines.
     sent: bool = False  # The page answered with a request that may change something.
+    sent_before: bool = False  # It sent one since the last trace, before this input.
 
 
 class Played(Struct, frozen=True):

@@ -5,6 +5,7 @@ from deskhand.events import desk
 from deskhand.events.commands import RecordComputer
 from deskhand.events.task import Task
 from deskhand.events.task_events import PersonActed
+from deskhand.executor.sending import stored
 from deskhand.worker.computer import lease_of
 from deskhand.worker.tasks import Tasks
 
@@ -18,4 +19,5 @@ async def recount(tasks: Tasks, task: Task) -> RecordComputer:
         if refused.gone:
             raise
         told = desk.Recounted((), whole=False)  # A desktopd from before it could tell.
-    return RecordComputer(lease.computer, PersonActed(lease.epoch, told.gestures, told.whole))
+    spots = tuple([await stored(tasks, spot) for spot in told.spots])
+    return RecordComputer(lease.computer, PersonActed(lease.epoch, told.gestures, told.whole, spots))
