@@ -79,8 +79,9 @@ class PlayChance(Chance):
         return self.sometimes(c.Admit("machine", 5, ("left", 1))) or c.Admit("machine")
 
     def expire(self, task):
-        passed_on = self.sometimes(c.RecordComputer(task.lease.computer, e.ComputerPassedOn("next")))
-        return passed_on or super().expire(task)
+        if task.shows_preview and self.rng.random() < 0.7:
+            return c.RecordComputer(task.lease.computer, e.ComputerPassedOn("next"))
+        return super().expire(task)
 
     def play(self, task):
         return next_call(task, self.can_repair, NEEDS_APPROVAL if self.rng.random() < 0.03 else None)

@@ -43,6 +43,8 @@ export function tellCall({ name, input }: Call, result?: Schemas["Result"] | nul
     return `${click}${target ? ` “${target}”` : place("at", input.coordinate)}${held}`;
   }
   switch (name) {
+    case "routine":
+      return oneLine(input.does);
     case "screenshot":
       return "Look at the screen";
     case "zoom":

@@ -1,6 +1,7 @@
 import type { EventOf, Schemas, TaskEvent } from "../api/types";
 import { oneLine, tellCall } from "./calls";
 import { dollars, duration, moment, plural } from "./format";
+import { MARKS, RECOURSES } from "./playing";
 
 export { tellCall };
 
@@ -123,6 +124,20 @@ function tell(event: TaskEvent, who: string): string {
       return `Checked for itself: ${event.looks.map((look) => look.target || `the ${look.kind}`).join(", ")}`;
     case "step_judged":
       return `Step ${event.step + 1} ${VERDICTS[event.verdict]}. ${event.reason}`;
+    case "play_started":
+      return `Started the routine${event.reused ? ", on a desktop that was set up" : ""}`;
+    case "step_begun":
+      return `Next: ${tellCall(event.call)}`;
+    case "step_played":
+      return event.read == null ? `Step ${event.step + 1}: ${MARKS[event.mark]}` : `Read “${event.read}”`;
+    case "play_stumbled":
+      return `${RECOURSES[event.then]}. ${event.reason}`;
+    case "repair_filed":
+      return event.problem
+        ? `The repair was not kept. ${event.problem}`
+        : `The repair is now version ${event.version} of the routine`;
+    case "computer_passed_on":
+      return "Passed its desktop on to the next row";
     case "computer_leased":
       return `Got a computer on ${event.machine}`;
     case "computer_opened":

@@ -96,7 +96,8 @@ def _played(task: Task, played: e.StepPlayed) -> Task:
         return _with(task, marks=marks)
     if played.mark == "verified":
         sent = {number for number in committing(task) if marks[number] == "seen" or number == task.step}
-        marks = tuple(played.mark if number in sent else mark for number, mark in enumerate(marks))
+        verified: Mark = "verified"
+        marks = tuple(verified if number in sent else mark for number, mark in enumerate(marks))
     task = replace(_with(task, marks=marks), step=played.step, phase="finishing")
     task = replace(task, step_reports=tuple(MARK_WORDS[mark] for mark in marks))
     return with_lease(replace(task, attempt=_closing(task)), collected=False)

@@ -2,6 +2,7 @@ import type { EventOf, Logged } from "../../api/types";
 import { nameOfActor } from "../../text/actors";
 import { asksPerson } from "../../text/calls";
 import { moment } from "../../text/format";
+import { RECOURSES } from "../../text/playing";
 import { hasPassed, tellGesture } from "../../text/telling";
 import { acted, beginStep, handedOver, judged, planned, replied, withoutClosing } from "./foldWork";
 import { type Row, type RowOf, rowAt } from "./rows";
@@ -46,14 +47,16 @@ function captionOf({ priority, computer, run_at, models }: EventOf<"task_created
 function evolve(feed: Feed, logged: Logged): Feed {
   const { event } = logged;
   switch (event.type) {
-    case "task_created":
-      return add({ ...feed, approvesPlans: event.approve_plan, workspace: event.workspace }, logged, {
+    case "task_created": {
+      const phase = event.play ? "working" : "planning";
+      return add({ ...feed, phase, approvesPlans: event.approve_plan, workspace: event.workspace }, logged, {
         kind: "person",
         text: event.description,
         files: event.files,
         who: feed.who,
         caption: captionOf(event),
       });
+    }
     case "task_forked": {
       const goals = event.steps.map((step) => step.goal);
       const lines = [...event.messages.map((text) => `A message: ${text}`), ...event.text.split("\n")].filter(
@@ -71,6 +74,22 @@ function evolve(feed: Feed, logged: Logged): Feed {
     }
     case "plan_made":
       return planned(feed, logged, event);
+    case "play_started": {
+      const goals = event.steps.map((step) => step.goal);
+      return note({ ...feed, phase: "working", goals, finishedSteps: 0, verdicts: {} }, logged);
+    }
+    case "step_begun": {
+      const acting = { reply: logged.version, row: feed.rows.length, calls: 1 };
+      return add({ ...feed, phase: "working", acting }, logged, { kind: "action", call: event.call, result: null });
+    }
+    case "step_played": {
+      const phase = event.step + 1 < feed.goals.length ? "working" : "finishing";
+      const next: Feed = { ...feed, phase, finishedSteps: event.step + 1 };
+      return event.mark === "seen" && event.read == null ? next : note(next, logged);
+    }
+    case "play_stumbled":
+      if (event.then === "again") return feed;
+      return note(feed, logged, { tone: "bad", text: RECOURSES[event.then], detail: { lines: [event.reason] } });
     case "model_replied":
       return replied(feed, logged, event);
     case "action_finished":
@@ -164,6 +183,7 @@ function evolve(feed: Feed, logged: Logged): Feed {
       return event.problem ? note(feed, logged) : feed;
     case "memory_failed":
       return event.retry_at ? feed : note(feed, logged);
+    case "repair_filed":
     case "task_paused":
     case "task_taken_over":
     case "task_resumed":
@@ -184,6 +204,7 @@ function evolve(feed: Feed, logged: Logged): Feed {
     case "task_purged":
     case "model_call_aborted":
     case "computer_fenced":
+    case "computer_passed_on":
     case "computer_released":
       return feed;
     default:
