@@ -1837,6 +1837,21 @@ export interface components {
             items: components["schemas"]["TaskView"][];
             next: string | null;
         };
+        /** PlayView */
+        PlayView: {
+            routine: string;
+            name: string;
+            version: number;
+            batch: string | null;
+            row: number | null;
+            marks: ("seen" | "verified" | "repaired" | "by_person" | "skipped" | "missed")[];
+            outputs: {
+                [key: string]: string;
+            };
+            screenshot: string | null;
+            /** @enum {null|string} */
+            outcome: "done" | "failed" | "refused" | "doubtful" | null;
+        };
         /** PortView */
         PortView: {
             port: number;
@@ -2159,6 +2174,7 @@ export interface components {
             drawn_turns: number;
             forked_from: string | null;
             forked_at: number | null;
+            play: components["schemas"]["PlayView"] | null;
         };
         /** TokenChange */
         TokenChange: {
@@ -2282,6 +2298,7 @@ export interface components {
             schedule: string | null;
             learns: boolean;
             computerless: boolean;
+            play: components["schemas"]["Play"] | null;
         };
         /** File */
         File: {
@@ -2333,6 +2350,100 @@ export interface components {
             task: string;
             depth: number;
             voices: string[];
+        };
+        /**
+         * Play
+         * @description All that a task needs to play a routine, so that its history stands without the routine.
+         */
+        Play: {
+            routine: string;
+            name: string;
+            version: number;
+            script: components["schemas"]["Script"];
+            pictures: components["schemas"]["File"][];
+            values: {
+                [key: string]: string;
+            };
+            repair: boolean;
+            row: components["schemas"]["BatchRow"] | null;
+            verify_first: boolean;
+        };
+        /** Script */
+        Script: {
+            description: string;
+            params: components["schemas"]["Param"][];
+            key: string;
+            computer: string;
+            setup: components["schemas"]["RoutineStep"][];
+            between: components["schemas"]["RoutineStep"][] | null;
+            steps: components["schemas"]["RoutineStep"][];
+            verify: string;
+            patience_s: number;
+            makes_files: boolean;
+        };
+        /** Param */
+        Param: {
+            name: string;
+            example: string | null;
+            default: string | null;
+        };
+        /**
+         * RoutineStep
+         * @description Finding its target is part of its guard, and a field's value or an exit code part of its check.
+         */
+        RoutineStep: {
+            /** @enum {unknown} */
+            do: "choose" | "click" | "double_click" | "drag" | "edit" | "fill" | "hover" | "middle_click" | "open" | "pause" | "press" | "read" | "right_click" | "run" | "run_node" | "run_python" | "scroll" | "tick" | "triple_click" | "type";
+            target: components["schemas"]["Target"] | null;
+            text: string;
+            to: components["schemas"]["Target"] | null;
+            holding: string;
+            times: number;
+            into: string;
+            arguments: {
+                [key: string]: string;
+            };
+            guard: components["schemas"]["Sign"][];
+            check: components["schemas"]["Sign"][];
+            commits: boolean;
+            optional: boolean;
+            approval: string;
+            note: string;
+            picture: string;
+        };
+        /**
+         * Target
+         * @description A page's control, by its role and name; or else a place, by the picture of it.
+         */
+        Target: {
+            role: string;
+            name: string;
+            near: string;
+            handle: string;
+            picture: string;
+            at: [
+                number,
+                number
+            ] | null;
+        };
+        /**
+         * Sign
+         * @description Something that the screen shows. All that is given must hold; each text is looked for as a part.
+         */
+        Sign: {
+            window: string;
+            title: string;
+            url: string;
+            text: string;
+            control: components["schemas"]["Target"] | null;
+            holds: string | null;
+            absent: boolean;
+        };
+        /** BatchRow */
+        BatchRow: {
+            batch: string;
+            number: number;
+            attempt: number;
         };
         /**
          * TaskForked
@@ -2600,6 +2711,8 @@ export interface components {
             exit_code: number | null;
             output: components["schemas"]["Blob"] | null;
             blocked: string[];
+            trace: components["schemas"]["Trace"] | null;
+            played: components["schemas"]["Played"] | null;
         };
         /** Window */
         Window: {
@@ -2622,6 +2735,35 @@ export interface components {
                 number,
                 number
             ];
+            near: string;
+            handle: string;
+        };
+        /**
+         * Trace
+         * @description What it takes, beyond the screen, to make a routine's step of an action.
+         */
+        Trace: {
+            before: components["schemas"]["PageSeen"] | null;
+            after: components["schemas"]["PageSeen"] | null;
+            window_after: components["schemas"]["Window"] | null;
+            fields: (components["schemas"]["Control"] | null)[];
+            sent: boolean;
+        };
+        /** PageSeen */
+        PageSeen: {
+            url: string;
+            title: string;
+            appeared: string[];
+        };
+        /**
+         * Played
+         * @description How far a routine's step came. Before `action`, nothing has reached the screen.
+         */
+        Played: {
+            /** @enum {unknown} */
+            reached: "action" | "check" | "end" | "guard";
+            skipped: boolean;
+            read: string | null;
         };
         /**
          * ActionFinished
@@ -2691,6 +2833,61 @@ export interface components {
             verdict: "fail" | "needs_help" | "replan" | "retry" | "success";
             reason: string;
         };
+        /**
+         * PlayStarted
+         * @description From its first step, on this desktop. `steps` is the plan: the routine's, and one that confirms.
+         */
+        PlayStarted: {
+            /** @enum {unknown} */
+            type: "play_started";
+            steps: components["schemas"]["Step"][];
+            reused: boolean;
+        };
+        /**
+         * StepBegun
+         * @description Stands where a model's reply would: `call` is in the log before it runs, and gets one result.
+         */
+        StepBegun: {
+            /** @enum {unknown} */
+            type: "step_begun";
+            step: number;
+            /** @enum {unknown} */
+            aim: "check" | "confirm" | "step" | "verify";
+            call: components["schemas"]["Call"];
+            can_repair: boolean;
+        };
+        /**
+         * StepPlayed
+         * @description Any steps between the last and this one are left out.
+         */
+        StepPlayed: {
+            /** @enum {unknown} */
+            type: "step_played";
+            step: number;
+            /** @enum {unknown} */
+            mark: "by_person" | "missed" | "repaired" | "seen" | "skipped" | "verified";
+            read: string | null;
+        };
+        /** PlayStumbled */
+        PlayStumbled: {
+            /** @enum {unknown} */
+            type: "play_stumbled";
+            step: number;
+            reason: string;
+            /** @enum {unknown} */
+            then: "again" | "doubt" | "model" | "person" | "start_over" | "stop" | "verify";
+            refused: boolean;
+        };
+        /**
+         * RepairFiled
+         * @description The repaired steps are in the routine's `version`, unless there is a `problem`.
+         */
+        RepairFiled: {
+            /** @enum {unknown} */
+            type: "repair_filed";
+            version: number | null;
+            problem: string | null;
+        };
         /** ComputerLeased */
         ComputerLeased: {
             /** @enum {unknown} */
@@ -2700,6 +2897,7 @@ export interface components {
             epoch: number;
             /** @enum {unknown} */
             kind: "attached" | "persistent" | "throwaway";
+            inherited_boot: number;
         };
         /**
          * ComputerOpened
@@ -2776,6 +2974,15 @@ export interface components {
         ComputerReleased: {
             /** @enum {unknown} */
             type: "computer_released";
+        };
+        /**
+         * ComputerPassedOn
+         * @description Its desktop goes, as it is, to the next row of its batch.
+         */
+        ComputerPassedOn: {
+            /** @enum {unknown} */
+            type: "computer_passed_on";
+            to: string;
         };
         /** ComputerLost */
         ComputerLost: {
@@ -2903,7 +3110,7 @@ export interface components {
             failures: string[];
             retry_at: string | null;
         };
-        TaskEvent: components["schemas"]["TaskCreated"] | components["schemas"]["TaskForked"] | components["schemas"]["TaskAdmitted"] | components["schemas"]["MessageSent"] | components["schemas"]["HelpNeeded"] | components["schemas"]["TaskPaused"] | components["schemas"]["TaskTakenOver"] | components["schemas"]["TaskResumed"] | components["schemas"]["TaskMoved"] | components["schemas"]["TaskReopened"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["ApprovalGiven"] | components["schemas"]["ApprovalRefused"] | components["schemas"]["ReviewRequested"] | components["schemas"]["ResultApproved"] | components["schemas"]["ResultRejected"] | components["schemas"]["TaskCompleted"] | components["schemas"]["TaskFailed"] | components["schemas"]["TaskCancelled"] | components["schemas"]["TaskDeleted"] | components["schemas"]["PlanMade"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelCallFailed"] | components["schemas"]["ModelCallAborted"] | components["schemas"]["ModelCallDeferred"] | components["schemas"]["CallBegun"] | components["schemas"]["CallAnswered"] | components["schemas"]["ActionFinished"] | components["schemas"]["SummaryMade"] | components["schemas"]["AttemptEnded"] | components["schemas"]["VerifyRan"] | components["schemas"]["LooksRequested"] | components["schemas"]["StepJudged"] | components["schemas"]["ComputerLeased"] | components["schemas"]["ComputerOpened"] | components["schemas"]["DesktopRestarted"] | components["schemas"]["PersonActed"] | components["schemas"]["OutputsCollected"] | components["schemas"]["ComputerFenced"] | components["schemas"]["ComputerExpired"] | components["schemas"]["ComputerReleased"] | components["schemas"]["ComputerLost"] | components["schemas"]["ChildOrdered"] | components["schemas"]["ChildStarted"] | components["schemas"]["ChildDismissed"] | components["schemas"]["ChildEnded"] | components["schemas"]["ParentTold"] | components["schemas"]["CarryOverMade"] | components["schemas"]["LessonsDrawn"] | components["schemas"]["LessonsFiled"] | components["schemas"]["MemoryFailed"] | components["schemas"]["TaskRestored"] | components["schemas"]["ScreenshotsDropped"] | components["schemas"]["TaskPurged"] | components["schemas"]["NoticeTried"];
+        TaskEvent: components["schemas"]["TaskCreated"] | components["schemas"]["TaskForked"] | components["schemas"]["TaskAdmitted"] | components["schemas"]["MessageSent"] | components["schemas"]["HelpNeeded"] | components["schemas"]["TaskPaused"] | components["schemas"]["TaskTakenOver"] | components["schemas"]["TaskResumed"] | components["schemas"]["TaskMoved"] | components["schemas"]["TaskReopened"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["ApprovalGiven"] | components["schemas"]["ApprovalRefused"] | components["schemas"]["ReviewRequested"] | components["schemas"]["ResultApproved"] | components["schemas"]["ResultRejected"] | components["schemas"]["TaskCompleted"] | components["schemas"]["TaskFailed"] | components["schemas"]["TaskCancelled"] | components["schemas"]["TaskDeleted"] | components["schemas"]["PlanMade"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelCallFailed"] | components["schemas"]["ModelCallAborted"] | components["schemas"]["ModelCallDeferred"] | components["schemas"]["CallBegun"] | components["schemas"]["CallAnswered"] | components["schemas"]["ActionFinished"] | components["schemas"]["SummaryMade"] | components["schemas"]["AttemptEnded"] | components["schemas"]["VerifyRan"] | components["schemas"]["LooksRequested"] | components["schemas"]["StepJudged"] | components["schemas"]["PlayStarted"] | components["schemas"]["StepBegun"] | components["schemas"]["StepPlayed"] | components["schemas"]["PlayStumbled"] | components["schemas"]["RepairFiled"] | components["schemas"]["ComputerLeased"] | components["schemas"]["ComputerOpened"] | components["schemas"]["DesktopRestarted"] | components["schemas"]["PersonActed"] | components["schemas"]["OutputsCollected"] | components["schemas"]["ComputerFenced"] | components["schemas"]["ComputerExpired"] | components["schemas"]["ComputerReleased"] | components["schemas"]["ComputerPassedOn"] | components["schemas"]["ComputerLost"] | components["schemas"]["ChildOrdered"] | components["schemas"]["ChildStarted"] | components["schemas"]["ChildDismissed"] | components["schemas"]["ChildEnded"] | components["schemas"]["ParentTold"] | components["schemas"]["CarryOverMade"] | components["schemas"]["LessonsDrawn"] | components["schemas"]["LessonsFiled"] | components["schemas"]["MemoryFailed"] | components["schemas"]["TaskRestored"] | components["schemas"]["ScreenshotsDropped"] | components["schemas"]["TaskPurged"] | components["schemas"]["NoticeTried"];
     };
     responses: never;
     parameters: never;

@@ -80,7 +80,11 @@ function evolve(feed: Feed, logged: Logged): Feed {
     }
     case "step_begun": {
       const acting = { reply: logged.version, row: feed.rows.length, calls: 1 };
-      return add({ ...feed, phase: "working", acting }, logged, { kind: "action", call: event.call, result: null });
+      return add({ ...feed, phase: "working", acting }, logged, {
+        kind: "action",
+        call: event.call,
+        result: null,
+      });
     }
     case "step_played": {
       const phase = event.step + 1 < feed.goals.length ? "working" : "finishing";
@@ -89,7 +93,11 @@ function evolve(feed: Feed, logged: Logged): Feed {
     }
     case "play_stumbled":
       if (event.then === "again") return feed;
-      return note(feed, logged, { tone: "bad", text: RECOURSES[event.then], detail: { lines: [event.reason] } });
+      return note(feed, logged, {
+        tone: "bad",
+        text: RECOURSES[event.then],
+        detail: { lines: [event.reason] },
+      });
     case "model_replied":
       return replied(feed, logged, event);
     case "action_finished":
