@@ -20,6 +20,9 @@ class Among(Struct, frozen=True):
     bot: str | None = None
     session: str | None = None
     asked_by: str | None = None
+    routine: str | None = None
+    batch: str | None = None
+    batch_rows: bool = True
 
 
 _ALL = Among()
@@ -70,6 +73,11 @@ async def list_tasks(
         conditions.append("(session = %(session)s OR id = %(session)s)")
     if among.asked_by:
         conditions.append("asked_by = %(asked_by)s")
+    if among.routine:
+        conditions.append("routine = %(routine)s")
+    if among.batch or not among.batch_rows:
+        conditions.append("batch = %(batch)s" if among.batch else "batch IS NULL")
+    params |= {"routine": among.routine, "batch": among.batch}
     params |= {"bot": among.bot, "session": among.session, "asked_by": among.asked_by}
     if search:
         conditions.append("id IN (SELECT id FROM task_texts WHERE text ILIKE %(pattern)s)")

@@ -21,7 +21,7 @@ _GRANTS = """
     GRANT SELECT, INSERT ON events TO {role};
     GRANT SELECT, INSERT, UPDATE, DELETE
         ON blobs, blob_chunks, stray_objects, blob_refs, tasks, task_texts, owed_work, computers, machines,
-            records, spending, claims, heartbeats, rate_limits, places, secret_values, sign_ins
+            records, spending, claims, heartbeats, rate_limits, places, secret_values, sign_ins, batch_rows
         TO {role};
 """
 

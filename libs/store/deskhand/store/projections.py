@@ -10,6 +10,7 @@ from deskhand.events.memory import is_remembering
 from deskhand.events.owed import Duty, owed, queue_rank
 from deskhand.events.task import Task
 from deskhand.events.task_events import ScreenshotsDropped
+from deskhand.events.team.entries import trimmed
 from deskhand.events.values import DEFAULT
 from deskhand.events.views import view_task
 from deskhand.store import spending
@@ -22,7 +23,7 @@ WRITES = f"""
             %(computer)s, %(epoch)s, %(on_screen)s, %(wants_computer)s, %(labels)s::jsonb,
             %(queue_rank)s, %(not_before)s, %(lacks_computer)s, %(view)s::jsonb,
             %(spare_since)s, %(shows_preview)s, %(workspace)s, %(bot)s, %(session)s, %(asked_by)s,
-            %(remembering_since)s, %(pictured_since)s
+            %(remembering_since)s, %(pictured_since)s, %(routine)s, %(batch)s, %(keys)s::jsonb
         )
         ON CONFLICT (id) DO UPDATE SET
             version = excluded.version, status = excluded.status, deleted = excluded.deleted,
@@ -55,7 +56,7 @@ WRITES = f"""
 
 def params(task: Task, added: Iterable[Recorded]) -> dict[str, object]:
     """For `WRITES`, where `added` are the events of `task` that are not projected yet."""
-    added, work, lease = list(added), owed(task), task.lease
+    added, work, lease, play = list(added), owed(task), task.lease, task.brief.play
     # The queue is an index that the scheduler reads for itself, so the sweeper need not offer it.
     admission = next((piece for piece in work if piece.duty is Duty.ADMIT), None)
     offers = {piece.role: [piece.key, piece.not_before or task.updated_at] for piece in work - {admission}}
@@ -92,6 +93,9 @@ def params(task: Task, added: Iterable[Recorded]) -> dict[str, object]:
         "drops": bool(dropped),
         "dropped": _json(sorted(dropped)),
         "pictured_since": pictured_since(task),
+        "routine": play and play.routine,
+        "batch": play.row.batch if play and play.row else None,
+        "keys": _json({play.routine: trimmed(play.values)}) if play and not play.row else None,
     }
 
 
