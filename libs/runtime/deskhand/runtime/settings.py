@@ -76,6 +76,9 @@ class Settings(Struct, frozen=True, rename=variable):
     metrics_host: str = "127.0.0.1"
     metrics_port: Port | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    bytebot: bool = False
+    bytebot_desktop_port: Port | None = None
+    bytebot_open_to: str = ""
 
     blob_url: Annotated[str, Meta(pattern=r"^s3://[A-Za-z0-9._-]+(/[A-Za-z0-9._/-]*)?$")] | None = None
     aws_endpoint_url: str | None = None

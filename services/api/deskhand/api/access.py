@@ -58,18 +58,21 @@ class Access:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, path, method = Headers.from_scope(scope), scope["path"], str(scope.get("method", ""))
-        send = partial(_with_safe_headers, send)
+        send = partial(with_safe_headers, send)
         if path not in OPEN_PATHS and (refusal := self._foreign(scope, headers)):
-            return await _refuse(scope, send, refusal)
+            return await refuse(scope, send, refusal)
         if method and is_page(path):
             answer = await self._page.answer(method, path, headers.get("accept-encoding", ""))
             return await respond(scope, send, answer)
         if path in OPEN_PATHS or (method, path) == SIGN_IN:
             return await self._app(scope, receive, send)
-        token, watch = _offered_token(scope, headers), Watch(self._news, send)
-        caller = await self._admit(token, method, headers)
+        return await self._serve_admitted(scope, headers, receive, send)
+
+    async def _serve_admitted(self, scope: Scope, headers: Headers, receive: Receive, send: Send) -> None:
+        token, watch = offered_token(scope, headers), Watch(self._news, send)
+        caller = await self._admit(token, str(scope.get("method", "")), headers)
         if isinstance(caller, Problem):
-            return await _refuse(scope, send, caller)
+            return await refuse(scope, send, caller)
         scope["user"] = caller
         if token and caller is THE_OWNER:
             return await self._app(scope, receive, send)
@@ -131,7 +134,7 @@ def caller_in(scope: Scope) -> Caller:
     return caller
 
 
-def _offered_token(scope: Scope, headers: Headers) -> str:
+def offered_token(scope: Scope, headers: Headers) -> str:
     if scope["type"] == ScopeType.WEBSOCKET:  # A browser can set no header on one.
         for protocol in map(str.strip, ",".join(headers.getall("sec-websocket-protocol", [])).split(",")):
             if protocol.startswith("bearer."):
@@ -140,7 +143,7 @@ def _offered_token(scope: Scope, headers: Headers) -> str:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
-async def _with_safe_headers(send: Send, message: Any) -> None:
+async def with_safe_headers(send: Send, message: Any) -> None:
     if message["type"] == "http.response.start":
         own = list(message.get("headers", ()))
         names = {name.lower() for name, _ in own}
@@ -148,7 +151,7 @@ async def _with_safe_headers(send: Send, message: Any) -> None:
     await send(message)
 
 
-async def _refuse(scope: Scope, send: Send, refusal: Problem) -> None:
+async def refuse(scope: Scope, send: Send, refusal: Problem) -> None:
     fields = {"content-type": MEDIA_TYPE, "www-authenticate": "Bearer"}
     await respond(scope, send, Answer(refusal.status, fields, msgspec.json.encode(refusal)))
 

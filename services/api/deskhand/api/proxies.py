@@ -16,7 +16,7 @@ NO_UPGRADE = (
     "This is a WebSocket's handshake without its Upgrade header. "
     "Have the proxy pass on Upgrade and Connection, over HTTP/1.1."
 )
-_LOOPBACK, _ANYWHERE = "127.0.0.0/8, ::1", "0.0.0.0/0, ::/0"
+LOOPBACK, _ANYWHERE = "127.0.0.0/8, ::1", "0.0.0.0/0, ::/0"
 _WARNINGS = 20
 
 log = structlog.get_logger()
@@ -39,14 +39,18 @@ class Forwarded(ProxyHeadersMiddleware):
 
 
 def trusted_networks(settings: Settings) -> list[str]:
-    listed = {"": _LOOPBACK, "*": _ANYWHERE}.get(settings.trusted_proxies, settings.trusted_proxies)
+    listed = {"": LOOPBACK, "*": _ANYWHERE}.get(settings.trusted_proxies, settings.trusted_proxies)
+    return networks_in(listed, "DESKHAND_TRUSTED_PROXIES")
+
+
+def networks_in(listed: str, setting: str) -> list[str]:
     networks = []
     for each in listed.replace(",", " ").split():
         try:
             networks.append(str(ip_network(each, strict=False)))
         except ValueError:
             raise SetupError(
-                f"DESKHAND_TRUSTED_PROXIES is not valid: {each!r} is no address or network. "
+                f"{setting} is not valid: {each!r} is no address or network. "
                 "Write it as 10.0.0.5, 192.168.0.0/16."
             ) from None
     return networks

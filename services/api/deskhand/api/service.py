@@ -5,6 +5,7 @@ from functools import partial
 
 import structlog
 import uvicorn
+from litestar.types import ASGIApp
 
 from deskhand.api.access import Access
 from deskhand.api.app import create_app
@@ -64,6 +65,11 @@ async def serve(settings: Settings) -> None:
     allow_open_files()
     listener = _listen(settings.host, settings.port, "DESKHAND_PORT")
     preview_listener = _listen(settings.host, settings.preview_port or 0, "DESKHAND_PREVIEW_PORT")
+    desktop_listener = None
+    if settings.bytebot_desktop_port:
+        desktop_listener = _listen(
+            settings.host, settings.bytebot_desktop_port, "DESKHAND_BYTEBOT_DESKTOP_PORT"
+        )
     token = owner_token(settings)
     passes = Passes(settings.preview_url or f"http://localhost:{preview_listener.getsockname()[1]}", token)
     async with open_tasks(settings, actor="owner", patient=False) as tasks, asyncio.TaskGroup() as group:
@@ -73,8 +79,16 @@ async def serve(settings: Settings) -> None:
         is_fixed = settings.preview_url or settings.preview_port
         page = WebPage(passes.origins if is_fixed else "http://*.localhost:*")
         routes = CallerLimits(create_app(tasks, settings, passes, credentials, news), settings)
-        app = Access(routes, page, settings, credentials, news)
-        server = _Server(_configuration(Front(Forwarded(app, settings)), settings))
+        app: ASGIApp = Front(Forwarded(Access(routes, page, settings, credentials, news), settings))
+        if settings.bytebot or desktop_listener:
+            from deskhand.api.bytebot.mounting import Mount  # Slow to import.
+
+            bytebot = Mount(tasks, settings, credentials, news, page, routes)
+            app = bytebot.beside(app) if settings.bytebot else app
+            if desktop_listener:
+                second = _Server(_configuration(bytebot.desktop(), settings))
+                group.create_task(second.serve_until_drained(desktop_listener))
+        server = _Server(_configuration(app, settings))
         serve_preview = at_most(settings.streams, Previews(tasks, passes, news).serve)
         previews = await asyncio.start_server(serve_preview, sock=preview_listener)
         group.create_task(keep_beating(tasks.database, "api"))
@@ -85,7 +99,7 @@ async def serve(settings: Settings) -> None:
             previews.close()
 
 
-def _configuration(app: Front, settings: Settings) -> uvicorn.Config:
+def _configuration(app: ASGIApp, settings: Settings) -> uvicorn.Config:
     return uvicorn.Config(
         app,
         lifespan="off",

@@ -13,6 +13,7 @@ from deskhand.api.problems import MAX_BODY_BYTES
 
 KIB, MIB = 2**10, 2**20
 TAKES_FILES = re.compile(r"/api/v1/(tasks|mcp)/?")
+ANY_ROUTE_TAKES_FILES = "takes_files"  # In the scope of a request to a mounted application.
 
 _WITHOUT_FILES = 4 * MIB  # Room for the longest texts, with every character escaped.
 _SMALL = 64 * KIB  # It needs no share, and is all that someone who has not signed in may send.
@@ -60,7 +61,8 @@ class Bodies:
 def _limit_of(scope: Scope) -> int:
     if not scope.get("user"):
         return _SMALL
-    return MAX_BODY_BYTES if TAKES_FILES.fullmatch(scope["path"]) else _WITHOUT_FILES
+    takes_files = ANY_ROUTE_TAKES_FILES in scope or TAKES_FILES.fullmatch(scope["path"])
+    return MAX_BODY_BYTES if takes_files else _WITHOUT_FILES
 
 
 async def _fill(body: bytearray, receive: Receive, limit: int) -> bool:

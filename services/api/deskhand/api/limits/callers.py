@@ -1,6 +1,7 @@
 """The limits that depend on who asks. They apply between `Access` and the routes."""
 
 import asyncio
+import copy
 import re
 from contextlib import ExitStack
 from typing import Any
@@ -25,6 +26,12 @@ class CallerLimits:
         self._app, self._rates, self._bodies = app, Rates(settings.requests_per_s), Bodies()
         self._streams = Shares(settings.streams_per_caller, settings.streams)
         self._count_streams()
+
+    def around(self, app: ASGIApp) -> "CallerLimits":
+        """The same allowances, before another application."""
+        other = copy.copy(self)
+        other._app = app
+        return other
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Those who have not signed in are told apart by their addresses.

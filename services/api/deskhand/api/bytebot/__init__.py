@@ -1,0 +1,1 @@
+"""Mounts `deskhand.bytebot`, behind the gateway's own checks and limits."""

@@ -1,0 +1,87 @@
+"""Bytebot's two servers: the agent's routes beside the gateway's own, and the desktop's on their port."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import structlog
+from litestar import Litestar
+from litestar.datastructures import Headers
+from litestar.di import Provide
+from litestar.types import ASGIApp, ControllerRouterHandler, Receive, Scope, Send
+
+from deskhand.api.access import caller_in
+from deskhand.api.bodies import CheckedRequest
+from deskhand.api.bytebot.access import BytebotAccess, opened_networks
+from deskhand.api.credentials import Credentials
+from deskhand.api.limits.callers import CallerLimits
+from deskhand.api.limits.front import Front
+from deskhand.api.problems import MAX_BODY_BYTES, respond_with_problem
+from deskhand.api.proxies import Forwarded
+from deskhand.api.ui.page import WebPage
+from deskhand.bus.rights import RightsNews
+from deskhand.bytebot.errors import Refusal, reshaping, respond_to_refusal
+from deskhand.runtime.settings import Settings, variable
+from deskhand.worker.tasks import Tasks
+
+# Bytebot's UI offers the same under /api, and its sockets under /api/proxy.
+_AGENT_PATHS = re.compile(r"/(tasks|socket\.io|computer-use|api/tasks|api/proxy)(/.*)?", re.DOTALL)
+_FOR_ANYONE = re.compile(r"/|/(socket\.io|api/proxy/tasks)/?")
+
+log = structlog.get_logger()
+
+
+@dataclass
+class Mount:
+    tasks: Tasks
+    settings: Settings
+    credentials: Credentials
+    news: RightsNews
+    page: WebPage
+    limits: CallerLimits  # Shared, so that a second way in gives nobody a second allowance.
+
+    def __post_init__(self) -> None:
+        if networks := opened_networks(self.settings):
+            log.warning("bytebot_routes_need_no_token", to=networks, setting=variable("bytebot_open_to"))
+
+    def beside(self, own: ASGIApp) -> ASGIApp:
+        """For the gateway's port."""
+        agent = self._serving([])
+
+        async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+            await (agent if _is_for_agent(scope) else own)(scope, receive, send)
+
+        return serve
+
+    def desktop(self) -> ASGIApp:
+        """For the second port."""
+        return self._serving([])
+
+    def _serving(self, routes: Sequence[ControllerRouterHandler]) -> ASGIApp:
+        """No guard stands before these routes: each checks the rights of its `caller`."""
+
+        def tasks_of_caller(scope: Scope) -> Tasks:
+            return self.tasks.acting_as(caller_in(scope).actor)
+
+        app = Litestar(
+            routes,
+            dependencies={
+                "caller": Provide(caller_in, sync_to_thread=False),
+                "tasks": Provide(tasks_of_caller, sync_to_thread=False),
+                "settings": Provide(lambda: self.settings, sync_to_thread=False),
+            },
+            request_class=CheckedRequest,
+            request_max_body_size=MAX_BODY_BYTES,
+            exception_handlers={Refusal: respond_to_refusal, Exception: respond_with_problem},
+            logging_config=None,
+            openapi_config=None,
+        )
+        limited = self.limits.around(app)
+        access = BytebotAccess(limited, self.page, self.settings, self.credentials, self.news, _FOR_ANYONE)
+        return reshaping(Front(Forwarded(access, self.settings)))
+
+
+def _is_for_agent(scope: Scope) -> bool:
+    if scope["path"] == "/":  # A browser is led to the page.
+        return "text/html" not in Headers.from_scope(scope).get("accept", "")
+    return _AGENT_PATHS.fullmatch(scope["path"]) is not None
