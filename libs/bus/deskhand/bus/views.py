@@ -27,7 +27,25 @@ class Connection(_View, frozen=True, tag="connection"):
     port: int
 
 
-View = Screen | Printing | Ports | Connection
+class Inputs(_View, frozen=True, tag="inputs"):
+    """Outwards, one `InputEvent` a message: what is done through the live screen from now on."""
+
+
+View = Screen | Printing | Ports | Connection | Inputs
+
+
+class KeyEvent(Struct, frozen=True, tag="key"):
+    is_down: bool
+    keysym: int
+
+
+class PointerEvent(Struct, frozen=True, tag="pointer"):
+    buttons: int  # Those that are down: bit 0 is X's button 1.
+    x: int
+    y: int
+
+
+InputEvent = KeyEvent | PointerEvent
 
 
 class FromViewer(Struct, frozen=True, array_like=True):

@@ -6,7 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from deskhand.events.actions import Action
+from deskhand.events.actions import Action, Point
+from deskhand.events.direct import DirectAction
 from deskhand.events.values import Ability, Control, Gesture, Kind, Load, Outcome, Played, Trace, Window
 
 CHUNK_BYTES = 512 * 1024
@@ -37,6 +38,7 @@ class Open(_Command, frozen=True, tag="open"):
     kind: Kind = "throwaway"
     wants_root: bool = False  # Granted only by a machine that has the LXC back end.
     task: str | None = None  # Another than the last gets empty inputs and outputs.
+    screen: str | None = None  # Its size, as WIDTHxHEIGHT, if that is not the machine's usual one.
 
 
 class PutFile(_Command, frozen=True, tag="put_file"):
@@ -57,7 +59,7 @@ class Act(_Command, frozen=True, tag="act"):
     epoch: int
     boot: int  # Input aimed at the screen of an earlier boot is not run.
     deadline: datetime  # The latest moment to begin.
-    action: Action
+    action: Action | DirectAction
     # For a turn's first click: the SHA-256 of the last pictures that the model saw, newest first.
     seen: tuple[str, ...] = ()
     secrets: tuple[SecretValue, ...] = ()  # Of two with one name, the later is used.
@@ -75,6 +77,21 @@ class Withdraw(_Command, frozen=True, tag="withdraw"):
 
 class Look(_Command, frozen=True, tag="look"):
     """Capture the screen, under any epoch. Answer: `Sight`."""
+
+
+class Capture(_Command, frozen=True, tag="capture"):
+    """Answer: `Chunk`, a PNG of the screen that is never scaled down."""
+
+
+class FindPointer(_Command, frozen=True, tag="find_pointer"):
+    """Answer: `Pointer`."""
+
+
+class ReadBytes(_Command, frozen=True, tag="read_bytes"):
+    """Of any file that the sandbox can read. Answer: as for `GetOutput`."""
+
+    path: str
+    offset: int
 
 
 class Inspect(_Command, frozen=True, tag="inspect"):
@@ -158,6 +175,10 @@ class Chunk(Struct, frozen=True, tag="chunk"):
     data: bytes
 
 
+class Pointer(Struct, frozen=True, tag="pointer"):
+    at: Point  # In the screen's own pixels.
+
+
 class Refusal(Struct, frozen=True, tag="refusal"):
     """Any command's other answer: there is no such computer, it has a newer epoch, or it failed."""
 
@@ -187,6 +208,7 @@ class Renewal(Struct, frozen=True):
     leases: int = 0  # For a machine that is draining: how many it has, opened or not.
 
 
+DirectQuestion = Capture | FindPointer | ReadBytes
 DeskCommand = (
     Open
     | PutFile
@@ -200,5 +222,6 @@ DeskCommand = (
     | GetOutput
     | Fence
     | Release
+    | DirectQuestion
 )
-DeskAnswer = Done | Sight | Acted | Recounted | Listing | Chunk | Refusal
+DeskAnswer = Done | Sight | Acted | Recounted | Listing | Chunk | Pointer | Refusal

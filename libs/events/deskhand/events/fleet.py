@@ -22,6 +22,7 @@ class ComputerCreated(Struct, frozen=True, tag="computer_created"):
     kind: Literal["persistent", "attached"]
     machine: str
     workspace: str = DEFAULT
+    screen: str | None = None  # WIDTHxHEIGHT, if it is not its machine's usual size.
 
 
 class ComputerLent(Struct, frozen=True, tag="computer_lent"):
@@ -34,6 +35,7 @@ class ComputerTakenOver(Struct, frozen=True, tag="computer_taken_over"):
     until: datetime
     hold: int | None = None  # The epoch of the hold that it extends.
     client: str | None = None  # The actor, if it is an API client that takes it and not a person.
+    lingers: bool = False  # It lasts beyond `until` for as long as nothing else needs the computer.
 
 
 class ComputerHandedBack(Struct, frozen=True, tag="computer_handed_back"):

@@ -51,6 +51,18 @@ _LAST_OF_CLIENT = """
         AND data ->> 'client' = %(client)s
     ORDER BY version DESC LIMIT 1
 """
+_SCREEN = """
+    SELECT data ->> 'screen' FROM events WHERE stream_kind = 'computer' AND stream_id = %(id)s AND version = 1
+"""
+# A hold that lingers gives way to a task that names its computer, and never takes a machine's last desktop.
+_LINGERS = """
+    EXISTS (SELECT FROM events WHERE stream_kind = 'computer' AND stream_id = computers.id
+            AND version = computers.version AND data @> '{"lingers": true}')
+    AND NOT EXISTS (SELECT FROM tasks WHERE wants_computer = computers.id)
+    AND EXISTS (SELECT FROM heartbeats LEFT JOIN machines USING (id)
+                WHERE id = computers.machine AND (beat -> 'capacity')::int > 1
+                AND drained IS NOT true AND NOT beat @> '{"draining": true}')
+"""
 _UNHELD = "person_until IS NULL AND NOT EXISTS (SELECT FROM tasks WHERE computer = computers.id)"
 
 
@@ -77,7 +89,12 @@ async def unheld(database: Database) -> list[Named]:
 
 
 async def overdue(database: Database) -> list[Named]:
-    return await _named(database, "person_until < now()")
+    return await _named(database, f"person_until < now() AND NOT ({_LINGERS})")
+
+
+async def screen_of(database: Database, computer_id: str) -> str | None:
+    rows = await database.query(_SCREEN, {"id": computer_id})
+    return rows[0][0] if rows else None
 
 
 async def deleted_among(database: Database, ids: list[str]) -> tuple[str, ...]:

@@ -30,5 +30,5 @@ async def send_with_secrets(
     return replace(masked(acted, mask), output=acted.output and mask.data(acted.output))
 
 
-def _types_secret(action: actions.Action) -> bool:
+def _types_secret(action: object) -> bool:
     return isinstance(action, actions.Type) and desk.PLACEHOLDER.search(action.text) is not None

@@ -40,7 +40,8 @@ async def start_held(tasks: Tasks, computer: Named) -> desk.Sight:
 
 
 async def open_held(tasks: Tasks, computer: Named) -> desk.Sight:
-    opening = desk.Open(computer.id, computer.epoch, computer.kind)
+    screen = await fleet.screen_of(tasks.database, computer.id)
+    opening = desk.Open(computer.id, computer.epoch, computer.kind, screen=screen)
     return await desks.send(tasks.bus, computer.machine, opening, desk.Sight)
 
 

@@ -40,6 +40,7 @@ class Record(msgspec.Struct):
     wants_root: bool = False
     task: str | None = None
     has_work: bool = False
+    screen: str | None = None
     restored: bool = False  # From a backup, and not opened since: no journal says what has run.
 
 
@@ -47,7 +48,7 @@ class Computer:
     """Of its folder, a sandbox sees only `home`."""
 
     def __init__(self, folder: Path, settings: Settings, clock: Clock) -> None:
-        self.folder, self.settings, self.clock = folder, settings, clock
+        self.folder, self._settings, self.clock = folder, settings, clock
         self._file = folder / "record.json"
         self._saved = self._file.read_bytes() if self._file.exists() else b"{}"
         self.record = msgspec.json.decode(self._saved, type=Record)
@@ -55,7 +56,13 @@ class Computer:
         self._desktop: Desktop | None = None
         self._opened_at = self.record.epoch
         self.epoch_watchers: set[Callable[[], None]] = set()
+        self.input_watchers: set[Callable[[bytes], None]] = set()
         self._saving, self._booting = asyncio.Lock(), asyncio.Lock()
+
+    @property
+    def settings(self) -> Settings:
+        """The machine's, with this computer's own screen."""
+        return msgspec.structs.replace(self._settings, screen=self.record.screen or self._settings.screen)
 
     @property
     def running_desktop(self) -> Desktop | None:

@@ -15,7 +15,7 @@ from deskhand.events.desk import Acted, Chunk, DeskAnswer, DeskCommand, Done, Re
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.masking import mask_for
 
-_Query = desk.Look | desk.PutFile | desk.ListOutputs | desk.GetOutput
+_Query = desk.Look | desk.PutFile | desk.ListOutputs | desk.GetOutput | desk.DirectQuestion
 
 
 class Desk:
@@ -57,6 +57,7 @@ class Desk:
             case desk.Open():
                 self.computer.record.restored = False
                 self.computer.record.kind = command.kind  # A first start may have failed before it was saved.
+                self.computer.record.screen = command.screen or self.computer.record.screen
                 await self.driver.fence(command.epoch)
                 await self.computer.prepare(command)
                 return await self._answer(desk.Look(command.computer))
@@ -103,6 +104,8 @@ class Desk:
                 return await desktop.list_outputs()
             case desk.GetOutput(_, name, offset):
                 return Chunk(await desktop.get_output(name, offset))
+            case desk.Capture() | desk.FindPointer() | desk.ReadBytes():
+                return await desktop.answer(command)
             case _:
                 assert_never(command)
 

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from deskhand.desktopd.results import Picture, Result
 from deskhand.desktopd.terminal import Terminal
-from deskhand.events.desk import Act, Listing, PutFile
+from deskhand.events.desk import Act, Chunk, DirectQuestion, Listing, Pointer, PutFile
 from deskhand.events.values import Ability, Load
 
 
@@ -54,6 +54,8 @@ class Desktop(Protocol):
     async def list_outputs(self) -> Listing: ...
 
     async def get_output(self, name: str, offset: int) -> bytes: ...
+
+    async def answer(self, question: DirectQuestion) -> Chunk | Pointer: ...
 
     async def dial(self, target: int | str) -> socket.socket:
         """Connect to a loopback port, or a unix socket's path, inside."""

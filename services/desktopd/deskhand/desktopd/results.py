@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from deskhand.events import actions
+from deskhand.events.direct import DirectAction
 from deskhand.events.values import Control, Outcome, Played, Trace, Window
 
 TEXT_LIMIT = 16_000
@@ -45,7 +46,7 @@ def unknown(cause: str) -> Result:
     )
 
 
-def after_loss(action: actions.Action) -> Result:
+def after_loss(action: actions.Action | DirectAction) -> Result:
     if isinstance(action, actions.Screenshot | actions.Zoom | actions.CursorPosition | actions.ViewFile):
         return Result("failed", "The desktop stopped, and starts again with the next action. Try again.")
     return unknown("the desktop stopped")

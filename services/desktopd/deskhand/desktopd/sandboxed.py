@@ -11,7 +11,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from deskhand.desktopd import shell_actions
+from deskhand.desktopd import direct_actions, shell_actions
 from deskhand.desktopd.children import Child
 from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.desktop import Lost, put_arguments
@@ -26,7 +26,8 @@ from deskhand.desktopd.screen_actions import ScreenActions
 from deskhand.desktopd.secrets import fit_to_keep
 from deskhand.desktopd.terminal import Terminal
 from deskhand.events import actions
-from deskhand.events.desk import CHUNK_BYTES, Act, Listing, PutFile
+from deskhand.events.desk import CHUNK_BYTES, Act, Chunk, DirectQuestion, Listing, Pointer, PutFile
+from deskhand.events.direct import DirectAction
 from deskhand.events.values import Ability, Load
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
@@ -105,6 +106,9 @@ class SandboxedDesktop:
             "get_output", {"name": name, "offset": offset, "size": CHUNK_BYTES}, bytes
         )
 
+    async def answer(self, question: DirectQuestion) -> Chunk | Pointer:
+        return await direct_actions.answer(self.hands, self.guest, question)
+
     async def dial(self, target: int | str) -> socket.socket:
         return await self._door.dial(target)
 
@@ -120,6 +124,8 @@ class SandboxedDesktop:
 
     async def _perform(self, on: Performance) -> Result:
         action = on.act.action
+        if isinstance(action, DirectAction):
+            return await direct_actions.perform(on, self.hands, action)
         if isinstance(action, actions.ShellAction):
             return await shell_actions.perform(on, action)
         if isinstance(action, actions.EditorAction):

@@ -10,16 +10,15 @@ from deskhand.events.task import Lease, Task
 from deskhand.events.task_events import ComputerOpened, OutputsCollected
 from deskhand.events.values import Blob, File
 from deskhand.runtime.masked_files import FileMask, HoldsSecret
-from deskhand.store import vault
+from deskhand.store import fleet, vault
 from deskhand.worker.computer import lease_of
 from deskhand.worker.tasks import Tasks
 
 
 async def open_computer(tasks: Tasks, task: Task) -> RecordComputer:
     lease = lease_of(task)
-    command = desk.Open(
-        lease.computer, lease.epoch, lease.kind, wants_root=task.intent == "app_create", task=task.id
-    )
+    screen = await fleet.screen_of(tasks.database, lease.computer) if lease.kind == "persistent" else None
+    command = desk.Open(lease.computer, lease.epoch, lease.kind, task.intent == "app_create", task.id, screen)
     sight = await desks.send(tasks.bus, lease.machine, command, desk.Sight)
     if not sight.has_work:
         for file in task.brief.files:

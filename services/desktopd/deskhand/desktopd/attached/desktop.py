@@ -21,7 +21,8 @@ from deskhand.desktopd.results import INTERRUPTED, Picture, Result
 from deskhand.desktopd.secrets import fit_to_keep, typings_of
 from deskhand.desktopd.terminal import Terminal
 from deskhand.events import actions
-from deskhand.events.desk import CHUNK_BYTES, Act, Listing, PutFile
+from deskhand.events.desk import CHUNK_BYTES, Act, Chunk, DirectQuestion, Listing, Pointer, PutFile
+from deskhand.events.direct import DirectAction
 from deskhand.events.values import Ability, Load
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
@@ -30,6 +31,7 @@ __all__ = ["AttachedDesktop", "screen_problem"]
 
 _ANSWER_S = 5.0
 _CHARACTER_S = 0.02
+_NOT_DIRECTLY = "An attached screen cannot be worked in this way. Use a persistent computer."
 _NO_SHELL = (
     "This computer is an attached screen with no shell, editor or files. "
     "Its owner can allow them with DESKHAND_ATTACH=shell."
@@ -123,6 +125,9 @@ class AttachedDesktop:
         args = {"name": name, "offset": offset, "size": CHUNK_BYTES}
         return await self._host.call("get_output", args, bytes)
 
+    async def answer(self, question: DirectQuestion) -> Chunk | Pointer:
+        raise Failure(_NOT_DIRECTLY)
+
     async def dial(self, target: int | str) -> socket.socket:
         raise Failure("An attached screen has no live view or previews: its ports are the machine's own.")
 
@@ -140,6 +145,8 @@ class AttachedDesktop:
 
     async def _perform(self, act: Act, halt: asyncio.Event, note_folder: Callable[[str], None]) -> Result:
         action = act.action
+        if isinstance(action, DirectAction):
+            raise Failure(_NOT_DIRECTLY)
         if isinstance(action, actions.BrowserAction):
             raise Failure("An attached screen has no browser tools. Work the browser through the screen.")
         if isinstance(action, actions.PlayStep):

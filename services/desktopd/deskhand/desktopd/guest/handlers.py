@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from . import browser, files, ports, processes
+from . import browser, direct, files, ports, processes
 from .check import run_check
 from .editor import Editor
 from .feed import Feed
@@ -21,6 +21,7 @@ def handlers(folder: str | None) -> dict[str, Handler]:
         "check": partial(run_check, feed),
         "edit": editor.edit,
         **files.HANDLERS,
+        **direct.HANDLERS,
         **browser.HANDLERS,
         "ports": ports.own_ports,
         "freeze": freezer.freeze,

@@ -38,6 +38,7 @@ def main() -> None:
         "look": lambda untouched: msgspec.to_builtins(screen.look(untouched)),
         "let_go": hands.let_go,
         "ping": screen.ping,
+        **hands.direct.handlers(),
         "await_window": hands.await_window,
     }
     with suppress(ConnectionError):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.clipboard import Clipboard
 from deskhand.desktopd.hands.devices import Devices
+from deskhand.desktopd.hands.direct import DirectHands
 from deskhand.desktopd.hands.keyboard import Keyboard
 from deskhand.desktopd.hands.keymap import Keymap
 from deskhand.desktopd.hands.keys import parse_chords
@@ -17,7 +18,7 @@ from deskhand.desktopd.hands.pace import paced, ticks
 from deskhand.desktopd.hands.scale import Box
 from deskhand.desktopd.hands.screen import Screen
 from deskhand.desktopd.hands.settle import Frame
-from deskhand.desktopd.hands.windows import Windows
+from deskhand.desktopd.hands.stacking import Stacking
 from deskhand.desktopd.results import Result
 from deskhand.events import actions
 from deskhand.events.actions import Input, Point
@@ -40,10 +41,11 @@ _FIRST_WINDOW_S = 5.0
 
 class Hands:
     def __init__(self, screen: Screen, display: Any, clipboard: Clipboard) -> None:
-        self._screen, self._devices, self._windows = screen, Devices(display), Windows(display)
+        self._screen, self._devices, self._windows = screen, Devices(display), Stacking(display)
         self._keymap = Keymap(display, self._windows)
         self._keyboard = Keyboard(self._devices, self._keymap, self._windows, clipboard)
         self._using_display = threading.RLock()
+        self.direct = DirectHands(screen, self._devices, self._keyboard, self._windows, self._using_display)
         self._scale, self._encoder = screen.scale, ThreadPoolExecutor(1)
         self._before: Frame | None = None
 

@@ -33,6 +33,15 @@ class Keyboard:
         for keycode in reversed(keycodes):
             self._devices.key_up(keycode)
 
+    def read_layout(self) -> None:
+        self._keymap.read()
+
+    def set_key(self, keysym: int, is_down: bool) -> None:
+        self._keymap.provide([keysym])
+        keycodes = self._keymap.keycodes(keysym)
+        for keycode in keycodes if is_down else reversed(keycodes):
+            (self._devices.key_down if is_down else self._devices.key_up)(keycode)
+
     def press(self, chord: Sequence[int]) -> None:
         self._tap(chord)
         self._devices.sync()
@@ -48,7 +57,7 @@ class Keyboard:
         if len(text) > _PASTE_ABOVE or not (keys_suffice or self._windows.active_answers_pings()):
             # A pasted line end runs no command and submits no form.
             pasted = text.removesuffix("\n")
-            self._paste(pasted)
+            self.paste(pasted)
             keysyms = keysyms[len(pasted) :]
         for batch in self._batches(keysyms):
             self._keymap.provide(batch)
@@ -77,7 +86,7 @@ class Keyboard:
             batch.append(keysym)
         yield batch
 
-    def _paste(self, text: str) -> None:
+    def paste(self, text: str) -> None:
         self._has_pasted = True
         self._clipboard.offer(text)
         self.press([XK.XK_Shift_L, XK.XK_Insert])

@@ -55,10 +55,10 @@ def parse_chords(text: str) -> list[list[int]]:
 def _chord(text: str) -> list[int]:
     names = [*text[:-1].split("+")[:-1], "+"] if text == "+" or text.endswith("++") else text.split("+")
     # In ctrl+S the capital is only spelling; alone, it is the letter wanted.
-    return [_key(name.lower() if len(names) > 1 and name.isascii() else name) for name in names]
+    return [keysym_named(name.lower() if len(names) > 1 and name.isascii() else name) for name in names]
 
 
-def _key(name: str) -> int:
+def keysym_named(name: str) -> int:
     if len(name) == 1:
         return keysym_of(name)
     if keysym := _NAMED.get(name) or _FOLDED.get(_fold(name)):

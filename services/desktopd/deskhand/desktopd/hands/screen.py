@@ -48,6 +48,16 @@ class Screen:
         self.guard.remember(png, self._animated)
         return Picture(png, *self.scale.picture, settled)
 
+    def capture(self) -> Picture:
+        """In the screen's own pixels."""
+        frame, settled = self._quiet_frame()
+        return Picture(_png(_image(frame)), *self.scale.screen, settled)
+
+    def note_input(self) -> None:
+        """Of one that nobody waits for to settle."""
+        self._settled_on = None
+        self.guard.note_input()
+
     def zoom(self, region: Region) -> Picture:
         left, top, right, bottom = self.scale.region_to_screen(region)
         frame, settled = self._quiet_frame()

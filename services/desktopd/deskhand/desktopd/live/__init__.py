@@ -13,6 +13,7 @@ from deskhand.bus.tunnels import MESSAGE_BYTES, Broken, Declined, Tunnel, accept
 from deskhand.desktopd.computer import Computer
 from deskhand.desktopd.desktop import Desktop, Lost
 from deskhand.desktopd.guest.wire import Failure
+from deskhand.desktopd.live.inputs import show_inputs
 from deskhand.desktopd.live.screen import show_screen
 from deskhand.desktopd.machine import Machine
 
@@ -43,6 +44,8 @@ async def _show(computer: Computer, desktop: Desktop, view: views.View, tunnel: 
             await show_screen(computer, desktop, tunnel)
         case views.Printing(last_id=last_id):
             await _show_terminal(computer, desktop, last_id, tunnel)
+        case views.Inputs():
+            await show_inputs(computer, tunnel)
         case views.Ports():
             ports = await desktop.ports()
             await tunnel.accept()

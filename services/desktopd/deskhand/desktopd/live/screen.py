@@ -49,7 +49,8 @@ async def _pass_pictures(reader: asyncio.StreamReader, tunnel: Tunnel) -> None:
 class _Viewer:
     def __init__(self, computer: Computer, server: asyncio.StreamWriter) -> None:
         self._computer, self._server = computer, server
-        self._filter = InputFilter(Gestures(Scale(computer.settings.screen_size), self._note).read)
+        self._gestures = Gestures(Scale(computer.settings.screen_size), self._note)
+        self._filter = InputFilter(self._read)
         self._epoch: int | None = None
         self._drove_under = 0  # A button that is let go afterwards still ends a gesture of that epoch.
 
@@ -74,6 +75,11 @@ class _Viewer:
     def _drives(self) -> bool:
         # Input for a frozen desktop would wait in its socket, and land after a later fence.
         return self._epoch == self._computer.record.epoch and not self._computer.clock.is_frozen
+
+    def _read(self, message: bytes) -> None:
+        self._gestures.read(message)
+        for tell in self._computer.input_watchers:
+            tell(message)
 
     def _note(self, gesture: Gesture) -> None:
         self._computer.diary.note(self._drove_under, time.monotonic(), gesture)
