@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote
@@ -31,6 +32,11 @@ def parts_of(template: str) -> Iterator[str | Hole]:
         end = found.end()
     if end < len(template):
         yield template[end:]
+
+
+def folded(name: str) -> str:
+    """Names that differ only in case, spaces, `-` and `_` are the same."""
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def holes_in(template: str) -> list[Hole]:

@@ -17,7 +17,7 @@ PROSE = frozenset(
         *("left_out", "blocked", "application", "Control.name", "File.name", "ChildEnded.files"),
         *("TaskForked.messages", "TaskForked.reports"),
         *("near", "handle", "url", "appeared", "read", "values", "holds", "window", "approval", "example"),
-        *("Target.name", "Param.default"),
+        *("Target.name", "Param.default", "remarks"),
     }
 )
 

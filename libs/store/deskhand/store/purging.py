@@ -15,6 +15,7 @@ from deskhand.events.task import Task
 from deskhand.events.task_events import TaskPurged
 from deskhand.events.team.bots import BOTS
 from deskhand.events.team.records import Stream
+from deskhand.events.team.routines import ROUTINES
 from deskhand.events.team.schedules import SCHEDULES
 from deskhand.events.team.servers import SERVERS
 from deskhand.events.values import OWNER
@@ -22,7 +23,9 @@ from deskhand.store import log, records, spending
 from deskhand.store.database import Connection, Database, brief_transaction
 
 # Their ids are never used again. A secret's is its name, and the log names tokens and workspaces for good.
-_STREAMS: dict[str, Stream[Any, Any]] = {stream.kind: stream for stream in (BOTS, SCHEDULES, SERVERS)}
+_STREAMS: dict[str, Stream[Any, Any]] = {
+    stream.kind: stream for stream in (BOTS, ROUTINES, SCHEDULES, SERVERS)
+}
 
 _TASKS = """
     SELECT 'task', id FROM tasks WHERE deleted

@@ -4,6 +4,7 @@ What uses what is a fact across streams. Whoever comes to use something holds `U
 to the append, and whoever takes something away holds `REMOVING`. Either goes before any other lock.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ import msgspec
 import psycopg
 
 from deskhand.events.commands import Forbidden
-from deskhand.events.envelope import NewerEvent
+from deskhand.events.envelope import NewerEvent, blobs_in
 from deskhand.events.team.records import EVERY, Record, Stream
 from deskhand.events.team.streams import STREAMS
 from deskhand.runtime.text import clean
@@ -35,8 +36,17 @@ _PROJECT = """
         unique_as = excluded.unique_as, deleted = excluded.deleted, uses = excluded.uses,
         due_at = excluded.due_at, state = excluded.state
 """
+# A record keeps every blob that its events hold, until it is deleted.
+_WRITES = f"""
+    projected AS ({_PROJECT}),
+    referenced AS (
+        INSERT INTO blob_refs SELECT %(id)s, unnest(%(blobs)s::text[]) WHERE NOT %(deleted)s
+        ON CONFLICT DO NOTHING
+    ),
+    dropped AS (DELETE FROM blob_refs WHERE %(deleted)s AND stream_id = %(id)s)
+"""
 _APPEND = f"""
-    WITH projected AS ({_PROJECT})
+    WITH {_WRITES}
     INSERT INTO events
     SELECT %(kind)s, %(id)s, %(expected)s + number, event ->> 'type', 1, %(at)s, %(workspace)s,
         %(actor)s, %(cause)s, event - 'type'
@@ -117,8 +127,9 @@ async def change(
         events = await vault.hidden(database, _after(stream, record, events, at, actor).workspace, events)
         after = _after(stream, record, events, at, actor)
         envelope = {"expected": record.version, "at": at, "actor": actor, "cause": cause}
+        row = _row(stream, after, {blob.sha256 for blob in blobs_in(tuple(events))})
         try:
-            await database.query(_APPEND, _row(stream, after) | envelope | {"events": _json(events)})
+            await database.query(_APPEND, row | envelope | {"events": _json(events)})
         except psycopg.errors.UniqueViolation as error:
             if error.diag.constraint_name == "records_are_unique":
                 raise Forbidden(
@@ -135,17 +146,19 @@ async def project_all(database: Database) -> None:
 
 async def project(database: Database, stream: Stream[Any, Any], only: str | None = None) -> None:
     states: dict[str, Record] = {}
+    blobs: defaultdict[str, set[str]] = defaultdict(set)
     sql = _HISTORIES.format("AND stream_id = %(id)s" if only else "")
     for record_id, version, schema, at, actor, data in await database.query(
         sql, {"kind": stream.kind, "id": only}
     ):
         if schema > 1:
             raise NewerEvent(f"The {stream.kind} {record_id} is from a newer deskhand. Upgrade this one.")
-        record = states.get(record_id) or stream.empty(record_id)
-        record = stream.after(record, newer.decoded(data, stream.events), at.astimezone(UTC), actor)
+        record, event = states.get(record_id) or stream.empty(record_id), newer.decoded(data, stream.events)
+        record = stream.after(record, event, at.astimezone(UTC), actor)
+        blobs[record_id].update(blob.sha256 for blob in blobs_in(event))
         states[record_id] = msgspec.structs.replace(record, version=version)  # A purged one starts late.
     for record in states.values():
-        await database.query(_PROJECT, _row(stream, record))
+        await database.query(f"WITH {_WRITES} SELECT", _row(stream, record, blobs[record.id]))
 
 
 async def _states(
@@ -167,7 +180,7 @@ def _is_within(record: Record, reach: Reach) -> bool:
     return reach is None or record.workspace == EVERY or record.workspace in reach
 
 
-def _row(stream: Stream[Any, Any], record: Record) -> dict[str, object]:
+def _row(stream: Stream[Any, Any], record: Record, blobs: set[str]) -> dict[str, object]:
     return {
         "kind": stream.kind,
         "id": record.id,
@@ -179,6 +192,7 @@ def _row(stream: Stream[Any, Any], record: Record) -> dict[str, object]:
         "uses": list(record.uses),
         "due_at": record.due_at,
         "state": _json(record),
+        "blobs": sorted(blobs),
     }
 
 

@@ -20,6 +20,7 @@ from deskhand.api.live.routes import live_routes
 from deskhand.api.mcp.routes import mcp_routes
 from deskhand.api.problems import MAX_BODY_BYTES, MEDIA_TYPE, respond_with_problem
 from deskhand.api.replay_routes import ReplayRoutes
+from deskhand.api.routines.routes import ROUTINE_ROUTES
 from deskhand.api.service_routes import healthz, list_services, readyz
 from deskhand.api.task_routes import TaskRoutes
 from deskhand.api.team.routes import TEAM_ROUTES
@@ -58,6 +59,7 @@ def create_app(
             *computer_routes.ROUTES,
             *live,
             *TEAM_ROUTES,
+            *ROUTINE_ROUTES,
             mcp_routes(),
         ],
     )

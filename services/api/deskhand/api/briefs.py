@@ -42,7 +42,7 @@ async def brief_of(
         review=bool(new.review),
         budget=usual.budget.changed(budget.usd, budget.turns, budget.seconds),
         labels=tuple(new.labels or ()),
-        verify=_checked_command(new.verify),
+        verify=checked_command(new.verify),
         output_schema=_checked_schema(new.output_schema),
         approve_plan=bool(new.approve_plan),
         models=models_by_role(new.model, new.models),
@@ -54,7 +54,11 @@ async def brief_of(
 
 async def _stored(tasks: Tasks, caller: Caller, wish: Wish, files: dict[str, bytes]) -> tuple[File, ...]:
     _, workspace = await bot_and_workspace(tasks.database, caller, wish)
-    mask, stored = await vault.mask_in(tasks.database, workspace.id), []
+    return await stored_files(tasks, workspace.id, files)
+
+
+async def stored_files(tasks: Tasks, workspace: str, files: dict[str, bytes]) -> tuple[File, ...]:
+    mask, stored = await vault.mask_in(tasks.database, workspace), []
     for name, data in files.items():
         try:
             stored.append(File(name, await tasks.blobs.put(await asyncio.to_thread(masked_file, data, mask))))
@@ -99,7 +103,7 @@ def checked_model(name: str, field: str) -> str:
     return name
 
 
-def _checked_command(command: str | None) -> str | None:
+def checked_command(command: str | None) -> str | None:
     if command is not None and not command.strip():
         raise invalid("verify", "it is empty, and would always pass. Give a command, or leave it out.")
     if command is not None and len(command.encode()) > _MAX_COMMAND_BYTES:

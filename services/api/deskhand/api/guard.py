@@ -17,7 +17,7 @@ from deskhand.worker.tasks import Tasks
 # The `opt` of a handler that is for anyone, or checks by itself: a socket has its own way to say "not there".
 UNGUARDED = {"unguarded": True}
 
-_TO_WATCH = "events stream messages summaries calls requests requests/{version} terminal ports"
+_TO_WATCH = "events stream messages summaries calls requests requests/{version} terminal ports routine"
 _TO_FETCH = "files files/{name} archive export blobs/{sha256}"
 _TO_STEER = "again fork messages move cancel pause takeover resume approve reject ports/{port}/preview"
 

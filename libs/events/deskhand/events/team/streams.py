@@ -5,6 +5,7 @@ from typing import Any
 from deskhand.events.team.bots import BOTS
 from deskhand.events.team.notebooks import NOTEBOOKS
 from deskhand.events.team.records import Stream
+from deskhand.events.team.routines import ROUTINES
 from deskhand.events.team.schedules import SCHEDULES
 from deskhand.events.team.secrets import SECRETS
 from deskhand.events.team.servers import SERVERS
@@ -15,6 +16,7 @@ from deskhand.events.team.workspaces import WORKSPACES
 STREAMS: tuple[Stream[Any, Any], ...] = (
     BOTS,
     NOTEBOOKS,
+    ROUTINES,
     SERVERS,
     SECRETS,
     SCHEDULES,
