@@ -16,7 +16,20 @@ from deskhand.cli.schema_file import read_schema
 from deskhand.client import ApprovalView, Status
 from deskhand.events import task_events as e
 from deskhand.events.task import Task
-from deskhand.events.values import Blob, Budget, Call, Gesture, Look, Request, Result, Role, Step, Usage
+from deskhand.events.values import (
+    Blob,
+    Budget,
+    Call,
+    Gesture,
+    Look,
+    Passage,
+    Piece,
+    Request,
+    Result,
+    Role,
+    Step,
+    Usage,
+)
 from deskhand.events.views import view_task
 from deskhand.llm.prompts import built_in
 
@@ -24,6 +37,9 @@ NOW, BLOB = datetime(2030, 1, 1, tzinfo=UTC), Blob("0", 0)
 TOLD = [
     (e.TaskCreated("Go"), "Go"),
     (e.TaskForked("t", 7), "forked from t, at version 7"),
+    (e.MessageImported("user", (Passage("own", (Piece("text", "Hi"), Piece("image"))),)), "user: Hi; image"),
+    (e.SummaryImported("Earlier", 1), "Earlier"),
+    (e.TaskImported("Elsewhere", Status.PAUSED), "from Elsewhere, as PAUSED"),
     (e.PlanMade("answer", (Step("Say", "Said"),)), "answer: Say"),
     (e.ComputerLeased("m", "c"), "machine m"),
     (e.ComputerOpened(8, 6, 1), "8x6"),

@@ -16,7 +16,7 @@ from deskhand.events.forks import opening_of_fork
 from deskhand.events.keeping import screenshots_in
 from deskhand.events.owed import MODEL_DUTIES, next_notice, owed, owed_to_memory
 from deskhand.events.task import Task
-from deskhand.events.values import Gesture, Limits, Look, Parent, Result, Role, Status, Usage
+from deskhand.events.values import Gesture, Limits, Look, Parent, Passage, Piece, Result, Role, Status, Usage
 from deskhand.events.views import view_task
 from tests.rules.story import BLOB, CLICK, NEEDS_APPROVAL, OK, Story, failed, judged, planned, reply
 
@@ -44,6 +44,23 @@ class Chance:
         brief = asdict(self.story.task.brief)
         del brief["description"]
         self.story = Story(opening=opening, **brief)
+        return self
+
+    def imported(self):
+        """Makes its task one that another program began."""
+        call, shot = Piece("call", call=CLICK), Piece("image", image=BLOB)
+        history = (
+            e.MessageImported("assistant", (Passage("own", (call,)),), summary=4),
+            e.MessageImported("user", (Passage("result", (shot,), CLICK.id),), summary=4),
+            e.SummaryImported("So far.", 3),
+            e.MessageImported("user", (Passage("own", (Piece("text", "And this."),)),)),
+        )
+        status = self.rng.choice([Status.PAUSED, Status.COMPLETED, Status.FAILED, Status.CANCELLED])
+        closing = e.TaskImported("Elsewhere", status, "So far.", "Stopped.", "Stopped.")
+        story = self.story
+        recorded = stamp(story.task, [*history, closing], story.now)
+        story.task, story.log = fold(story.task, recorded), story.log + recorded
+        assert not owed(story.task)
         return self
 
     def live(self):

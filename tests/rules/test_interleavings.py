@@ -106,6 +106,7 @@ def test_every_event_type_survives_being_stored(stories):
 
     stories = [*stories, *(Chance(seed).look_after() for seed in range(30))]
     stories += [PlayChance(seed).live() for seed in range(100)]
+    stories += [Chance(seed).imported().live() for seed in range(20)]
     assert {type_of(each.event) for story in stories for each in story.log} == set(EVENT_TYPES)
     for story in stories:
         log = [msgspec.structs.replace(each, event=stored(each.event)) for each in story.log]

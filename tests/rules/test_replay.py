@@ -114,6 +114,7 @@ def test_todays_rules_agree_with_many_more_histories():
 
 def test_todays_rules_agree_with_their_own_histories(logs):
     plain = [Chance(seed).live().log for seed in range(40, 50)]
+    plain += [Chance(seed).imported().live().log for seed in range(10)]
     forks = [Chance(1).fork(log, len(log) // 2).live().log for log in logs[:10]]
     kept = [Chance(seed).look_after().log[:-1] for seed in range(10)]  # A purge is no decision.
 

@@ -19,6 +19,11 @@ export function screenshotsOf(events: readonly Logged[]): (Screenshot | null)[] 
     }
     if (event.type === "model_replied")
       blob = event.request.images.findLast(({ sha256 }) => !known.has(sha256));
+    if (event.type === "message_imported") {
+      const { image, pixels } =
+        event.passages.flatMap((each) => each.pieces).findLast((each) => each.image) ?? {};
+      if (image && pixels) newest = { blob: image, at, width: pixels[0], height: pixels[1] };
+    }
     if (blob && size) newest = { blob, at, ...size };
     return newest;
   });

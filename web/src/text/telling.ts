@@ -112,6 +112,15 @@ function tell(event: TaskEvent, who: string): string {
       return `Waits until ${moment(event.until)}: ${event.model} is at its rate limit`;
     case "action_finished":
       return tellCall(event.call, event.result) + (OUTCOMES[event.result.outcome] ?? "");
+    case "message_imported": {
+      const pieces = event.passages.flatMap((passage) => passage.pieces);
+      const told = pieces.map(({ kind, text }) => text || `(${kind.replace("_", " ")})`).join(" ");
+      const isOwn = event.role === "user" && event.passages.every((passage) => passage.kind === "own");
+      return isOwn ? `${who} said: ${told}` : told;
+    }
+    case "task_imported":
+      return `Imported from ${event.source}, where all of the above happened`;
+    case "summary_imported":
     case "summary_made":
       return "Summarised the work so far";
     case "attempt_ended":

@@ -9,7 +9,8 @@
 
 `family.py` and `memory.py` add tasks that hand work over, and what is kept after an ending.
 `script.py` is a routine, and `playing.py`, `evolve_play.py` and `decide_play.py` are a task that plays one.
-`forks.py` starts a task from a moment of another, and `redecide.py` checks a history against the rules.
+`forks.py` starts a task from a moment of another, and `imports.py` from another program's history.
+`redecide.py` checks a history against the rules.
 `fleet.py` does the same for named computers, and `team/` for bots, workspaces and their kin. `actions.py`
 and `desk.py` are what is said to computers, and `views.py` is what the API shows.
 The names exported here are public; the rest of this package is internal.
@@ -43,6 +44,7 @@ from deskhand.events.task_events import (
     LessonsFiled,
     LooksRequested,
     MemoryFailed,
+    MessageImported,
     MessageSent,
     ModelCallAborted,
     ModelCallDeferred,
@@ -63,6 +65,7 @@ from deskhand.events.task_events import (
     StepBegun,
     StepJudged,
     StepPlayed,
+    SummaryImported,
     SummaryMade,
     TaskAdmitted,
     TaskCancelled,
@@ -71,6 +74,7 @@ from deskhand.events.task_events import (
     TaskDeleted,
     TaskFailed,
     TaskForked,
+    TaskImported,
     TaskMoved,
     TaskPaused,
     TaskPurged,
@@ -108,6 +112,7 @@ __all__ = [
     "LessonsFiled",
     "LooksRequested",
     "MemoryFailed",
+    "MessageImported",
     "MessageSent",
     "ModelCallAborted",
     "ModelCallDeferred",
@@ -129,6 +134,7 @@ __all__ = [
     "StepBegun",
     "StepJudged",
     "StepPlayed",
+    "SummaryImported",
     "SummaryMade",
     "TaskAdmitted",
     "TaskCancelled",
@@ -137,6 +143,7 @@ __all__ = [
     "TaskDeleted",
     "TaskFailed",
     "TaskForked",
+    "TaskImported",
     "TaskMoved",
     "TaskPaused",
     "TaskPurged",

@@ -12,6 +12,7 @@ from deskhand.events.evolve_course import evolve_course
 from deskhand.events.evolve_play import answered, beside_play, evolve_play
 from deskhand.events.evolve_work import evolve_work
 from deskhand.events.family import evolve_family, with_word_for_parent
+from deskhand.events.imports import evolve_import
 from deskhand.events.keeping import evolve_keeping, shows_picture
 from deskhand.events.memory import evolve_memory, with_chores
 from deskhand.events.task import Notice, Task
@@ -76,6 +77,8 @@ def evolve(task: Task, recorded: Recorded) -> Task:
         task = evolve_family(task, event)
     elif isinstance(event, e.MemoryEvent):
         task = evolve_memory(task, event)
+    elif isinstance(event, e.ImportEvent):
+        task = evolve_import(task, event)
     elif isinstance(event, e.KeepingEvent):
         task = evolve_keeping(task, event)
     elif isinstance(event, e.NoticeTried):

@@ -10,11 +10,11 @@ import msgspec
 from msgspec.structs import replace
 
 from deskhand.events import task_events as e
+from deskhand.events.accounts import LINE_CHARS, TOLD_CHARS, cut, fitted
 from deskhand.events.envelope import Recorded
+from deskhand.events.imports import account_of
 from deskhand.events.task import Task
 from deskhand.events.values import Call, Result, Role
-
-_TOLD_CHARS, _LINE_CHARS, _LEAST_LINE_CHARS = 24_000, 4000, 200
 
 
 def opening_of_fork(
@@ -90,10 +90,10 @@ def _has_run(event: e.Event) -> bool:
 
 def _work_so_far(then: Task, history: Sequence[Recorded]) -> str:
     summary = then.summaries[-1] if then.summaries else None
-    before = summary.text if summary else then.fork.text if then.fork else ""
+    before = summary.text if summary else then.fork.text if then.fork else account_of(history)
     recent = history[summary.through if summary else 0 :]
     lines = [line for each in recent if (line := _tell(each.event))]
-    parts = [_cut(before, _TOLD_CHARS), *_fitted([*lines, *_loose_ends(then)])]
+    parts = [cut(before, TOLD_CHARS), *fitted([*lines, *_loose_ends(then)])]
     return "\n".join(filter(None, parts))
 
 
@@ -124,22 +124,10 @@ def _loose_ends(then: Task) -> Iterator[str]:
             if index not in answered:
                 yield _tell_action(call, calls.begun.get(index) or unknown)
     for child in then.awaited:
-        about = _cut(child.brief.title or child.brief.description, 200)
+        about = cut(child.brief.title or child.brief.description, 200)
         yield f"The handed-over task {child.id} had not ended, and reports only to the original: {about}"
 
 
 def _tell_action(call: Call, result: Result) -> str:
-    given = _cut(msgspec.json.encode(call.input).decode(), _LINE_CHARS // 4)
+    given = cut(msgspec.json.encode(call.input).decode(), LINE_CHARS // 4)
     return f"Call ({result.outcome}): {call.name} {given} -> {result.text}"
-
-
-def _fitted(lines: list[str]) -> list[str]:
-    """Long lines give way first, and then the oldest. Each is indented, so that it cannot pass for two."""
-    limit = max(_LEAST_LINE_CHARS, min(_LINE_CHARS, _TOLD_CHARS // max(len(lines), 1)))
-    kept = lines[-(_TOLD_CHARS // limit) :]
-    left_out = [f"({len(lines) - len(kept)} earlier entries are left out.)"] if kept != lines else []
-    return [*left_out, *("\n    ".join(_cut(line, limit).splitlines()) for line in kept)]
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2]} […] {text[-limit // 2 :]}"

@@ -13,7 +13,7 @@ from deskhand.events.envelope import Recorded
 from deskhand.events.task import Task
 from deskhand.events.values import Blob, Status
 
-_PICTURE_FIELDS = ("image", "before", "images")  # Of a `Result` and of a `Request`.
+_PICTURE_FIELDS = ("image", "before", "images")  # Of a `Result`, a `Request` and a `Piece`.
 _RESTORED = (
     "It was restored from a backup made at {}, and may have done more since. "
     "Check what it has done, then resume or cancel it."
@@ -47,6 +47,8 @@ def shows_picture(event: e.Event) -> bool:
             return bool(request.images)
         case e.ActionFinished(result=result) | e.CallAnswered(result=result) | e.VerifyRan(result):
             return bool(result.image or result.before)
+        case e.MessageImported(passages=passages):
+            return any(piece.image for passage in passages for piece in passage.pieces)
         case e.PersonActed(spots=spots):
             return any(spot.before for spot in spots)
         case _:

@@ -14,6 +14,7 @@ from deskhand.events import task_events as e
 from deskhand.events.decide import decide
 from deskhand.events.envelope import Recorded
 from deskhand.events.evolve import fold
+from deskhand.events.imports import imported_part
 from deskhand.events.owed import Duty, Work, owed, owed_to_memory
 from deskhand.events.task import Task
 
@@ -32,7 +33,7 @@ class Disagreement(Struct, frozen=True):
 
 def disagreements(history: Sequence[Recorded]) -> Iterator[Disagreement]:
     """After each, it goes on from what is stored."""
-    task = Task(history[0].stream_id if history else "")
+    task = fold(Task(history[0].stream_id if history else ""), imported_part(history))
     while rest := history[task.version : task.version + _LONGEST_APPEND]:
         first = rest[0]
         append = [*next(groupby(rest, _origin))[1]]

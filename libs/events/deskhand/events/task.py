@@ -183,11 +183,18 @@ class Playing(Struct, frozen=True):
     lost_files: bool = False
 
 
+class Import(Struct, frozen=True):
+    status: Status  # As it arrived.
+    text: str
+    messages: int  # How many of the task's came with it.
+
+
 class Task(Struct, frozen=True):
     id: str
     version: int = 0
     brief: TaskCreated = TaskCreated("")
     fork: TaskForked | None = None
+    imported: Import | None = None
     playing: Playing | None = None
     created_at: datetime = _NEVER
     updated_at: datetime = _NEVER

@@ -27,6 +27,7 @@ from deskhand.events.values import (
     Look,
     Mark,
     Parent,
+    Passage,
     PlanningFor,
     Priority,
     Recourse,
@@ -462,6 +463,36 @@ class MemoryFailed(_Event, frozen=True, tag="memory_failed"):
     retry_at: datetime | None = None
 
 
+# History from another program. It follows `task_created` at once, at the times when it happened there.
+
+
+class MessageImported(_Event, frozen=True, tag="message_imported"):
+    role: Literal["user", "assistant"]
+    passages: tuple[Passage, ...]
+    source_id: str = ""
+    summary: int | None = None  # The version of the `summary_imported` that stands in for it.
+
+
+class SummaryImported(_Event, frozen=True, tag="summary_imported"):
+    text: str
+    through: int
+    parents: tuple[int, ...] = ()
+    source_id: str = ""
+
+
+class TaskImported(_Event, frozen=True, tag="task_imported"):
+    """Closes the history. The task has ended or is paused, and nothing is owed for it."""
+
+    source: str  # The program's name.
+    status: Status
+    text: str = ""  # An account of the work so far.
+    reason: str | None = None
+    report: str | None = None
+    result: Any = None
+    source_id: str = ""
+    details: dict[str, Any] = {}  # What else that program had on the task, in its own terms.
+
+
 # Looking after the installation
 
 
@@ -490,6 +521,7 @@ class TaskPurged(_Event, frozen=True, tag="task_purged"):
     spent: tuple[Spent, ...] = ()
 
 
+ImportEvent = MessageImported | SummaryImported | TaskImported
 KeepingEvent = TaskRestored | ScreenshotsDropped | TaskPurged
 FamilyEvent = ChildOrdered | ChildStarted | ChildDismissed | ChildEnded | ParentTold
 MemoryEvent = CarryOverMade | LessonsDrawn | LessonsFiled | MemoryFailed
@@ -550,6 +582,7 @@ Event = (
     | ComputerEvent
     | FamilyEvent
     | MemoryEvent
+    | ImportEvent
     | KeepingEvent
     | NoticeTried
 )

@@ -197,6 +197,28 @@ class Call(Struct, frozen=True):
     toolset: str | None = None
 
 
+class Piece(Struct, frozen=True):
+    """Of an imported message. One that is `missing` could not be read, and its text says why."""
+
+    kind: Literal["text", "thinking", "sealed_thinking", "image", "document", "call", "missing"]
+    text: str = ""  # For a call, what it does, in words.
+    call: Call | None = None
+    image: Blob | None = None
+    pixels: tuple[int, int] | None = None  # The image's width and height.
+    file: File | None = None
+    media_type: str = ""
+    signature: str = ""  # The provider's, on thinking. It is all that there is of sealed thinking.
+
+
+class Passage(Struct, frozen=True):
+    """Pieces that are the speaker's own, the result of the call `call_id`, or a person's doings."""
+
+    kind: Literal["own", "result", "take_over"]
+    pieces: tuple[Piece, ...]
+    call_id: str = ""
+    failed: bool = False
+
+
 class Look(Struct, frozen=True):
     """Something that the reflector wants to see for itself."""
 

@@ -32,6 +32,11 @@ _FORKED = (
     "This task is a fork: it began partway through another task, the original. This held as it began. "
     "Before you do anything that has effects elsewhere, check whether the original has done it already."
 )
+_IMPORTED = (
+    "This task began in another program, with other tools and another computer, and was brought here {}. "
+    "What stands above was said there. No files, open programs or logins came along, except the attached "
+    "files. What it did elsewhere stays done, so check before you do anything that must not happen twice."
+)
 _REPAIR = (
     "A recorded routine plays this task, and its current step has failed, for the reason below. The "
     "application may have changed, so its names and wording may differ from the step's. Reach this one "
@@ -74,7 +79,8 @@ def joined(*parts: str) -> str:
 
 def the_request(task: Task) -> str:
     """All that the person has said, word for word."""
-    brief, inherited = task.brief, len(task.fork.messages) if task.fork else 0
+    brief = task.brief
+    inherited = len(task.fork.messages) if task.fork else task.imported.messages if task.imported else 0
     attached = "\n".join(f"~/inputs/{file.name} ({file.blob.size} bytes)" for file in brief.files)
     return joined(
         f"The task was given on {task.created_at:%A, %Y-%m-%d at %H:%M} UTC.",
@@ -88,6 +94,7 @@ def the_request(task: Task) -> str:
         ),
         *map(person_said, task.messages[:inherited]),
         _the_fork(task),
+        _the_import(task),
         *map(person_said, task.messages[inherited:]),
     )
 
@@ -96,6 +103,16 @@ def _the_fork(task: Task) -> str:
     if task.fork is None:
         return ""
     return section("forked_task", quoted("\n".join([_FORKED, *what_comes_along(task.brief, task.fork)])))
+
+
+def _the_import(task: Task) -> str:
+    if task.imported is None:
+        return ""
+    status = task.imported.status
+    state = (
+        f"after it had ended as {status}. Any message below follows it up" if status.ended else "unfinished"
+    )
+    return section("imported_task", _IMPORTED.format(state))
 
 
 def person_said(text: str) -> str:
@@ -131,7 +148,7 @@ def the_setbacks(task: Task) -> str:
 
 
 def the_summary(task: Task) -> str:
-    latest = task.summaries[-1] if task.summaries else task.fork
+    latest = task.summaries[-1] if task.summaries else task.fork or task.imported
     return section("summary_so_far", quoted(latest.text) if latest else "")
 
 

@@ -11,7 +11,7 @@ from deskhand.events.values import Role
 from deskhand.events.views import MessageView, Page
 from deskhand.llm.briefing import result_block
 from deskhand.llm.transcript import Block, inline_images, load_blocks, text_block
-from deskhand.store import log, retention
+from deskhand.store import imported, log, retention
 from deskhand.store.blobs import Blobs
 from deskhand.worker.tasks import Tasks
 
@@ -51,5 +51,7 @@ async def _said(
         case e.ActionFinished(result=result):
             is_kept = result.image is None or result.image.sha256 not in dropped
             return "user", await inline_images(blobs, [result_block(event, with_image=is_kept)])
+        case e.MessageImported(role):
+            return role, await imported.blocks_of(blobs, event, dropped)
         case _:
             return None

@@ -8,11 +8,14 @@ from deskhand.events.views import SummaryView
 from deskhand.store import excerpts
 from deskhand.store.database import Database
 
+_SUMMARY_EVENTS = ("summary_made", "summary_imported")
+
 
 class Reach(Struct, frozen=True):
     summary_id: str
     through: int  # The last reply that it takes in.
     heard: int  # That reply answered what had been said by this version.
+    is_imported: bool
 
 
 async def summaries_of(
@@ -20,8 +23,8 @@ async def summaries_of(
 ) -> list[SummaryView]:
     return [
         SummaryView(str(each.version), each.at, made.text, made.through, [*map(str, made.parents)])
-        for each in await excerpts.of_types(database, task_id, ["summary_made"], after, limit)
-        if isinstance(made := each.event, e.SummaryMade)
+        for each in await excerpts.of_types(database, task_id, _SUMMARY_EVENTS, after, limit)
+        if isinstance(made := each.event, e.SummaryMade | e.SummaryImported)
     ]
 
 
@@ -32,11 +35,19 @@ async def reaches_of(database: Database, task_id: str) -> list[Reach]:
         for each in await excerpts.at_versions(database, task_id, [each.through for each in summaries])
         if isinstance(each.event, e.ModelReplied)
     }
-    return [Reach(each.id, each.through, heard.get(each.through, each.through)) for each in summaries]
+    imported = {
+        str(each.version) for each in await excerpts.of_types(database, task_id, ["summary_imported"])
+    }
+    return [
+        Reach(each.id, each.through, heard.get(each.through, each.through), each.id in imported)
+        for each in summaries
+    ]
 
 
 def summary_covering(message: Recorded, reaches: list[Reach]) -> str | None:
     """The first that does. Later ones take it in through their parents."""
+    if isinstance(message.event, e.MessageImported) and message.event.summary:
+        return str(message.event.summary)
     return next((reach.summary_id for reach in reaches if _covers(reach, message)), None)
 
 
@@ -46,5 +57,7 @@ def _covers(reach: Reach, message: Recorded) -> bool:
             return message.version <= reach.through
         case e.ActionFinished(reply=reply):  # A result goes with its call.
             return reply <= reach.through
+        case e.MessageImported() if reach.is_imported:  # It would have named that one.
+            return False
         case _:  # Words that came while the model was answering belong to the next conversation.
             return message.version <= reach.heard

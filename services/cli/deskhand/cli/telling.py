@@ -49,10 +49,23 @@ def tell_call(call: Call) -> str:
 def tell(event: e.Event) -> str:
     if isinstance(event, e.FamilyEvent | e.MemoryEvent):
         return one_line(_teamwork(event), 300)
+    if isinstance(event, e.ImportEvent):
+        return one_line(_imported(event), 300)
     if isinstance(event, e.PlayEvent):
         return one_line(_play(event), 300)
     told = _PLAIN.get(type(event)) or (_work(event) if isinstance(event, e.WorkEvent) else _course(event))
     return one_line(told, 300)
+
+
+def _imported(event: e.ImportEvent) -> str:
+    match event:
+        case e.MessageImported(role, passages):
+            pieces = (piece for passage in passages for piece in passage.pieces)
+            return f"{role}: " + "; ".join(piece.text or piece.kind.replace("_", " ") for piece in pieces)
+        case e.SummaryImported(text):
+            return text
+        case e.TaskImported(source, status):
+            return f"imported from {source}, as {status}"
 
 
 def _play(event: e.PlayEvent) -> str:

@@ -78,7 +78,7 @@ def _the_computer(task: Task) -> str:
 
 def _the_reason(task: Task) -> str:
     if not task.plan:
-        return ""
+        return briefing.the_summary(task)  # Of work that was done in another program.
     so_far = briefing.joined(
         f"{_WHY[task.planning_for]} Its intent is {task.intent}.",
         briefing.the_plan(task),

@@ -35,8 +35,8 @@ const ICONS: [RegExp, LucideIcon][] = [
   [/^search_computers$/, Search],
   [/^(bash|run_)/, SquareTerminal],
   [/^browser_/, Globe],
-  [/^(type|key|hold_key)$/, Keyboard],
-  [/^(screenshot|zoom)$/, Eye],
+  [/^(type|key|hold_key)$|_keys$|(type|paste)_text$/, Keyboard],
+  [/screenshot$|^zoom$/, Eye],
   [/edit_tool$/, FileText],
   [/^(ask_user|request_approval)/, Hand],
   [/^wait$/, Clock],
@@ -52,7 +52,7 @@ function outcomeOf({ outcome, exit_code }: Schemas["Result"]): string {
 export function ActionRow({ row, unfinished }: { row: RowOf<"action">; unfinished?: Unfinished }) {
   const { taskId, enlarge } = useShared();
   const { call, result } = row;
-  const told = tellCall(call, result);
+  const told = row.told || tellCall(call, result);
   const shot = shotOf(taskId, row);
   const state = result ? outcomeOf(result) : unfinished;
   const outcome = asksPerson(call) && result?.outcome !== "failed" ? "" : state; // The answer has its own row.

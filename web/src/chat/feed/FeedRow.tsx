@@ -6,6 +6,7 @@ import { oneLine } from "../../text/calls";
 import { Markdown } from "../../text/Markdown";
 import { ActionRow, type Unfinished } from "./ActionRow";
 import { ChildRow } from "./ChildRow";
+import { EnclosureRow } from "./EnclosureRow";
 import { EndingRow } from "./EndingRow";
 import { useShared } from "./FeedContext";
 import { Line } from "./Line";
@@ -37,6 +38,8 @@ function Body({ row, task, unfinished, isLatestEnding }: Props) {
       );
     case "action":
       return <ActionRow row={row} unfinished={unfinished} />;
+    case "enclosure":
+      return <EnclosureRow row={row} />;
     case "child":
       return <ChildRow row={row} />;
     case "note":

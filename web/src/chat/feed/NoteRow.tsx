@@ -30,6 +30,7 @@ const ICONS: Partial<Record<TaskEvent["type"], LucideIcon>> = {
   lessons_drawn: GraduationCap,
   plan_made: ListChecks,
   summary_made: ScrollText,
+  summary_imported: ScrollText,
   help_needed: Hand,
   approval_requested: Eye,
   review_requested: Eye,

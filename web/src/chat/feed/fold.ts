@@ -4,6 +4,7 @@ import { asksPerson } from "../../text/calls";
 import { moment } from "../../text/format";
 import { RECOURSES } from "../../text/playing";
 import { hasPassed, tellGesture } from "../../text/telling";
+import { importedMessage } from "./foldImport";
 import { acted, beginStep, handedOver, judged, planned, replied, withoutClosing } from "./foldWork";
 import { type Row, type RowOf, rowAt } from "./rows";
 import { add, amend, type Feed, note } from "./state";
@@ -113,6 +114,15 @@ function evolve(feed: Feed, logged: Logged): Feed {
         tone: hasPassed(event.result) ? "good" : "bad",
         detail: { result: event.result },
       });
+    case "message_imported":
+      return importedMessage(feed, logged, event);
+    case "task_imported": {
+      const { status, report, reason, result } = event;
+      const next = note(feed, logged);
+      const isOver = status === "COMPLETED" || status === "FAILED" || status === "CANCELLED";
+      return isOver ? ended(next, logged, status, report ?? reason ?? "", result) : next;
+    }
+    case "summary_imported":
     case "summary_made":
       return note(feed, logged, { detail: { markdown: event.text } });
     case "person_acted": {

@@ -10,7 +10,8 @@ export type Content =
   | { kind: "child"; id: string; bot: string; title: string; ending: EventOf<"child_ended"> | null }
   | { kind: "thought" | "words"; text: string }
   | { kind: "step"; number: number; goal: string }
-  | { kind: "action"; call: Call; result: Result | null }
+  | { kind: "action"; call: Call; result: Result | null; told?: string }
+  | { kind: "enclosure"; image: Schemas["Blob"] | null; file: Schemas["File"] | null }
   | { kind: "note"; about: TaskEvent["type"]; tone: Tone; text: string; detail?: Detail }
   | {
       kind: "ending";
