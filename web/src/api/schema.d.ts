@@ -2737,10 +2737,16 @@ export interface components {
             ];
             near: string;
             handle: string;
+            namesakes: number;
+            /** @enum {unknown} */
+            kind: "" | "box" | "list" | "text";
+            holds: string | null;
         };
         /**
          * Trace
          * @description What it takes, beyond the screen, to make a routine's step of an action.
+         *
+         *     A wait or a look has one only if something has changed, which is then the late effect of an input.
          */
         Trace: {
             before: components["schemas"]["PageSeen"] | null;
@@ -2748,6 +2754,7 @@ export interface components {
             window_after: components["schemas"]["Window"] | null;
             fields: (components["schemas"]["Control"] | null)[];
             sent: boolean;
+            sent_before: boolean;
         };
         /** PageSeen */
         PageSeen: {
@@ -2927,6 +2934,7 @@ export interface components {
             epoch: number;
             gestures: components["schemas"]["Gesture"][];
             whole: boolean;
+            spots: components["schemas"]["Result"][];
         };
         /**
          * Gesture
@@ -3064,6 +3072,70 @@ export interface components {
             reason: string;
             retry_at: string | null;
         };
+        /** MessageImported */
+        MessageImported: {
+            /** @enum {unknown} */
+            type: "message_imported";
+            /** @enum {unknown} */
+            role: "assistant" | "user";
+            passages: components["schemas"]["Passage"][];
+            source_id: string;
+            summary: number | null;
+        };
+        /**
+         * Passage
+         * @description Pieces that are the speaker's own, the result of the call `call_id`, or a person's doings.
+         */
+        Passage: {
+            /** @enum {unknown} */
+            kind: "own" | "result" | "take_over";
+            pieces: components["schemas"]["Piece"][];
+            call_id: string;
+            failed: boolean;
+        };
+        /**
+         * Piece
+         * @description Of an imported message. One that is `missing` could not be read, and its text says why.
+         */
+        Piece: {
+            /** @enum {unknown} */
+            kind: "call" | "document" | "image" | "missing" | "sealed_thinking" | "text" | "thinking";
+            text: string;
+            call: components["schemas"]["Call"] | null;
+            image: components["schemas"]["Blob"] | null;
+            pixels: [
+                number,
+                number
+            ] | null;
+            file: components["schemas"]["File"] | null;
+            media_type: string;
+            signature: string;
+        };
+        /** SummaryImported */
+        SummaryImported: {
+            /** @enum {unknown} */
+            type: "summary_imported";
+            text: string;
+            through: number;
+            parents: number[];
+            source_id: string;
+        };
+        /**
+         * TaskImported
+         * @description Closes the history. The task has ended or is paused, and nothing is owed for it.
+         */
+        TaskImported: {
+            /** @enum {unknown} */
+            type: "task_imported";
+            source: string;
+            status: components["schemas"]["Status"];
+            text: string;
+            reason: string | null;
+            report: string | null;
+            result: unknown;
+            source_id: string;
+            details: Record<string, unknown>;
+        };
         /**
          * TaskRestored
          * @description It came back from a backup, unfinished. Whatever it did after `backed_up_at` is not in its log.
@@ -3110,7 +3182,7 @@ export interface components {
             failures: string[];
             retry_at: string | null;
         };
-        TaskEvent: components["schemas"]["TaskCreated"] | components["schemas"]["TaskForked"] | components["schemas"]["TaskAdmitted"] | components["schemas"]["MessageSent"] | components["schemas"]["HelpNeeded"] | components["schemas"]["TaskPaused"] | components["schemas"]["TaskTakenOver"] | components["schemas"]["TaskResumed"] | components["schemas"]["TaskMoved"] | components["schemas"]["TaskReopened"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["ApprovalGiven"] | components["schemas"]["ApprovalRefused"] | components["schemas"]["ReviewRequested"] | components["schemas"]["ResultApproved"] | components["schemas"]["ResultRejected"] | components["schemas"]["TaskCompleted"] | components["schemas"]["TaskFailed"] | components["schemas"]["TaskCancelled"] | components["schemas"]["TaskDeleted"] | components["schemas"]["PlanMade"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelCallFailed"] | components["schemas"]["ModelCallAborted"] | components["schemas"]["ModelCallDeferred"] | components["schemas"]["CallBegun"] | components["schemas"]["CallAnswered"] | components["schemas"]["ActionFinished"] | components["schemas"]["SummaryMade"] | components["schemas"]["AttemptEnded"] | components["schemas"]["VerifyRan"] | components["schemas"]["LooksRequested"] | components["schemas"]["StepJudged"] | components["schemas"]["PlayStarted"] | components["schemas"]["StepBegun"] | components["schemas"]["StepPlayed"] | components["schemas"]["PlayStumbled"] | components["schemas"]["RepairFiled"] | components["schemas"]["ComputerLeased"] | components["schemas"]["ComputerOpened"] | components["schemas"]["DesktopRestarted"] | components["schemas"]["PersonActed"] | components["schemas"]["OutputsCollected"] | components["schemas"]["ComputerFenced"] | components["schemas"]["ComputerExpired"] | components["schemas"]["ComputerReleased"] | components["schemas"]["ComputerPassedOn"] | components["schemas"]["ComputerLost"] | components["schemas"]["ChildOrdered"] | components["schemas"]["ChildStarted"] | components["schemas"]["ChildDismissed"] | components["schemas"]["ChildEnded"] | components["schemas"]["ParentTold"] | components["schemas"]["CarryOverMade"] | components["schemas"]["LessonsDrawn"] | components["schemas"]["LessonsFiled"] | components["schemas"]["MemoryFailed"] | components["schemas"]["TaskRestored"] | components["schemas"]["ScreenshotsDropped"] | components["schemas"]["TaskPurged"] | components["schemas"]["NoticeTried"];
+        TaskEvent: components["schemas"]["TaskCreated"] | components["schemas"]["TaskForked"] | components["schemas"]["TaskAdmitted"] | components["schemas"]["MessageSent"] | components["schemas"]["HelpNeeded"] | components["schemas"]["TaskPaused"] | components["schemas"]["TaskTakenOver"] | components["schemas"]["TaskResumed"] | components["schemas"]["TaskMoved"] | components["schemas"]["TaskReopened"] | components["schemas"]["ApprovalRequested"] | components["schemas"]["ApprovalGiven"] | components["schemas"]["ApprovalRefused"] | components["schemas"]["ReviewRequested"] | components["schemas"]["ResultApproved"] | components["schemas"]["ResultRejected"] | components["schemas"]["TaskCompleted"] | components["schemas"]["TaskFailed"] | components["schemas"]["TaskCancelled"] | components["schemas"]["TaskDeleted"] | components["schemas"]["PlanMade"] | components["schemas"]["ModelReplied"] | components["schemas"]["ModelCallFailed"] | components["schemas"]["ModelCallAborted"] | components["schemas"]["ModelCallDeferred"] | components["schemas"]["CallBegun"] | components["schemas"]["CallAnswered"] | components["schemas"]["ActionFinished"] | components["schemas"]["SummaryMade"] | components["schemas"]["AttemptEnded"] | components["schemas"]["VerifyRan"] | components["schemas"]["LooksRequested"] | components["schemas"]["StepJudged"] | components["schemas"]["PlayStarted"] | components["schemas"]["StepBegun"] | components["schemas"]["StepPlayed"] | components["schemas"]["PlayStumbled"] | components["schemas"]["RepairFiled"] | components["schemas"]["ComputerLeased"] | components["schemas"]["ComputerOpened"] | components["schemas"]["DesktopRestarted"] | components["schemas"]["PersonActed"] | components["schemas"]["OutputsCollected"] | components["schemas"]["ComputerFenced"] | components["schemas"]["ComputerExpired"] | components["schemas"]["ComputerReleased"] | components["schemas"]["ComputerPassedOn"] | components["schemas"]["ComputerLost"] | components["schemas"]["ChildOrdered"] | components["schemas"]["ChildStarted"] | components["schemas"]["ChildDismissed"] | components["schemas"]["ChildEnded"] | components["schemas"]["ParentTold"] | components["schemas"]["CarryOverMade"] | components["schemas"]["LessonsDrawn"] | components["schemas"]["LessonsFiled"] | components["schemas"]["MemoryFailed"] | components["schemas"]["MessageImported"] | components["schemas"]["SummaryImported"] | components["schemas"]["TaskImported"] | components["schemas"]["TaskRestored"] | components["schemas"]["ScreenshotsDropped"] | components["schemas"]["TaskPurged"] | components["schemas"]["NoticeTried"];
     };
     responses: never;
     parameters: never;
