@@ -21,11 +21,11 @@ from deskhand.events.team.schedules import (
 )
 from deskhand.events.team.tokens import TOKENS, TokenIssued, TokenRevoked
 from deskhand.events.team.workspaces import WORKSPACES, WorkspaceCreated
+from deskhand.routines.firing import fire, run_by_hand
 from deskhand.runtime.settings import Settings
 from deskhand.scheduler.timetable import fire_due, keep_timetable
 from deskhand.store import log, records, schedules
 from deskhand.store.rebuild import rebuild
-from deskhand.worker.firing import fire, run_by_hand
 from tests.store.stories import until_rows
 
 SETTINGS = Settings()

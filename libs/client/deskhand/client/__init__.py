@@ -6,6 +6,15 @@ from deskhand.client.live import Printed
 from deskhand.events.team.access_views import ChangeView, InvitationView, IssuedTokenView, MeView, TokenView
 from deskhand.events.team.notebooks import Lesson
 from deskhand.events.team.quotas import Quotas, QuotaUse
+from deskhand.events.team.routine_views import (
+    ParamView,
+    ProposalView,
+    RoutineStepView,
+    RoutineView,
+    ScriptView,
+    VersionSummary,
+    VersionView,
+)
 from deskhand.events.team.schedule_views import CronView, RunView, ScheduleView
 from deskhand.events.team.secrets import SecretView
 from deskhand.events.team.servers import ServerView, ToolView
@@ -52,13 +61,18 @@ __all__ = [
     "MeView",
     "MessageView",
     "ModelCallView",
+    "ParamView",
     "Printed",
     "Priority",
+    "ProposalView",
     "QuotaUse",
     "Quotas",
+    "RoutineStepView",
+    "RoutineView",
     "Rule",
     "RunView",
     "ScheduleView",
+    "ScriptView",
     "SecretView",
     "ServerView",
     "ServiceView",
@@ -73,6 +87,8 @@ __all__ = [
     "Unreachable",
     "Usage",
     "UsageView",
+    "VersionSummary",
+    "VersionView",
     "Workload",
     "WorkspaceView",
 ]

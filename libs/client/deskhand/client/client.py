@@ -1,4 +1,3 @@
-import base64
 import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,11 +12,12 @@ from deskhand.client.bots import Bots
 from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
 from deskhand.client.live import Live
+from deskhand.client.routines import Routines
 from deskhand.client.schedules import Schedules
 from deskhand.client.secrets import Secrets
 from deskhand.client.servers import Servers
 from deskhand.client.tokens import Tokens
-from deskhand.client.transport import Transport, is_passing, path_of
+from deskhand.client.transport import Transport, attachments, is_passing, path_of
 from deskhand.client.workspaces import Sessions, Workspaces
 from deskhand.events.team.access_views import MeView
 from deskhand.events.usage_views import UsageView
@@ -55,6 +55,7 @@ class Client:
         self.sessions = Sessions(self._api)
         self.tokens = Tokens(self._api)
         self.schedules = Schedules(self._api)
+        self.routines = Routines(self._api)
         self.servers = Servers(self._api)
         self.secrets = Secrets(self._api)
         self.live = Live(self._api)
@@ -113,10 +114,7 @@ class Client:
             "bot": bot,
             "workspace": workspace,
             "session": session,
-            "files": [
-                {"name": name, "base64": base64.b64encode(data).decode()}
-                for name, data in (files or {}).items()
-            ],
+            "files": attachments(files or {}),
         }
         return self._post_once("/tasks", body, idempotency_key)
 

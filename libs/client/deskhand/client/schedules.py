@@ -26,6 +26,9 @@ class ScheduleFields(TypedDict, total=False):
     bot: str | None
     computer: str | None
     workspace: str | None
+    routine: str | None
+    routine_version: int | None
+    repair: bool | None
 
 
 class Schedules:

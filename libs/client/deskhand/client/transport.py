@@ -1,5 +1,6 @@
 """Requests, pages and problems: what is the same for every route."""
 
+import base64
 import json
 import ssl
 import time
@@ -118,6 +119,10 @@ def _plain(value: object) -> object:
     if isinstance(value, msgspec.Struct):
         return msgspec.to_builtins(value)
     return dict(value) if isinstance(value, Mapping) else str(value)
+
+
+def attachments(files: Mapping[str, bytes]) -> list[dict[str, str]]:
+    return [{"name": name, "base64": base64.b64encode(data).decode()} for name, data in files.items()]
 
 
 def path_of(*parts: str) -> str:

@@ -11,6 +11,7 @@ from deskhand.runtime.errors import SetupError, Unavailable
 _MODULES = {
     "run": "run",
     "tasks": "tasks",
+    "routine": "routines",
     "computers": "computers",
     "bots": "bots",
     "workspaces": "workspaces",

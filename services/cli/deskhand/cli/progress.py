@@ -90,6 +90,8 @@ def _lines(event: e.Event, usd: float) -> Iterator[tuple[str, str]]:
                 f"Step {step + 1}, {verdict}: {wording.one_line(reason)} (${usd:.4f} so far)",
                 style,
             )
+        case e.StepBegun(step, call=call):
+            yield f"  {step + 1}. {wording.one_line(str(call.input.get('does', '')))}", "cyan"
         case e.SummaryMade():
             yield "The conversation was summarized.", "dim"
         case e.OutputsCollected(left_out=left_out):
@@ -111,6 +113,12 @@ def _style_if_told(event: e.Event) -> str | None:
             return "yellow"
         case e.AttemptEnded(stuck=stuck, result_problem=problem):
             return "yellow" if stuck or problem else None
+        case e.PlayStumbled(then=then):
+            return "dim" if then == "again" else "yellow"
+        case e.StepPlayed(mark=mark, read=read):
+            return None if mark == "seen" and read is None else "yellow" if mark == "missed" else "green"
+        case e.RepairFiled():
+            return "bold"
         case e.NoticeTried(failures=failures):
             return "yellow" if failures else "dim"
         case _:

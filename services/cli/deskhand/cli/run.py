@@ -42,9 +42,7 @@ def _read_time(_: click.Context, __: click.Parameter, text: str | None) -> datet
         raise click.BadParameter("write it like 2030-01-31T09:00, in local time or with a zone.") from None
 
 
-@click.command()
-@click.argument("text")
-@click.option(
+files_option = click.option(
     "--file",
     "files",
     multiple=True,
@@ -52,6 +50,11 @@ def _read_time(_: click.Context, __: click.Parameter, text: str | None) -> datet
     callback=_read_files,
     help="Attach a file, which the task finds in ~/inputs. Repeatable.",
 )
+
+
+@click.command()
+@click.argument("text")
+@files_option
 @out_option
 @task_options
 @click.option("--run-at", metavar="TIME", callback=_read_time, help="Start no earlier than this.")

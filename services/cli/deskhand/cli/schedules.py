@@ -29,6 +29,11 @@ def _schedule_options(command: Command) -> Command:
     for option in (
         json_option,
         task_options,
+        click.option("--repair/--no-repair", default=None, help="Whether a model may repair the routine."),
+        click.option(
+            "--routine-version", type=click.IntRange(min=1), metavar="N", help="[default: the latest]"
+        ),
+        click.option("--routine", metavar="NAME", help="Play this routine, with --param for its values."),
         text_or_file("description", "What each run should do.  [default: the name]"),
         click.option(
             "--overlap",
@@ -221,6 +226,8 @@ def _print(client: Client, schedule: ScheduleView, as_json: bool) -> None:
         "workspace": client.workspaces.get(schedule.workspace).name,
         "bot": _bot_name(client, schedule),
         "computer": schedule.computer and client.computers.get(schedule.computer).name,
+        "routine": schedule.routine and client.routines.get(schedule.routine).name,
+        "version": schedule.routine_version and str(schedule.routine_version),
         "session": schedule.session,
         "params": ", ".join(f"{name}={value}" for name, value in schedule.params.items()),
         "runs as": schedule.runs_as,

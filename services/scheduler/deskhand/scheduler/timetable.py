@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 import structlog
 
 from deskhand.events.team.schedules import SCHEDULES
+from deskhand.routines.firing import fire
 from deskhand.runtime.settings import Settings
 from deskhand.store import records
-from deskhand.worker.firing import fire
 from deskhand.worker.tasks import Tasks
 
 _LOOK_S = 5.0  # By the clock, so that one look falls on each full minute.

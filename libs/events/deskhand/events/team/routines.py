@@ -11,6 +11,8 @@ from deskhand.events.team.records import Record, Stream
 from deskhand.events.team.schedules import GivenBudget
 from deskhand.events.values import Blob, File, Priority
 
+MOST_FILE_BYTES = 16 * 1024 * 1024
+
 # From a task, from a file, from a play's accepted repairs, or an older version once more.
 Origin = Literal["saved", "edited", "repaired", "restored"]
 

@@ -56,3 +56,6 @@ class ScheduleView(Struct, frozen=True):
     version: int
     created_at: datetime
     created_by: str
+    routine: str | None = None  # The id of the one that it plays, with `params` for its values.
+    routine_version: int | None = None
+    repair: bool | None = None

@@ -50,7 +50,19 @@ class TaskJob(Struct, frozen=True, tag="task"):
         return tuple(each for each in (self.bot, self.computer) if each and each != DEFAULT)
 
 
-Job = TaskJob  # Stored with its tag, so that another kind of job can join it in a union.
+class RoutineJob(TaskJob, frozen=True, kw_only=True, tag="routine"):
+    """`params` are its values."""
+
+    routine: str  # An id.
+    routine_version: int | None = None  # None is the latest at each run.
+    repair: bool = True
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        return (*super().uses, self.routine)
+
+
+Job = TaskJob | RoutineJob
 
 
 class Run(Struct, frozen=True):

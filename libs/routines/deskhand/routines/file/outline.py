@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+_CUT = re.compile(r"[ \t]+#[^\s#]")
 _MOST_DEPTH, _MOST_NODES = 10, 100_000
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _QUOTE = "If it is text, put it in quotes."
@@ -86,9 +87,6 @@ class _Outliner:
     def _is_cut(self, event: Any) -> bool:
         end = event.end_mark
         return end.line < len(self._lines) and _CUT.match(self._lines[end.line], end.column) is not None
-
-
-_CUT = re.compile(r"[ \t]+#[^\s#]")
 
 
 def _line(event: Any) -> int:

@@ -9,12 +9,12 @@ from msgspec import inspect
 from msgspec.structs import replace
 
 from deskhand.events.script import RoutineStep, Script
+from deskhand.events.team.routines import MOST_FILE_BYTES
 from deskhand.routines.checking import Unsound, check_script, may_commit, pictures_used
 from deskhand.routines.file.outline import BadFile, Node, outline_of
 from deskhand.runtime.text import is_clean
 
 FORMAT = 1
-MOST_BYTES = 16 * 1024 * 1024
 
 _SCRIPT = inspect.type_info(Script)
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -22,8 +22,8 @@ _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "
 
 def read_routine(text: str) -> tuple[Script, dict[str, bytes]]:
     """Raises `BadFile`."""
-    if len(text) > MOST_BYTES:
-        raise BadFile(None, f"The file is over {MOST_BYTES >> 20} MiB. Use fewer or smaller pictures.")
+    if len(text) > MOST_FILE_BYTES:
+        raise BadFile(None, f"The file is over {MOST_FILE_BYTES >> 20} MiB. Use fewer or smaller pictures.")
     root = outline_of(text)
     if not isinstance(root.value, dict) or "format" not in root.value:
         raise BadFile(None, f"It is not a routine: that starts with `format: {FORMAT}`, and has `steps`.")

@@ -13,11 +13,11 @@ from deskhand.api.routines.bodies import NewVersion
 from deskhand.events.commands import Forbidden
 from deskhand.events.task import Task
 from deskhand.events.team.rights import Caller
-from deskhand.events.team.routines import Routine
+from deskhand.events.team.routines import MOST_FILE_BYTES, Routine
 from deskhand.events.values import Blob
 from deskhand.routines import library
 from deskhand.routines.checking import Unsound, check_script
-from deskhand.routines.file import MOST_BYTES, BadFile, read_routine
+from deskhand.routines.file import BadFile, read_routine
 from deskhand.routines.library import Draft
 from deskhand.runtime.prose import masked
 from deskhand.runtime.saved import decode_saved
@@ -82,8 +82,8 @@ async def from_task(tasks: Tasks, task: Task, new: NewVersion | None) -> Draft:
 
 async def _from_file(tasks: Tasks, workspace: str, file: str | Attachment) -> Draft:
     raw = file.encode() if isinstance(file, str) else decoded_files([file])[file.name]
-    if len(raw) > MOST_BYTES:
-        raise invalid("file", f"it is over {MOST_BYTES >> 20} MiB. Use fewer or smaller pictures.")
+    if len(raw) > MOST_FILE_BYTES:
+        raise invalid("file", f"it is over {MOST_FILE_BYTES >> 20} MiB. Use fewer or smaller pictures.")
     text, mask = decode_saved(raw), await vault.mask_in(tasks.database, workspace)
     hidden = await asyncio.to_thread(mask.text, text)
     fix = "holds a secret's value. Write {{secret:NAME}} in typed text, and $NAME in a command."

@@ -10,23 +10,27 @@ from msgspec.structs import asdict, replace
 from deskhand.api.bodies import Body, BudgetBody, Label, ModelsBody, Name, NewTask, Text
 from deskhand.api.briefs import brief_of
 from deskhand.api.problems import invalid
+from deskhand.api.routines.bodies import Number
 from deskhand.api.team.lookup import checked_name
 from deskhand.events.team.rights import Caller
+from deskhand.events.team.routines import ROUTINES, Routine
 from deskhand.events.team.schedules import (
     GivenBudget,
     Missed,
     Overlap,
+    RoutineJob,
     Schedule,
     ScheduleSet,
     TaskJob,
     Timing,
 )
+from deskhand.events.team.workspaces import WORKSPACES
 from deskhand.events.values import DEFAULT, Priority
+from deskhand.routines.firing import brief_for_routine, first_due
 from deskhand.runtime.settings import Settings
 from deskhand.store.database import Database
 from deskhand.worker import cron
-from deskhand.worker.assignment import assign
-from deskhand.worker.firing import first_due
+from deskhand.worker.assignment import assign, one
 from deskhand.worker.tasks import Tasks
 
 
@@ -39,6 +43,9 @@ class NewSchedule(NewTask, frozen=True, kw_only=True):
     timezone: str | None = None
     missed: Missed | None = None
     overlap: Overlap | None = None
+    routine: Annotated[Name, Meta(description="One to play, with `params` for its values.")] | None = None
+    routine_version: Number | None = None
+    repair: bool | None = None
 
 
 class ScheduleChange(Body, frozen=True):
@@ -65,12 +72,17 @@ class ScheduleChange(Body, frozen=True):
     bot: Name | UnsetType | None = UNSET
     computer: str | UnsetType | None = UNSET
     workspace: Name | UnsetType = UNSET
+    routine: Name | UnsetType | None = UNSET
+    routine_version: Number | UnsetType | None = UNSET
+    repair: bool | UnsetType | None = UNSET
 
 
 def as_if_new(schedule: Schedule, change: ScheduleChange) -> NewSchedule:
     """So that the whole of it is checked again, against the rights of whoever changes it."""
     had = {"name": schedule.name, "workspace": schedule.workspace} | asdict(schedule.timing)
     had |= asdict(schedule.job) | ({} if change.model is UNSET else {"models": None})
+    if change.routine is not UNSET:
+        had |= {"routine_version": None} | ({} if change.routine else {"repair": None})
     return msgspec.convert(msgspec.to_builtins(had) | msgspec.to_builtins(change), NewSchedule)
 
 
@@ -88,6 +100,8 @@ async def setting_of(
         raise invalid("files", "a schedule keeps none. Use `params`, or put them on a named computer.")
     if new.run_at is not None:
         raise invalid("run_at", "a schedule's times come from `cron`. For one time, create a task.")
+    if routine := await _routine_of(database, caller, new):
+        new = replace(new, workspace=routine.workspace)
     description = new.description if new.description and new.description.strip() else name
     brief, wish = await brief_of(tasks, caller, settings, replace(new, description=description))
     assigned = await assign(database, caller, brief, wish)
@@ -109,10 +123,36 @@ async def setting_of(
         bot=assigned.bot.id if assigned.bot else DEFAULT,
         computer=assigned.computer.id if assigned.computer and wish.computer else None,
     )
+    if routine:
+        played = {
+            "routine": routine.id,
+            "routine_version": new.routine_version,
+            "repair": new.repair is not False,
+        }
+        job = RoutineJob(**asdict(job) | played)
+        await brief_for_routine(database, settings, job, caller)
     # With the same times, a run that is due this very moment must not be lost.
     same_times = (timing.cron, timing.timezone) == (schedule.timing.cron, schedule.timing.timezone)
     next_at = schedule.next_at if same_times and schedule.next_at else first_due(schedule, timing, now)
     return ScheduleSet(name, assigned.workspace, timing, job, caller.actor, next_at)
+
+
+async def _routine_of(database: Database, caller: Caller, new: NewSchedule) -> Routine | None:
+    if new.routine is None:
+        for field in ("routine_version", "repair"):
+            if getattr(new, field) is not None:
+                raise invalid(field, "it only goes with `routine`.")
+        return None
+    for field in ("verify", "output_schema", "review", "approve_plan", "session"):
+        if getattr(new, field):
+            raise invalid(field, "it does not go with `routine`, which has its own steps and checks.")
+    if not all(isinstance(value, str) for value in (new.params or {}).values()):
+        raise invalid("params", "a routine's values are text. Put each in quotes.")
+    near = new.workspace and (await one(database, caller, WORKSPACES, new.workspace)).id
+    routine = await one(database, caller, ROUTINES, new.routine, near)
+    if near not in (None, routine.workspace):
+        raise invalid("routine", "it is in another workspace. Export it, and import it in this one.")
+    return routine
 
 
 def _timing(new: NewSchedule) -> Timing:

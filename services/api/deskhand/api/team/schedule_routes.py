@@ -25,10 +25,10 @@ from deskhand.events.team.schedules import (
     ScheduleResumed,
 )
 from deskhand.events.views import Page
+from deskhand.routines.firing import brief_for, first_due, run_by_hand
 from deskhand.runtime.settings import Settings
 from deskhand.store import records, schedules
 from deskhand.store.database import Database
-from deskhand.worker.firing import brief_for, first_due, run_by_hand
 from deskhand.worker.tasks import Tasks
 
 

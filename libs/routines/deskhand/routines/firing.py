@@ -12,9 +12,12 @@ from msgspec.structs import replace
 from deskhand.events.commands import Create, Forbidden
 from deskhand.events.task_events import TaskCreated
 from deskhand.events.team.rights import Caller, Denied
-from deskhand.events.team.schedules import Run, RunFellDue, RunSettled, Schedule, Timing
+from deskhand.events.team.routines import ROUTINES, PlayOptions
+from deskhand.events.team.schedules import RoutineJob, Run, RunFellDue, RunSettled, Schedule, Timing
+from deskhand.routines.library import load_version
+from deskhand.routines.starting import brief_for_play
 from deskhand.runtime.settings import Settings
-from deskhand.store import schedules
+from deskhand.store import records, schedules
 from deskhand.store.callers import caller_of
 from deskhand.store.database import Database
 from deskhand.worker import cron
@@ -58,6 +61,8 @@ async def brief_for(
 ) -> TaskCreated:
     """The one place that turns a job into a task. The settings and the bot count as they are now."""
     job = schedule.job
+    if isinstance(job, RoutineJob):
+        return replace(await brief_for_routine(database, settings, job, caller), schedule=schedule.id)
     usual = usual_brief(settings, job.description)
     brief = replace(
         usual,
@@ -75,6 +80,16 @@ async def brief_for(
         schedule=schedule.id,
     )
     return await assign(database, caller, brief, Wish(job.bot, schedule.workspace, job.computer))
+
+
+async def brief_for_routine(
+    database: Database, settings: Settings, job: RoutineJob, caller: Caller
+) -> TaskCreated:
+    routine = await records.get(database, ROUTINES, job.routine)
+    version = await load_version(database, routine, job.routine_version)
+    options = PlayOptions(job.repair, job.priority, job.budget, job.labels, job.models, job.bot, job.computer)
+    brief = await brief_for_play(database, settings, caller, routine, version, job.params, options)
+    return replace(brief, title=job.title or brief.title)
 
 
 def _falling_due(schedule: Schedule, due_at: datetime, now: datetime) -> RunFellDue:
