@@ -244,7 +244,7 @@ def untold_actions(task: Task) -> list[ActionFinished]:
 
 def the_actions(actions: Iterable[ActionFinished], limit: int) -> str:
     lines = (
-        f"{tell_call(each.call, limit)}{_tell_target(each.result)}\n{tell_result(each.result, limit)}"
+        f"{tell_call(each.call, limit)}{_tell_target(each)}\n{tell_result(each.result, limit)}"
         for each in actions
     )
     return section("latest_actions", quoted("\n".join(lines)))
@@ -270,9 +270,11 @@ def result_block(action: ActionFinished, with_image: bool = True) -> Block:
     return block if result.outcome == "ok" else block | {"is_error": True}
 
 
-def _tell_target(result: Result) -> str:
+def _tell_target(action: ActionFinished) -> str:
     """Coordinates mean nothing to a reader who has not seen that screen."""
-    control = f" on the {result.control.role} {_json(result.control.name)}" if result.control else ""
+    result = action.result
+    clicked = result.control if action.call.name.endswith("_click") else None
+    control = f" on the {clicked.role} {_json(clicked.name)}" if clicked else ""
     return control + (f" in {_json(result.window.title[:80])}" if result.window else "")
 
 

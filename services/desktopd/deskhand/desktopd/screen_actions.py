@@ -3,26 +3,35 @@
 import asyncio
 import time
 from collections.abc import Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from deskhand.desktopd.clock import Clock
 from deskhand.desktopd.devtools.chromium import Chromium
-from deskhand.desktopd.devtools.controls import PageControl
 from deskhand.desktopd.devtools.focus import origin_with_focus
 from deskhand.desktopd.devtools.tools import Tools
 from deskhand.desktopd.devtools.watch import Watch
 from deskhand.desktopd.door import Door
 from deskhand.desktopd.guest.wire import Failure
-from deskhand.desktopd.hands.orders import UNSETTLED_PICTURE, Order, Performed, Reaction
+from deskhand.desktopd.hands.orders import (
+    PASTE_ABOVE,
+    UNSETTLED_PICTURE,
+    Order,
+    Performed,
+    Reaction,
+    aimed_at,
+)
 from deskhand.desktopd.hands.scale import Scale
 from deskhand.desktopd.line import PATIENCE_S, Line
 from deskhand.desktopd.performance import Performance
+from deskhand.desktopd.recording.parts import filled_in, joined, parts_of
+from deskhand.desktopd.recording.recorder import Begun, Recorder
 from deskhand.desktopd.results import INTERRUPTED, Picture, Result
 from deskhand.desktopd.secrets import typings_of
 from deskhand.events import actions
-from deskhand.events.values import Control
+from deskhand.events.actions import Point
 from deskhand.runtime.masking import Mask
 from deskhand.runtime.settings import Settings
 
@@ -37,6 +46,7 @@ class ScreenActions:
         self._chromium = Chromium(clock, guest, door)
         self._watch = Watch(self._chromium)
         self._tools = Tools(self._chromium, self._watch, self._scale)
+        self.recorder = Recorder(self._chromium, hands, self._scale)
 
     async def await_first_window(self) -> None:
         await self._hands.call("await_window", {}, object)
@@ -47,6 +57,14 @@ class ScreenActions:
         return replace(picture, settled=picture.settled and loaded.settled)
 
     async def perform(self, on: Performance, action: actions.ScreenAction | actions.BrowserAction) -> Result:
+        result = await self._perform(on, action)
+        if result.outcome == "ok" and not isinstance(action, actions.Input | actions.CursorPosition):
+            with suppress(Failure):
+                news = self.recorder.news(on.terminal.mask, always=isinstance(action, actions.BrowserOpen))
+                return replace(result, trace=await _unless(on.stop, news))
+        return result
+
+    async def _perform(self, on: Performance, action: actions.ScreenAction | actions.BrowserAction) -> Result:
         if isinstance(action, actions.BrowserAction):
             return Result("ok", await _unless(on.stop, self._tools.perform(action, on.terminal.mask)))
         if isinstance(action, actions.Wait):
@@ -79,9 +97,11 @@ class ScreenActions:
             if each.bound and results:  # What has been typed so far may have moved the focus.
                 origin = await _unless(on.stop, self._origin())
                 each.require_site(origin, "Only the text before the secret was typed")
+            self.recorder.withheld.learn(filled_in(each.text, text))
             order = Order(actions.Type(each.text), is_secret=each.is_secret)
             results.append(await self._input(order, on.stop, on.terminal.mask))
-        return replace(results[-1], before_png=results[0].before_png, window=results[0].window)
+        first, trace = results[0], joined([each.trace for each in results], text)
+        return replace(results[-1], before_png=first.before_png, window=first.window, trace=trace)
 
     async def _origin(self) -> str | None:
         await self._watch.connect()
@@ -90,32 +110,52 @@ class ScreenActions:
     async def _input(self, order: Order, stop: asyncio.Event, mask: Mask) -> Result:
         await _unless(stop, self._watch.connect())
         with self._watch.during_input():
-            control = await _unless(stop, self._control_under(order.action, mask))
-            performed = await self._order(replace(order, pressed=control.box if control else None), stop)
+            begun = await _unless(stop, self._begin(order.action, mask))
+            if isinstance(order.action, actions.Type):
+                performed = await self._type_by_field(order, order.action.text, begun, stop, mask)
+            else:
+                pressed = begun.under if isinstance(order.action, actions.Click) else None
+                performed = await self._order(replace(order, pressed=pressed and pressed.control.box), stop)
         if performed.reaction is None:
             return performed.result
-        reaction = await self._follow_page(performed.reaction, stop)
-        result = replace(performed.result, text=reaction.text)
-        # Another program's window may lie over the page.
-        if control and result.window and "chrom" in result.window.application.lower():
-            box = self._scale.box_to_picture(control.box)
-            return replace(result, control=Control(control.role, control.name, box))
+        result = replace(performed.result, text=(await self._follow_page(performed.reaction, stop)).text)
+        with suppress(Failure):
+            return await _unless(stop, self.recorder.end(begun, result, mask))
         return result
+
+    async def _begin(self, action: actions.ScreenAction, mask: Mask) -> Begun:
+        if isinstance(action, actions.Type | actions.Key | actions.HoldKey):
+            return await self.recorder.begin(None, mask)
+        if not (isinstance(action, actions.Input) and (points := aimed_at(action))):
+            return await self.recorder.begin(await self._hands.call("note_pointer", {}, Point), mask)
+        try:
+            return await self.recorder.begin(self._scale.to_screen(points[0]), mask)
+        except Failure:
+            return Begun()  # The hands refuse it, and let go of what they hold.
+
+    async def _type_by_field(
+        self, order: Order, text: str, begun: Begun, stop: asyncio.Event, mask: Mask
+    ) -> Performed:
+        """Before each tab and newline, which may leave the field or the page, it asks where the text went."""
+        *earlier, last = parts_of(text)
+        if not (earlier and begun.page and begun.page.view.has_focus) or len(text) > PASTE_ABOVE:
+            begun.fields *= len(earlier) + 1
+            return await self._order(order, stop)
+        begun.fields.clear()
+        windows = []
+        for part in earlier:
+            step = replace(order, action=actions.Type(part), resumes=bool(windows), goes_on=True)
+            windows.append((await self._order(step, stop)).result.window)
+            begun.fields.append(await _unless(stop, self.recorder.reader.focus(mask)))
+        performed = await self._order(replace(order, action=actions.Type(last), resumes=True), stop)
+        begun.fields.append(await _unless(stop, self.recorder.reader.focus(mask)))
+        return replace(performed, result=replace(performed.result, window=windows[0]))
 
     async def _order(self, order: Order, stop: asyncio.Event) -> Performed:
         if stop.is_set():
             raise Failure(INTERRUPTED)
         limit_s = PATIENCE_S + (order.action.duration if isinstance(order.action, actions.HoldKey) else 0)
         return await self._hands.call("act", order, Performed, limit_s, stop)
-
-    async def _control_under(self, action: actions.ScreenAction, mask: Mask) -> PageControl | None:
-        if not (isinstance(action, actions.Click) and action.coordinate):
-            return None
-        try:
-            point = self._scale.to_screen(action.coordinate)
-        except Failure:
-            return None  # The hands refuse it, and let go of what they hold.
-        return await self._watch.control_at(point, mask)
 
     async def _follow_page(self, reaction: Reaction, stop: asyncio.Event) -> Reaction:
         """A still screen proves nothing while the browser loads, and one load can lead to the next."""

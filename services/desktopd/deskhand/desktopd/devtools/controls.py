@@ -57,6 +57,7 @@ class PageControl:
     states: tuple[str, ...]
     box: Box  # In the screen's pixels.
     near: str
+    handle: str
 
 
 @dataclass(frozen=True)
@@ -112,14 +113,20 @@ def _told_apart(controls: list[PageControl]) -> list[PageControl]:
 
 
 async def control_at(frame: Frame, at: Placement, point: Point) -> PageControl | None:
+    found = await picked_at(frame, at, point)
+    return found and await _control(found[0], 0, found[2], found[1])
+
+
+async def picked_at(
+    frame: Frame, at: Placement, point: Point | None
+) -> tuple[Frame, Placement, Picked] | None:
+    """What lies under `point`, or else has the keyboard. It is the first of its frame's picked elements."""
     for _ in range(_DEEPEST_FRAME):
-        found = await frame.run(
-            "pickAt", list[Picked], (point[0] - at.x) / at.zoom, (point[1] - at.y) / at.zoom
-        )
-        if not found:
+        place = ((point[0] - at.x) / at.zoom, (point[1] - at.y) / at.zoom) if point else ()
+        if not (found := await frame.run("pickAt" if point else "pickFocused", list[Picked], *place)):
             break
         if not found[0].is_frame:
-            return await _control(frame, 0, found[0], at)
+            return frame, at, found[0]
         frame, at = await frame.inner(0), at.inner(found[0].box)
     return None
 
@@ -134,7 +141,7 @@ async def _control(frame: Frame, index: int, picked: Picked, at: Placement) -> P
     value = [] if picked.value is None else [f"value={_json(picked.value)}"]
     role = "clickable" if role in ("", "none", "generic") else role
     states = (*value, *filter(None, stated), *_leads_to(picked))
-    return PageControl(role, name, states, at.place(picked.box), picked.near)
+    return PageControl(role, name, states, at.place(picked.box), picked.near, picked.handle)
 
 
 def _masked(picked: Picked, mask: Mask) -> Picked:
@@ -142,9 +149,8 @@ def _masked(picked: Picked, mask: Mask) -> Picked:
         return mask.text(text, is_cut=len(text.encode("utf-16-le")) // 2 in _CUT_AT)
 
     value, options = picked.value and hide(picked.value), tuple(map(hide, picked.options))
-    return structs.replace(
-        picked, text=hide(picked.text), near=hide(picked.near), value=value, options=options
-    )
+    text, near, handle = map(hide, (picked.text, picked.near, picked.handle))
+    return structs.replace(picked, text=text, near=near, handle=handle, value=value, options=options)
 
 
 def _leads_to(picked: Picked) -> list[str]:

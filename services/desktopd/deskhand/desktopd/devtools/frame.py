@@ -38,6 +38,7 @@ class Picked(Struct, frozen=True):
     near: str
     url: str
     options: tuple[str, ...]
+    handle: str
 
 
 class _Remote(Struct, rename="camel"):

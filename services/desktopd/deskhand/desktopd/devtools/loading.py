@@ -20,6 +20,12 @@ class _Request:
     is_awaited: bool
 
 
+def likeness_of(url: str, body: str) -> int:
+    """Polls differ only in a counter or a time."""
+    path, _, query = url.partition("?")
+    return hash((path, re.sub(r"\d+", "", query + body)))
+
+
 class Loading:
     def __init__(self) -> None:
         self.navigating_since: float | None = None
@@ -58,9 +64,7 @@ class Loading:
         is_prompted = self.navigating_since is not None or now - self._prompted_at < _PROMPTED_S
         if kind in _NEVER_AWAITED or not is_prompted:
             return
-        # Polls differ only in a counter or a time.
-        path, _, query = url.partition("?")
-        likeness = hash((path, re.sub(r"\d+", "", query + body)))
+        likeness = likeness_of(url, body)
         self._requests = {
             key: each for key, each in self._requests.items() if now - each.began_at < _REQUEST_S
         }

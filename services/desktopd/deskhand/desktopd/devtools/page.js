@@ -77,6 +77,7 @@
       near: isFrame ? "" : cut(surroundings(element), 60),
       url: /^https?:/.test(element.href) ? cut(element.href, 201) : "",
       options: element.matches("select") ? [...element.options].slice(0, 31).map(each => cut(each.label, 60)) : [],
+      handle: cut(element.getAttribute("id") || element.getAttribute("name"), 60),
     };
   }
 
@@ -145,9 +146,61 @@
     return element;
   }
 
+  const BOX = "input[type=checkbox], input[type=radio], [aria-checked]";
+  const kindOf = element =>
+    element.matches("select") ? "list" : element.matches(BOX) ? "box" : element.matches(":read-write") ? "text" : "";
+
+  function holds(element) {
+    if (kindOf(element) === "box") return (element.checked ?? element.ariaChecked === "true") ? "yes" : "no";
+    const value = kindOf(element) ? valueOf(element) : null;
+    return value === null ? null : cut(value, 10_000);
+  }
+
+  // A guess at the name, since the accessibility tree gives them only one at a time.
+  function likeness(element) {
+    const labels = [...(element.labels ?? []), ...(element.ariaLabelledByElements ?? [])];
+    const own = kindOf(element) && !element.ariaChecked ? "" : element.textContent.trim() || element.value;
+    const named = element.ariaLabel || labels.map(each => each.textContent).join(" ") || own;
+    const sort = element.role || (element.matches("button, [type=submit], [type=button]") ? "button" : kindOf(element));
+    return `${sort} ${oneLine(String(named || element.placeholder || element.title || ""))}`;
+  }
+
+  function namesakes(element) {
+    const like = likeness(element), others = [...element.getRootNode().querySelectorAll(CONTROL)].slice(0, 2000);
+    return others.filter(each => each !== element && likeness(each) === like && isShown(each)).length;
+  }
+
+  function keepPicked(slot) {
+    const [element] = picked;
+    (globalThis.kept ??= [])[slot % 256] = { slot, element: new WeakRef(element) };
+    return { kind: kindOf(element), holds: holds(element), namesakes: namesakes(element) };
+  }
+
+  function holdsOf(slot) {
+    const entry = globalThis.kept?.[slot % 256], element = entry?.slot === slot && entry.element.deref();
+    return element?.isConnected ? [holds(element)] : [];
+  }
+
+  // It is read around each input, so a long page is read the quick way.
+  function glance() {
+    const isLong = document.getElementsByTagName("*").length > 3000;
+    const has_frames = !isLong && [...document.querySelectorAll(FRAME)].some(isShown);
+    return { view: view(), has_frames, text: has_frames ? "" : cut(isLong ? document.body?.innerText : text(), 200_000) };
+  }
+
+  // Input that has reached the page is dealt with before its next frame.
+  const caughtUp = () => new Promise(done => (requestAnimationFrame(done), setTimeout(done, 100)));
+  // The popup of a list is a window of its own, over the page.
+  const openList = () => (CSS.supports("selector(:open)") && focused()?.matches("select:open") ? focused() : null);
+
   return {
     text,
     view,
+    glance,
+    keepPicked,
+    holdsOf,
+    viewOnceCaughtUp: () => caughtUp().then(view),
+    pickFocused: () => pick([focused()].filter(each => each?.matches(`${CONTROL}, ${FRAME}, :read-write`))),
     painted: () => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true)))),
     countOutOfView: () => shown(CONTROL).filter(isOutOfView).length,
     pickFrames: () => pick(shown(FRAME).filter(frame => frame.clientWidth > 1 && frame.clientHeight > 1)),
@@ -156,7 +209,7 @@
     pickControls: () =>
       pick([...elementsIn(document)].filter(each => each.matches(`${CONTROL}, ${FRAME}`) && reachableBox(each))),
     pickAt(x, y) {
-      const hit = [...lineageAt(x, y)].find(each => each.control || each.matches(`${CONTROL}, ${FRAME}`));
+      const hit = openList() ?? [...lineageAt(x, y)].find(each => each.control || each.matches(`${CONTROL}, ${FRAME}`));
       return pick(hit ? [hit.control ?? hit] : []);
     },
   };

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from deskhand.desktopd.devtools.link import Link, Message, Unanswered, decoded
 from deskhand.desktopd.devtools.loading import Loading
+from deskhand.desktopd.devtools.sending import Sending
 from deskhand.desktopd.guest.wire import Failure
 
 T = TypeVar("T")
@@ -30,6 +31,7 @@ class _Detail(Struct, rename="camel"):
 
     id: str = ""
     url: str = ""
+    method: str = "GET"
     post_data: str = ""
     mime_type: str = ""
     status: int = 0
@@ -49,7 +51,7 @@ class _Event(Struct, rename="camel"):
 class Tab:
     def __init__(self, link: Link, channel: str, frame_id: str) -> None:
         self.link, self.channel, self.frame_id = link, channel, frame_id
-        self.loading = Loading()
+        self.loading, self.sending = Loading(), Sending()
         self.status = 0  # Of the last page's HTTP response.
         self.dialog: str | None = None
         self.has_crashed = False
@@ -129,6 +131,7 @@ class Tab:
             case "Network.requestWillBeSent" if event.loader_id:
                 request = event.request
                 self.loading.begin_request(now, event.request_id, event.type, request.url, request.post_data)
+                self.sending.hear(now, request.method, event.type, request.url, request.post_data)
             case "Network.responseReceived":
                 if event.type == "Document" and event.frame_id == self.frame_id:
                     self.status = event.response.status

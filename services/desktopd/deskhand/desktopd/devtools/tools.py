@@ -135,7 +135,7 @@ def _heading(tab: Tab, view: View) -> str:
 async def _text(frame: Frame, view: View, offset: int) -> str:
     if view.is_pdf:
         return "This is a PDF, whose text the browser does not give. Download it and read it in the shell."
-    text, end = frame.mask.text(await _text_with_frames(frame, _DEEPEST_FRAME)), offset + PAGE_LENGTH
+    text, end = frame.mask.text(await text_with_frames(frame)), offset + PAGE_LENGTH
     if offset and offset >= len(text):
         raise Failure(f"The page has only {len(text)} characters. Give a smaller offset.")
     if end < len(text):
@@ -145,10 +145,10 @@ async def _text(frame: Frame, view: View, offset: int) -> str:
     return text[offset:] or "The page has no text."
 
 
-async def _text_with_frames(frame: Frame, depth: int) -> str:
+async def text_with_frames(frame: Frame, depth: int = _DEEPEST_FRAME) -> str:
     parts = [await frame.run("text", str)]
     inner = await frame.run("pickFrames", list[Picked]) if depth else []
     for index, _ in enumerate(inner[:_MOST_FRAMES]):
         with suppress(Rejected):
-            parts.append(await _text_with_frames(await frame.inner(index), depth - 1))
+            parts.append(await text_with_frames(await frame.inner(index), depth - 1))
     return "\n\n".join(filter(None, parts))

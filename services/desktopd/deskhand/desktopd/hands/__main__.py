@@ -33,6 +33,7 @@ def main() -> None:
     _load_codecs()
     _give_up_privileges()
     handlers: dict[str, Handler] = {
+        **hands.noting.handlers(),
         "act": lambda **order: msgspec.to_builtins(hands.perform(msgspec.convert(order, Order))),
         "settle": lambda: msgspec.to_builtins(hands.settle_again()),
         "look": lambda untouched: msgspec.to_builtins(screen.look(untouched)),

@@ -13,6 +13,7 @@ from deskhand.desktopd.hands.direct import DirectHands
 from deskhand.desktopd.hands.keyboard import Keyboard
 from deskhand.desktopd.hands.keymap import Keymap
 from deskhand.desktopd.hands.keys import parse_chords
+from deskhand.desktopd.hands.noting import Noting
 from deskhand.desktopd.hands.orders import UNSETTLED_PICTURE, Order, Performed, Reaction, aimed_at
 from deskhand.desktopd.hands.pace import paced, ticks
 from deskhand.desktopd.hands.scale import Box
@@ -48,6 +49,7 @@ class Hands:
         self.direct = DirectHands(screen, self._devices, self._keyboard, self._windows, self._using_display)
         self._scale, self._encoder = screen.scale, ThreadPoolExecutor(1)
         self._before: Frame | None = None
+        self.noting = Noting(screen, self._devices, self._windows, self._using_display)
 
     def perform(self, order: Order) -> Performed:
         with self._using_display:
@@ -89,14 +91,18 @@ class Hands:
         self._windows.discard_events()
         if getattr(action, "text", None) is not None:
             self._keymap.read()
-        before = self._before = self._screen.grab()
+        if self._before is None or not order.resumes:
+            self._before = self._screen.grab()
+        before = self._before
         guard.note_input()
         pointer, window = self._send(action, points)
+        window = window and replace(window, box=self._scale.box_to_picture(window.box))
+        if order.goes_on:
+            return Performed(Result("ok", "", window=window))
         before_png = self._encoder.submit(self._screen.encode, before)
         reaction = self._await_reaction(action, before, pointer, order.pressed)
         if order.is_secret:
             self._keyboard.take_back_pasted()
-        window = window and replace(window, box=self._scale.box_to_picture(window.box))
         return Performed(Result("ok", reaction.text, before_png=before_png.result(), window=window), reaction)
 
     def _send(self, action: Input, points: list[Point]) -> tuple[Point | None, Window | None]:

@@ -10,10 +10,10 @@ from deskhand.desktopd.hands.clipboard import Clipboard
 from deskhand.desktopd.hands.devices import Devices
 from deskhand.desktopd.hands.keymap import Keymap
 from deskhand.desktopd.hands.keys import keysym_of
+from deskhand.desktopd.hands.orders import PASTE_ABOVE
 from deskhand.desktopd.hands.pace import check_not_stopped, ticks
 from deskhand.desktopd.hands.windows import Windows
 
-_PASTE_ABOVE = 200
 _PASTE_CAP_S = 5.0
 
 
@@ -54,7 +54,7 @@ class Keyboard:
             self.press([XK.XK_Caps_Lock])
         # Without pings there is no telling when a lent keycode can be lent again.
         keys_suffice = len(self._keymap.lacks(keysyms)) <= self._keymap.spare
-        if len(text) > _PASTE_ABOVE or not (keys_suffice or self._windows.active_answers_pings()):
+        if len(text) > PASTE_ABOVE or not (keys_suffice or self._windows.active_answers_pings()):
             # A pasted line end runs no command and submits no form.
             pasted = text.removesuffix("\n")
             self.paste(pasted)

@@ -6,6 +6,7 @@ from deskhand.desktopd.hands.scale import Box
 from deskhand.desktopd.results import Result
 from deskhand.events.actions import Input, Point, ScreenAction
 
+PASTE_ABOVE = 200  # Characters.
 UNSETTLED_PICTURE = "The screen never settled: it is still changing or loading."
 
 
@@ -14,6 +15,9 @@ class Order(Struct, frozen=True):
     seen: tuple[str, ...] = ()  # As in `Act`.
     pressed: Box | None = None  # The control under a click, in the screen's pixels.
     is_secret: bool = False  # If its text has to be pasted, it must not stay in the clipboard.
+    # For text that is typed in parts: the whole has one picture before it, and one wait after it.
+    resumes: bool = False
+    goes_on: bool = False
 
 
 class Reaction(Struct, frozen=True):
