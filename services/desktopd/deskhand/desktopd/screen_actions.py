@@ -31,7 +31,7 @@ from deskhand.desktopd.recording.recorder import Begun, Recorder
 from deskhand.desktopd.results import INTERRUPTED, Picture, Result
 from deskhand.desktopd.secrets import typings_of
 from deskhand.events import actions
-from deskhand.events.actions import Point
+from deskhand.events.values import Window
 from deskhand.runtime.masking import Mask
 from deskhand.runtime.settings import Settings
 
@@ -127,7 +127,9 @@ class ScreenActions:
         if isinstance(action, actions.Type | actions.Key | actions.HoldKey):
             return await self.recorder.begin(None, mask)
         if not (isinstance(action, actions.Input) and (points := aimed_at(action))):
-            return await self.recorder.begin(await self._hands.call("note_pointer", {}, Point), mask)
+            return await self.recorder.begin(
+                await self._hands.call("note_pointer", {}, tuple[int, int]), mask
+            )
         try:
             return await self.recorder.begin(self._scale.to_screen(points[0]), mask)
         except Failure:
@@ -142,7 +144,7 @@ class ScreenActions:
             begun.fields *= len(earlier) + 1
             return await self._order(order, stop)
         begun.fields.clear()
-        windows = []
+        windows: list[Window | None] = []
         for part in earlier:
             step = replace(order, action=actions.Type(part), resumes=bool(windows), goes_on=True)
             windows.append((await self._order(step, stop)).result.window)

@@ -83,7 +83,7 @@ class Reader:
 
     async def _focus(self, mask: Mask) -> Noted | None:
         frame = await self._frame(mask)
-        return frame and await self._control(frame, await frame.run("viewOnceCaughtUp", View), None)
+        return await self._control(frame, await frame.run("viewOnceCaughtUp", View), None) if frame else None
 
     async def _frame(self, mask: Mask) -> Frame | None:
         tab = await self._chromium.visible_tab(GLANCE_S)

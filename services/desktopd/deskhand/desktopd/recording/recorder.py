@@ -43,7 +43,7 @@ class Recorder:
     async def begin(self, point: Point | None, mask: Mask) -> Begun:
         """`point` is in the screen's pixels. With none, the input is the keyboard's."""
         page = await self.reader.page(mask)
-        noted = page and await self.reader.control(page, point)
+        noted = await self.reader.control(page, point) if page else None
         for tab in self._chromium.tabs:
             tab.sending.begin_input()
         return Begun(page, self._take_sent(), noted if point else None, [] if point else [noted])
