@@ -1,26 +1,24 @@
 """`{{name}}` and `{{name|filter}}` in a routine's texts. A value is put in once, and never read again."""
 
-import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
-from urllib.parse import quote
+
+from deskhand.routines.filters import FILTERS as FILTERS
+from deskhand.routines.filters import Unfit as Unfit
 
 NAME = r"\w(?:[\w .-]{0,62}\w)?"
 BRACES = "{{'{{'}}"  # Stands for two that open nothing.
-_HOLE = re.compile(rf"{re.escape(BRACES)}|\{{\{{ *({NAME}) *(?:\| *(\w+) *)?\}}\}}")
+_HOLE = re.compile(rf"{re.escape(BRACES)}|\{{\{{ *({NAME}) *((?:\| *\w+ *)*)\}}\}}")
+SPOT = "\0"  # Where a hole is, in a text that is being read for what surrounds its holes.
 
 Values = Mapping[str, str]
 
 
-class Unfit(Exception):
-    """A value cannot go where the routine puts it. The message names it, and the fix."""
-
-
 class Hole(NamedTuple):
     name: str
-    filter: str = ""
+    filter: str = ""  # Or several, with | between them.
 
 
 def parts_of(template: str) -> Iterator[str | Hole]:
@@ -28,7 +26,7 @@ def parts_of(template: str) -> Iterator[str | Hole]:
     for found in _HOLE.finditer(template):
         if found.start() > end:
             yield template[end : found.start()]
-        yield Hole(found[1], found[2] or "") if found[1] else "{{"
+        yield Hole(found[1], found[2].replace(" ", "")[1:]) if found[1] else "{{"
         end = found.end()
     if end < len(template):
         yield template[end:]
@@ -48,6 +46,21 @@ def literal(text: str) -> str:
     return _HOLE.sub(lambda found: BRACES + literal(found[0][2:]), text)
 
 
+def template_of(parts: Iterable[str | Hole]) -> str:
+    """The reverse of `parts_of`."""
+    template = text = ""
+    for part in parts:
+        if isinstance(part, str):
+            text += part
+        else:
+            template, text = f"{template}{literal(text)}{{{{{'|'.join(filter(None, part))}}}}}", ""
+    return template + literal(text)
+
+
+def spotted(parts: Iterable[str | Hole]) -> str:
+    return "".join(part.replace(SPOT, " ") if isinstance(part, str) else SPOT for part in parts)
+
+
 def fill(template: str, values: Values, usual: str = "") -> str:
     """`usual` is the filter for a hole that names none."""
     parts = parts_of(template)
@@ -57,33 +70,12 @@ def fill(template: str, values: Values, usual: str = "") -> str:
 def value_of(hole: Hole, values: Values, usual: str = "") -> str:
     if hole.name not in values:
         raise Unfit(f"There is no value for {hole.name}.")
-    if (change := FILTERS.get(hole.filter or usual or "raw")) is None:
-        raise Unfit(f"There is no filter {hole.filter}. Use one of: {', '.join(FILTERS)}.")
-    try:
-        return change(values[hole.name])
-    except Unfit as unfit:
-        raise Unfit(f"The value of {hole.name} {unfit}") from None
-
-
-def _only(pattern: str, why: str) -> Callable[[str], str]:
-    def checked(value: str) -> str:
-        if not re.fullmatch(pattern, value):
-            raise Unfit(why)
-        return value
-
-    return checked
-
-
-FILTERS: dict[str, Callable[[str], str]] = {
-    "raw": str,
-    "url": lambda value: quote(value, safe=""),
-    "json": lambda value: json.dumps(value, ensure_ascii=False)[1:-1],
-    # Inside any string of Python or JavaScript.
-    "string": lambda value: re.sub(r"[^\w \x80-\U0010ffff]", lambda sign: f"\\x{ord(sign[0]):02x}", value),
-    "number": _only(r"-?[0-9]+(\.[0-9]+)?", "must be a number, since a program reads it as code."),
-    "plain": _only(
-        r"(?!-)[\w.,@+:-]*",
-        "may hold only letters, digits and . , @ + : -, since a program reads it as code. "
-        "Change the routine to pass it as an argument of its own.",
-    ),
-}
+    value = values[hole.name]
+    for name in (hole.filter or usual or "raw").split("|"):
+        if name not in FILTERS:
+            raise Unfit(f"There is no filter {name}. Use one of: {', '.join(FILTERS)}.")
+        try:
+            value = FILTERS[name](value)
+        except Unfit as unfit:
+            raise Unfit(f"The value of {hole.name} {unfit}") from None
+    return value
