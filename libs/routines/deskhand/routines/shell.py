@@ -29,7 +29,9 @@ def fill_command(template: str, values: Values) -> str:
         if "\0" in value:
             raise Unfit(f"The value of {hole.name} holds a NUL character, which no command can. Take it out.")
         assignments += f"deskhand_value_{number}={shlex.quote(value)}\n"
-        signs[spot.start()] = AROUND[syntax.quoting.get(spot.start(), "")].format(f"${{deskhand_value_{number}}}")
+        signs[spot.start()] = AROUND[syntax.quoting.get(spot.start(), "")].format(
+            f"${{deskhand_value_{number}}}"
+        )
     return assignments + "".join(signs)
 
 

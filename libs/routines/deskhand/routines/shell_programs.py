@@ -16,7 +16,18 @@ _INTERPRETERS = (
     (r"perl|ruby|php|lua|Rscript|mysql|mariadb|osascript", r"-\w*[eEr]|--execute", "other"),
 )
 _JOINS_AS_CODE = ("eval", "ssh", "watch", "trap", "alias")
-_TAKES_NAMES = ("read", "unset", "declare", "typeset", "local", "export", "readonly", "mapfile", "source", ".")
+_TAKES_NAMES = (
+    "read",
+    "unset",
+    "declare",
+    "typeset",
+    "local",
+    "export",
+    "readonly",
+    "mapfile",
+    "source",
+    ".",
+)
 _COMPARES = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 _ARGUMENTS_OF = {
     "jq": {"--arg": 2, "--argjson": 2, "--slurpfile": 2, "--rawfile": 2, "--indent": 1},
@@ -92,7 +103,9 @@ def _in_argument(command: Command, number: int) -> str | list[str]:
     if option == "-v" and program in ("printf", "test", "[", "[["):
         return "plain"
     for name, flag, language in _INTERPRETERS:
-        if re.fullmatch(flag, option) and any(re.fullmatch(f"(.*/)?({name})", each) for each in texts[:number]):
+        if re.fullmatch(flag, option) and any(
+            re.fullmatch(f"(.*/)?({name})", each) for each in texts[:number]
+        ):
             return filters_for(text, language)
     return _by_program(command, word, option)
 

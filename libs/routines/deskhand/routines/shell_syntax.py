@@ -9,7 +9,7 @@ _OPERATOR = re.compile(r"&&|\|\||;;&?|;&|\|&|[;&|\n]")
 _REDIRECT = re.compile(r"\d*(<<<|<<-|<<|>>|>&|<&|>\||<>|[<>](?!\())|(&>>?)")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _DEFAULTING = re.compile(r"[!#]?\w+(\[[^]\0]*\])?(:?[-=+?]|[#%/])")
-_WRAPPERS = "! { if then elif else while until do time env sudo nohup setsid exec nice timeout command".split()  # fmt: skip
+_WRAPPERS = ["!", "{", "if", "then", "elif", "else", "while", "until", "do", "time", "env", "sudo", "nohup", "setsid", "exec", "nice", "timeout", "command"]  # fmt: skip
 _LEADING = re.compile(r"\w+(\[.*\])?\+?=.*|-.*|[\d.]+[smh]?", re.DOTALL)
 
 
@@ -123,7 +123,9 @@ class Syntax:
         awaited, self._awaited = self._awaited, []
         for document in awaited:
             tabs = "\t*" if document.strips_tabs else ""
-            last = re.compile(f"^{tabs}{re.escape(document.delimiter)}$|\\Z", re.M).search(self.text, self._at)
+            last = re.compile(f"^{tabs}{re.escape(document.delimiter)}$|\\Z", re.M).search(
+                self.text, self._at
+            )
             end, after = last.span() if last else (self._at, self._at)
             document.body_at, document.end = (self._at, end), after
             if document.is_quoted:
