@@ -154,7 +154,7 @@ def _problem_with_text(text: str, known: set[str]) -> str | None:
             near = [name for name in known if folded(name) == folded(hole.name)]
             fix = f"Did you mean {near[0]}?" if near else "Add it to `params`, or correct it."
             return f"uses {{{{{hole.name}}}}}, which is no parameter and has not been read before. {fix}"
-        if hole.filter and hole.filter not in FILTERS:
+        if hole.filter and not FILTERS.keys() >= set(hole.filter.split("|")):
             return f"uses the filter {hole.filter[:80]}. Use one of: {', '.join(FILTERS)}."
     return None
 

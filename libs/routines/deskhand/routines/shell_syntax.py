@@ -9,7 +9,10 @@ _OPERATOR = re.compile(r"&&|\|\||;;&?|;&|\|&|[;&|\n]")
 _REDIRECT = re.compile(r"\d*(<<<|<<-|<<|>>|>&|<&|>\||<>|[<>](?!\())|(&>>?)")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _DEFAULTING = re.compile(r"[!#]?\w+(\[[^]\0]*\])?(:?[-=+?]|[#%/])")
-_WRAPPERS = ["!", "{", "if", "then", "elif", "else", "while", "until", "do", "time", "env", "sudo", "nohup", "setsid", "exec", "nice", "timeout", "command"]  # fmt: skip
+_WRAPPERS = (
+    "!", "{", "if", "then", "elif", "else", "while", "until", "do", "time", "env", "sudo", "nohup",
+    "setsid", "exec", "nice", "timeout", "command",
+)  # fmt: skip
 _LEADING = re.compile(r"\w+(\[.*\])?\+?=.*|-.*|[\d.]+[smh]?", re.DOTALL)
 
 

@@ -8,12 +8,23 @@ from deskhand.routines.shell import syntax_of
 from deskhand.routines.shell_syntax import Command
 from deskhand.routines.templates import SPOT
 
-_LOOKS = ["ls", "cat", "grep", "egrep", "fgrep", "head", "tail", "wc", "pwd", "echo", "printf", "stat", "file", "which", "type", "ps", "pgrep", "date", "whoami", "id", "uname", "df", "du", "test", "[", "[[", "true", ":", "diff", "cmp", "cut", "tr", "jq", "od", "sha256sum", "md5sum", "printenv", "tree", "realpath", "basename", "dirname", "nl", "column", "pdfinfo", "xwininfo", "xprop", "sleep", "ss", "netstat", "free", "find", "sort", "sed"]  # fmt: skip
+_LOOKS = (
+    "ls", "cat", "grep", "egrep", "fgrep", "head", "tail", "wc", "pwd", "echo", "printf", "stat", "file",
+    "which", "type", "ps", "pgrep", "date", "whoami", "id", "uname", "df", "du", "test", "[", "[[", "true",
+    ":", "diff", "cmp", "cut", "tr", "jq", "od", "sha256sum", "md5sum", "printenv", "tree", "realpath",
+    "basename", "dirname", "nl", "column", "pdfinfo", "xwininfo", "xprop", "sleep", "ss", "netstat", "free",
+    "find", "sort", "sed",
+)  # fmt: skip
 _WRITING_OPTIONS = {"find": r"-(delete|exec|ok|fprint|fls).*", "sort": r"-\w*o.*|--output.*", "printf": "-v"}
 _ONLY_PRINTS = re.compile(r"-n|[\d,$]+p|[^-\s][^\s]*\.\w+")
 _OPENERS = ("xdg-open", "chromium", "chromium-browser", "google-chrome", "sensible-browser", "x-www-browser")
 _ADDRESS = re.compile(rf"(https?|file)://[^{SPOT}]+")
-_READING_CALLS = ["print", "len", "sorted", "list", "dict", "set", "str", "repr", "int", "float", "sum", "min", "max", "range", "enumerate", "zip", "read", "readlines", "read_text", "listdir", "getcwd", "exists", "load", "loads", "dumps", "reader", "DictReader", "split", "splitlines", "strip", "join", "items", "keys", "values", "Path", "expanduser"]  # fmt: skip
+_READING_CALLS = (
+    "print", "len", "sorted", "list", "dict", "set", "str", "repr", "int", "float", "sum", "min", "max",
+    "range", "enumerate", "zip", "read", "readlines", "read_text", "listdir", "getcwd", "exists", "load",
+    "loads", "dumps", "reader", "DictReader", "split", "splitlines", "strip", "join", "items", "keys",
+    "values", "Path", "expanduser",
+)  # fmt: skip
 
 
 class Parted(NamedTuple):

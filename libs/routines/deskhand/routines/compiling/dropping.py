@@ -121,8 +121,10 @@ def _sent_in_vain(moves: list[Move], values: Collection[str], notes: list[str]) 
             )
         elif again and not _are_apart(rounds, first, second, values):
             raise Uncompilable(
-                f"The task filled {quoted(again[0].control.name if again[0].control else '')} and sent the form "
-                "twice, so each run would too. Teach it with one entry, or make both entries' values parameters."
+                f"The task filled {quoted(again[0].control.name if again[0].control else '')} and "
+                "sent the form "
+                "twice, so each run would too. Teach it with one entry, or make both entries' values "
+                "parameters."
             )
     return idle
 

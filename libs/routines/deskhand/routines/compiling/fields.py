@@ -49,9 +49,9 @@ def _works(move: Move) -> bool:
 def _assume_field(move: Move, made: list[Move]) -> None:
     """With no trace, the keyboard is in the field that was last clicked, until a key may have moved it."""
     last = made[-1] if made else None
-    if last and last.kind == "text" and move.in_browser:
-        if last.do != "press" or last.presses(f"{_SELECT_ALL}|{_ERASE}|{_CARET}"):
-            move.control = last.control
+    stays = last and (last.do != "press" or last.presses(f"{_SELECT_ALL}|{_ERASE}|{_CARET}"))
+    if last and stays and last.kind == "text" and move.in_browser:
+        move.control = last.control
 
 
 def _fill(made: list[Move], move: Move) -> None:

@@ -11,7 +11,7 @@ from deskhand.events.desk import PLACEHOLDER
 
 Form = Literal["text", "address", "code"]
 MASKED = re.compile(r"\[masked:(\w+)\]")
-_HOST = re.compile(r"(?<=://)[^/\s'\"?#]+")
+_HOST = re.compile(r"(?<=://)[^/\s'\"?#]+|(?<=\w@)[\w-]+(\.[\w-]+)+")
 _AFTER_ESCAPE = re.compile(r"(%[0-9A-Fa-f]{2}|\\[nt])\Z")
 _CODE_BEFORE_NUMBER = re.compile(r"([$&\[]|\s-|\s-[a-zA-Z] ?|\b(exit|sleep|return|timeout)[ (])\Z")
 _WITHOUT_SPACES = 0x2E80  # From here on, scripts set no spaces between words.

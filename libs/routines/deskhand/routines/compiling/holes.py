@@ -84,7 +84,8 @@ class Holes:
         chosen = (named or whole or uses) if is_short else uses
         if is_short and len(chosen) > 1 and not named:
             raise Uncompilable(
-                f"The value {quoted(value)} of {names[0]} is in {len(chosen)} places, and is too short to tell "
+                f"The value {quoted(value)} of {names[0]} is in {len(chosen)} places, and is too "
+                "short to tell "
                 "which are meant. Name the parameter after its field, or teach it with a longer value."
             )
         for use in chosen:
@@ -104,7 +105,8 @@ def _by_order(unnamed: list[_Use], names: list[str], uses: list[_Use]) -> None:
     unnamed = [use for use in unnamed if use.part != "near"]
     if len(left) != len(unnamed):
         raise Uncompilable(
-            f"{' and '.join(names)} have the same value, {quoted(uses[0].found.value)}, and where each was used "
+            f"{' and '.join(names)} have the same value, {quoted(uses[0].found.value)}, and where "
+            "each was used "
             "cannot be told. Name them after their fields, or teach it with different values."
         )
     for use, name in zip(unnamed, left, strict=True):

@@ -12,6 +12,7 @@ from deskhand.events.playing import route_of
 from deskhand.events.script import OFF_SCREEN, ROUTINE_CALL, Play, RoutineStep, Script, Sign
 from deskhand.events.values import Result, Trace
 from deskhand.routines import preparing
+from deskhand.routines.checking import pictures_used
 from deskhand.routines.compiling import signs, steps
 from deskhand.routines.compiling.deeds import approvals_in
 from deskhand.routines.compiling.fields import may_send
@@ -55,7 +56,7 @@ def mend(
         preparing.try_values(script, play.values)
     except Unfit as unfit:
         raise Uncompilable(f"The repair could not take this run's values. {unfit}") from None
-    used = set(_pictures_in(script))
+    used = pictures_used(script)
     return Compiled(script, {name: png for name, png in pictures.items() if name in used}, notes)
 
 
@@ -214,9 +215,3 @@ def _replaced(script: Script, play: Play, reused: bool, number: int, new: _Steps
         )
     at = at if at in places else places[0]
     return replace(script, **{part: (*current[:at], *new, *current[at + 1 :])})
-
-
-def _pictures_in(script: Script) -> Iterator[str]:
-    for step in (*script.setup, *(script.between or ()), *script.steps):
-        targets = (step.target, step.to, *(sign.control for sign in (*step.guard, *step.check)))
-        yield from (step.picture, *(each.picture for each in targets if each))

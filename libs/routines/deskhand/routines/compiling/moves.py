@@ -157,7 +157,8 @@ class _Reading:
         is_redone = any(difflib.SequenceMatcher(None, code, each).quick_ratio() > 0.6 for each in others)
         if not (is_redone or _NEVER_BEGAN.search(deed.result.text)):
             raise Uncompilable(
-                f"The program {quoted(code)} failed partway, and what it had done by then may be needed. {_AGAIN}"
+                f"The program {quoted(code)} failed partway, and what it had done by then may be "
+                f"needed. {_AGAIN}"
             )
         self._notes.append(f"The program {quoted(code)} failed, and is left out.")
         return False

@@ -14,7 +14,8 @@ def with_reads(moves: list[Move], outputs: Mapping[str, str], params: Mapping[st
     for name, value in outputs.items():
         if (found := place_of(moves, name, value, params)) is None:
             raise Uncompilable(
-                f"The output {name} cannot be read: no line of a page showed {quoted(value)} with a label before "
+                f"The output {name} cannot be read: no line of a page showed {quoted(value)} with a "
+                "label before "
                 "or after it. Give the value exactly as the page wrote it."
             )
         at = moves.index(found[0]) + 1

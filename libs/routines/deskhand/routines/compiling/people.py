@@ -47,10 +47,10 @@ class Typings:
             for number in (each for each in unnamed if each not in texts):
                 spare = {name: self.found[number][1] - len(value) for name, value in left.items()}
                 fitting = [name for name in spare if 0 <= spare[name] <= slack and spare[name] % 2 == 0]
-                if name := min(fitting, key=lambda name: (name in elsewhere, spare[name]), default=None):
-                    if not (slack and name in elsewhere):
-                        texts[number] = left.pop(name)
-                        matched.notes.append(f"By its length, what a person typed is taken for {name}.")
+                name = min(fitting, key=lambda name: (name in elsewhere, spare[name]), default=None)
+                if name and not (slack and name in elsewhere):
+                    texts[number] = left.pop(name)
+                    matched.notes.append(f"By its length, what a person typed is taken for {name}.")
         for number in (each for each in unnamed if each not in texts):
             name = unused(name_for(self.found[number][0]), [*params, *matched.made])
             texts[number] = matched.made[name] = _UNKNOWN.format(number)

@@ -53,7 +53,8 @@ class Album:
         frame = self._frame(move)
         if frame is None or point is None:
             raise Uncompilable(
-                f"The screenshot from before a {move.do.replace('_', ' ')} is no longer kept, and nothing else "
+                f"The screenshot from before a {move.do.replace('_', ' ')} is no longer kept, and "
+                "nothing else "
                 "says what it was aimed at. Do the task again, and save that run."
             )
         if (cropped := crop_target(frame, point, move.window.box if move.window else None)) is None:
@@ -75,7 +76,8 @@ class Album:
                 )
             if is_same_window and not typed.control:
                 self._notes.append(
-                    "A click's picture is from a window in which a secret was typed. Look at it before sharing."
+                    "A click's picture is from a window in which a secret was typed. Look at it "
+                    "before sharing."
                 )
 
     def _secrets_before(self, move: Move) -> list[Move]:

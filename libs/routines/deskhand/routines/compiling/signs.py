@@ -69,10 +69,9 @@ def _in_page(move: Move, following: Move | None, holes: Holes) -> Iterator[Sign]
         if (title := _stable(after.title, holes, with_holes=False)) not in before.title:
             yield Sign(title=title)
     yield from (Sign(text=line) for line in lines if "{{" in line)
-    if following and following.control and following.do != "press":
-        if any(following.control.name in line for line in move.appeared if following.control.name):
-            if not any(following.control.name in line for line in move.known):
-                yield Sign(control=holes.target(following))
+    name = following.control.name if following and following.control and following.do != "press" else ""
+    if following and name and name in "\n".join(move.appeared) and name not in "\n".join(move.known):
+        yield Sign(control=holes.target(following))
     if not move.has_value:  # Otherwise the lines may be those of one record.
         yield from (Sign(text=line) for line in whole if not move.presses("Return|Enter"))
 
@@ -83,7 +82,9 @@ def _new_lines(move: Move, lines: Sequence[str], is_new_page: bool, holes: Holes
     for line in lines:
         for with_holes in (False, True):
             for piece, taught in _spelt_pieces(line, holes, with_holes):
-                is_known = taught.casefold() in known or (taught in holes.values.values() and move.known == ())
+                is_known = taught.casefold() in known or (
+                    taught in holes.values.values() and move.known == ()
+                )
                 is_whole = taught == line.strip(_EDGES) or is_new_page or _OUTCOME.search(taught)
                 if is_whole and not is_known and with_holes == ("{{" in piece):
                     yield piece

@@ -101,17 +101,15 @@ def _target(move: Move, holes: Holes, album: Album) -> Target | None:
 
 def _near(move: Move, target: Target, holes: Holes) -> str:
     return (
-        (target.near
-        and move.control is not None
-        and signs.stable_text(move.control.near, holes))
-        or target.near
-    )
+        target.near and move.control is not None and signs.stable_text(move.control.near, holes)
+    ) or target.near
 
 
 def _picture(move: Move, point: tuple[int, int] | None, album: Album) -> Target:
     if target := album.target_at(move, point):
         return target
     raise Uncompilable(
-        f"A {move.do.replace('_', ' ')} at {point} was on a place with nothing near it to know it by, or that "
+        f"A {move.do.replace('_', ' ')} at {point} was on a place with nothing near it to know it by, "
+        "or that "
         "looks like another. Do the task again with keys in its place, and save that run."
     )

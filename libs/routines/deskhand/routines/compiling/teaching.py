@@ -104,7 +104,8 @@ def _brief_of(history: Sequence[Recorded]) -> e.TaskCreated:
         raise Uncompilable(f"The task played the routine {brief.play.name}. Save the task that taught it.")
     if any(isinstance(each, e.TaskForked) and "Call (" in each.text for each in events):
         raise Uncompilable(
-            "The task is a fork, so its first actions are in another task's log. Do it whole, and save that run."
+            "The task is a fork, so its first actions are in another task's log. Do it whole, and "
+            "save that run."
         )
     if not any(isinstance(each, e.TaskCompleted) for each in events):
         raise Uncompilable("Only a completed task can become a routine. Finish it first.")

@@ -26,8 +26,10 @@ def written(move: Move, part: str, parts: Parts) -> str:
         return template_of(_with_placeholders(_filtered(parts, needs)))
     if masked := MASKED.search(text):
         raise Uncompilable(
-            f"The secret {masked[1]} is written out in {quoted(move.text or str(move.arguments))}, and a routine "
-            f"never holds one. Do the task again so that it reads the variable {masked[1]}, and save that run."
+            f"The secret {masked[1]} is written out in {quoted(move.text or str(move.arguments))}, "
+            "and a routine "
+            f"never holds one. Do the task again so that it reads the variable {masked[1]}, and save "
+            "that run."
         )
     return template_of(_filtered(parts, _needs(move, part, text)))
 
@@ -39,7 +41,8 @@ def command_of(parts: Parts) -> str:
         if isinstance(part, Hole) and part.filter == SPOT:
             if any(each.is_quoted and at in each.body.spots for each in syntax.documents):
                 raise Uncompilable(
-                    f"The secret {part.name} is written out in a here-document, and a routine never holds one. "
+                    f"The secret {part.name} is written out in a here-document, and a routine never "
+                    "holds one. "
                     f"Do the task again so that it reads the variable {part.name}, and save that run."
                 )
             made.append(AROUND[syntax.quoting.get(at, "")].format(f"${{{part.name}}}"))
