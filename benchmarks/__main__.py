@@ -22,6 +22,9 @@ NAMES = (
     "full_log",
     "idle",
     "overload",
+    "routine",
+    "changes",
+    "thousand_rows",
 )
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
