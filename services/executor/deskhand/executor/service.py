@@ -7,6 +7,7 @@ from deskhand.events.values import Role
 from deskhand.executor.actions import act
 from deskhand.executor.files import collect_outputs, open_computer
 from deskhand.executor.hand_back import recount
+from deskhand.executor.mending import file_repair
 from deskhand.executor.outside.listing import answer
 from deskhand.executor.outside.sessions import SESSIONS
 from deskhand.executor.playing import choose_call
@@ -20,6 +21,7 @@ HANDLERS: dict[Duty, Handler] = {
     Duty.OPEN: open_computer,
     Duty.RECOUNT: recount,
     Duty.PLAY: choose_call,
+    Duty.MEND: file_repair,
     Duty.TURN: take_turn,
     Duty.ACT: act,
     Duty.COLLECT: collect_outputs,
