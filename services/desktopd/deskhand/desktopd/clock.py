@@ -17,7 +17,7 @@ class Clock:
         return self._frozen.is_set()
 
     def freeze(self) -> None:
-        self._lived_s = self._now()
+        self._lived_s = self.now
         self._thawed.clear()
         self._frozen.set()
 
@@ -35,8 +35,8 @@ class Clock:
             await self._thawed.wait()
 
     async def sleep(self, duration_s: float) -> None:
-        end = self._now() + duration_s
-        while (left_s := end - self._now()) > 0:
+        end = self.now + duration_s
+        while (left_s := end - self.now) > 0:
             await asyncio.sleep(left_s)
             await self.until_thawed()
 
@@ -49,5 +49,6 @@ class Clock:
             for each in waits:
                 each.cancel()
 
-    def _now(self) -> float:
+    @property
+    def now(self) -> float:
         return self._lived_s + (0 if self.is_frozen else time.monotonic() - self._thawed_at)

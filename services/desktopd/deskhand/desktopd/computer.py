@@ -10,9 +10,10 @@ import msgspec
 import structlog
 
 from deskhand.desktopd.clock import Clock
-from deskhand.desktopd.desktop import Desktop
+from deskhand.desktopd.desktop import Desktop, Lost
 from deskhand.desktopd.diary import Diary
 from deskhand.desktopd.disk import remove_tree, sync_folder
+from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.journal import Journal
 from deskhand.desktopd.reserve import write_with_reserve
 from deskhand.desktopd.results import Result
@@ -118,6 +119,8 @@ class Computer:
             if self.record.kind != "throwaway":
                 await self._put_away()
                 await write_in_thread(self._clear)
+            elif self.record.task is not None:
+                await self._pass_on()
             self.record.task, self.record.shell_folder, self.record.has_work = opening.task, None, False
             await self.save()
 
@@ -155,6 +158,16 @@ class Computer:
     async def _put_away(self) -> None:
         await self.wind_down()
         await self.shut_down()
+
+    async def _pass_on(self) -> None:
+        """A row leaves its desktop to the next. Its files go from within, where no link leads out."""
+        if desktop := self.running_desktop:
+            with suppress(Failure, Lost):
+                await self.clock.until_thawed()
+                await desktop.empty_folders()
+                return
+        await self.shut_down()
+        await write_in_thread(self._clear)
 
     def _clear(self) -> None:
         # No process of the sandbox is alive, and what the task may have made a link is only unlinked.

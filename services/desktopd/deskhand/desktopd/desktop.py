@@ -51,6 +51,9 @@ class Desktop(Protocol):
 
     async def put_file(self, chunk: PutFile) -> None: ...
 
+    async def empty_folders(self) -> None:
+        """~/inputs and ~/outputs, while programs run on."""
+
     async def list_outputs(self) -> Listing: ...
 
     async def get_output(self, name: str, offset: int) -> bytes: ...

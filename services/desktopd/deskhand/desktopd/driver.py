@@ -11,7 +11,7 @@ from deskhand.desktopd.computer import Computer
 from deskhand.desktopd.desktop import Desktop, Lost
 from deskhand.desktopd.journal import Journal
 from deskhand.desktopd.results import Result
-from deskhand.events.actions import Input
+from deskhand.events.actions import Input, PlayStep
 from deskhand.events.desk import Act
 from deskhand.runtime.text import clean
 
@@ -95,7 +95,7 @@ class Driver:
             return results.STALE_EPOCH
         if datetime.now(UTC) > act.deadline:
             return results.PAST_DEADLINE
-        if isinstance(act.action, Input) and act.boot < self._computer.boot:
+        if isinstance(act.action, Input | PlayStep) and act.boot < self._computer.boot:
             return results.STALE_BOOT
         return None
 

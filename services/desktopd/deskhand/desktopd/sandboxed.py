@@ -20,6 +20,7 @@ from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.line import Line
 from deskhand.desktopd.network import Network
 from deskhand.desktopd.performance import Performance
+from deskhand.desktopd.play.step import play_step
 from deskhand.desktopd.results import INTERRUPTED, Picture, Result, after_loss
 from deskhand.desktopd.sandbox import run_sandbox
 from deskhand.desktopd.screen_actions import ScreenActions
@@ -98,6 +99,9 @@ class SandboxedDesktop:
     async def put_file(self, chunk: PutFile) -> None:
         await self.guest.call("put_file", put_arguments(chunk), object)
 
+    async def empty_folders(self) -> None:
+        await self.guest.call("empty_folders", {}, object)
+
     async def list_outputs(self) -> Listing:
         return await self.guest.call("list_outputs", {}, Listing)
 
@@ -131,7 +135,7 @@ class SandboxedDesktop:
         if isinstance(action, actions.EditorAction):
             return Result("ok", await self.guest.call("edit", action, str))
         if isinstance(action, actions.PlayStep):
-            raise Failure("TODO play")
+            return await play_step(self._screen.rig, on, action)
         return await self._screen.perform(on, action)
 
     async def _start(self, home: Path, shell_folder: str | None) -> None:

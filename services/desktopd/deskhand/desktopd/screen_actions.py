@@ -26,6 +26,7 @@ from deskhand.desktopd.hands.orders import (
 from deskhand.desktopd.hands.scale import Scale
 from deskhand.desktopd.line import PATIENCE_S, Line
 from deskhand.desktopd.performance import Performance
+from deskhand.desktopd.play.stage import Rig
 from deskhand.desktopd.recording.parts import filled_in, joined, parts_of
 from deskhand.desktopd.recording.recorder import Begun, Recorder
 from deskhand.desktopd.results import INTERRUPTED, Picture, Result
@@ -47,6 +48,7 @@ class ScreenActions:
         self._watch = Watch(self._chromium)
         self._tools = Tools(self._chromium, self._watch, self._scale)
         self.recorder = Recorder(self._chromium, hands, self._scale)
+        self.rig = Rig(hands, self._chromium, self._watch, self._tools, self._scale)
 
     async def await_first_window(self) -> None:
         await self._hands.call("await_window", {}, object)

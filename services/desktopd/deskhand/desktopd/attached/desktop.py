@@ -118,6 +118,9 @@ class AttachedDesktop:
     async def put_file(self, chunk: PutFile) -> None:
         await self._host.call("put_file", put_arguments(chunk), object)
 
+    async def empty_folders(self) -> None:
+        raise Failure("An attached screen's folders are emptied only between its boots.")
+
     async def list_outputs(self) -> Listing:
         return await self._host.call("list_outputs", {}, Listing) if self.abilities else Listing({})
 

@@ -58,6 +58,11 @@ class Chromium:
         return list(reversed(self._tabs.values())) if self.link else []
 
     @property
+    def has_gone(self) -> bool:
+        """As of the last `find`: one has run on this desktop, and none does now."""
+        return self._link is not None and not self.is_running
+
+    @property
     def is_launching(self) -> bool:
         return self._launching_since is not None and time.monotonic() - self._launching_since < _LAUNCH_S
 

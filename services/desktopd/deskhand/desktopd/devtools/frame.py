@@ -74,7 +74,7 @@ class Frame:
     async def of(cls, tab: Tab, limit_s: float, mask: Mask = NO_MASK) -> "Frame":
         return await cls(tab, tab.channel, limit_s, mask)._enter(tab.frame_id)
 
-    async def run(self, function: str, expect: type[T], *args: float) -> T:
+    async def run(self, function: str, expect: type[T], *args: object) -> T:
         expression = f"{_SCRIPT}.{function}(...{json.dumps(args)})"
         return decoded((await self._evaluate(expression, by_value=True)).value, expect)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from msgspec import Struct, field
@@ -57,6 +58,7 @@ class Tab:
         self.has_crashed = False
         self.was_hidden = False
         self.frame_channels: dict[str, str] = {}  # For frames from other sites, which have their own process.
+        self.overhear: Callable[[Message], None] | None = None
         self._is_blocked = asyncio.Event()
         self._silent_since: float | None = time.monotonic()
         self._follow()
@@ -97,6 +99,8 @@ class Tab:
 
     def hear(self, message: Message) -> None:
         event, now = decoded(message.params, _Event), time.monotonic()
+        if self.overhear:
+            self.overhear(message)
         if message.method.startswith("Network."):
             self._hear_network(message.method, event, now)
         else:

@@ -1,6 +1,7 @@
 """Files on their way into ~/inputs and out of ~/outputs."""
 
 import os
+import shutil
 import stat
 from base64 import b64decode, b64encode
 from pathlib import Path
@@ -40,6 +41,19 @@ def get_output(name: str, offset: int, size: int) -> str:
         raise Failure(f"Cannot read ~/outputs/{name}: {error.strerror}.") from None
 
 
+def empty_folders() -> None:
+    """The folders themselves stay, since a program may be working in one. No link is followed."""
+    try:
+        for folder in (Path.home() / "inputs", Path.home() / "outputs"):
+            if folder.is_symlink() or not folder.is_dir():
+                folder.unlink(missing_ok=True)
+                folder.mkdir()
+            for path in folder.iterdir():
+                (shutil.rmtree if path.is_dir() and not path.is_symlink() else os.unlink)(path)
+    except (OSError, RecursionError):
+        raise Failure("Cannot empty ~/inputs and ~/outputs.") from None
+
+
 def _below(folder: str, name: str) -> Path:
     path = Path.home() / folder / name
     if "\0" in name or name.startswith("/") or os.path.realpath(path) != str(path):
@@ -47,4 +61,9 @@ def _below(folder: str, name: str) -> Path:
     return path
 
 
-HANDLERS: dict[str, Handler] = {"put_file": put_file, "list_outputs": list_outputs, "get_output": get_output}
+HANDLERS: dict[str, Handler] = {
+    "put_file": put_file,
+    "list_outputs": list_outputs,
+    "get_output": get_output,
+    "empty_folders": empty_folders,
+}

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from . import browser, direct, files, ports, processes
+from . import browser, direct, files, ports, processes, terminals
 from .check import run_check
 from .editor import Editor
 from .feed import Feed
@@ -24,6 +24,7 @@ def handlers(folder: str | None) -> dict[str, Handler]:
         **direct.HANDLERS,
         **browser.HANDLERS,
         "ports": ports.own_ports,
+        "terminals_at_work": terminals.terminals_at_work,
         "freeze": freezer.freeze,
         "thaw": freezer.thaw,
     }

@@ -16,8 +16,8 @@ from deskhand.desktopd.guest.wire import Handler, answer_calls
 from deskhand.desktopd.hands import spot
 from deskhand.desktopd.hands.clipboard import Clipboard
 from deskhand.desktopd.hands.connections import open_capture, open_display
-from deskhand.desktopd.hands.gestures import Hands
 from deskhand.desktopd.hands.orders import Order
+from deskhand.desktopd.hands.playing import PlayingHands
 from deskhand.desktopd.hands.screen import Screen
 
 _MEMORY_BYTES = 2**30
@@ -29,7 +29,7 @@ def main() -> None:
     if not connections:
         return
     screen = Screen(open_capture(connections[0]))
-    hands = Hands(screen, open_display(connections[1]), Clipboard(open_display(connections[2])))
+    hands = PlayingHands(screen, open_display(connections[1]), Clipboard(open_display(connections[2])))
     _load_codecs()
     _give_up_privileges()
     handlers: dict[str, Handler] = {
@@ -40,6 +40,7 @@ def main() -> None:
         "let_go": hands.let_go,
         "ping": screen.ping,
         **hands.direct.handlers(),
+        **hands.handlers(),
         "await_window": hands.await_window,
     }
     with suppress(ConnectionError):

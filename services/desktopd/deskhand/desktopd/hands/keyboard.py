@@ -20,7 +20,7 @@ _PASTE_CAP_S = 5.0
 class Keyboard:
     def __init__(self, devices: Devices, keymap: Keymap, windows: Windows, clipboard: Clipboard) -> None:
         self._devices, self._keymap, self._windows, self._clipboard = devices, keymap, windows, clipboard
-        self._has_pasted = False
+        self.has_pasted = False
 
     @contextmanager
     def holding(self, chord: Sequence[int]) -> Iterator[None]:
@@ -47,7 +47,7 @@ class Keyboard:
         self._devices.sync()
 
     def type(self, text: str) -> None:
-        self._has_pasted = False
+        self.has_pasted = False
         text = text.replace("\r\n", "\n").replace("\r", "\n")
         keysyms = [keysym_of(character) for character in text]
         if self._devices.caps_locked():
@@ -66,8 +66,12 @@ class Keyboard:
             self._devices.sync()
             self._windows.catch_up()
 
+    def insert(self, text: str) -> None:
+        """A tab or a line end arrives as text, and not as its key."""
+        (self.paste if "\t" in text or "\n" in text else self.type)(text)
+
     def take_back_pasted(self) -> None:
-        if self._has_pasted:
+        if self.has_pasted:
             self._clipboard.offer("")
 
     def _tap(self, chord: Sequence[int]) -> None:
@@ -87,7 +91,7 @@ class Keyboard:
         yield batch
 
     def paste(self, text: str) -> None:
-        self._has_pasted = True
+        self.has_pasted = True
         self._clipboard.offer(text)
         self.press([XK.XK_Shift_L, XK.XK_Insert])
         for _ in ticks(_PASTE_CAP_S, 0.002):

@@ -67,10 +67,10 @@ class Screen:
         return Picture(_png(part.resize(size, Image.Resampling.LANCZOS)), *size, settled)
 
     def encode(self, frame: Frame) -> bytes:
-        return _png(self._scaled(frame))
+        return _png(self.scaled(frame))
 
     def views(self) -> Iterator[Image.Image]:
-        return (self._scaled(self.grab()) for _ in ticks(_BLINK_S, 5 * _FRAME_S))
+        return (self.scaled(self.grab()) for _ in ticks(_BLINK_S, 5 * _FRAME_S))
 
     def has_changed_since(self, before: Frame) -> bool:
         return differs(before, self.grab(), self._animated)
@@ -106,7 +106,7 @@ class Screen:
         self._animated = settling.animated(settled=settled)
         return frame, settled
 
-    def _scaled(self, frame: Frame) -> Image.Image:
+    def scaled(self, frame: Frame) -> Image.Image:
         image = _image(frame)
         if image.size == self.scale.picture:
             return image

@@ -1,0 +1,247 @@
+"""What each verb waits for, does, and then expects of its own."""
+
+import re
+
+from deskhand.desktopd.devtools.address import url_of
+from deskhand.desktopd.guest.wire import Failure
+from deskhand.desktopd.hands.cues import Cue
+from deskhand.desktopd.hands.keys import parse_chords
+from deskhand.desktopd.play import writing
+from deskhand.desktopd.play.aiming import Aim, aim_at
+from deskhand.desktopd.play.elements import Element, text_of
+from deskhand.desktopd.play.names import find_one, words_for
+from deskhand.desktopd.play.signs import shown
+from deskhand.desktopd.play.stage import NotYet, Stage, one_line, quoted
+from deskhand.events import actions
+from deskhand.events.actions import Point
+
+_CLICKS = {
+    "click": actions.LeftClick,
+    "double_click": actions.DoubleClick,
+    "triple_click": actions.TripleClick,
+    "right_click": actions.RightClick,
+    "middle_click": actions.MiddleClick,
+}
+_MOST_TIMES = 1000
+_ARRIVAL_S = 3.0
+
+
+class Verb:
+    needs_target = False
+    proves_itself = False  # `check` shows that it has worked, so no reaction is waited for.
+
+    def __init__(self, stage: Stage) -> None:
+        """Raises `Failure` for a step that no wait would make possible."""
+        self.stage, self.step = stage, stage.play.step
+        self.aim: Aim | None = None
+        self.read: str | None = None
+        if self.needs_target and not self.step.target:
+            raise Failure(f"A {self.step.do} step needs a target.")
+        if not 0 <= self.step.times <= _MOST_TIMES:
+            raise Failure(f"`times` must be from 0 to {_MOST_TIMES}.")
+        if self.step.holding:
+            parse_chords(self.step.holding)
+        self.validate()
+
+    def validate(self) -> None:
+        pass
+
+    async def prepare(self) -> None:
+        """Part of the guard, so it may be tried many times, and sends nothing."""
+        if self.step.target:
+            self.aim = await aim_at(self.stage, self.step.target, must_work=self.step.do != "hover")
+
+    async def act(self) -> None:
+        pass
+
+    async def check(self) -> None:
+        pass
+
+    async def check_alone(self) -> None:
+        """When someone else may have done the step."""
+
+    async def point_at(self, point: Point, element: Element | None) -> None:
+        """The page has to say that the pointer is on the element, since a hover can move or cover it."""
+
+        async def arrive() -> None:
+            await self.stage.send(Cue(point=point))
+            if element and not (await element.state()).is_hovered:
+                raise NotYet("Nothing was clicked: the pointer does not reach the control.")
+
+        await self.stage.until(arrive, _ARRIVAL_S)
+
+    async def click(self, point: Point, element: Element | None) -> None:
+        await self.point_at(point, element)
+        kind = _CLICKS.get(self.step.do, actions.LeftClick)
+        await self.stage.send(Cue(kind(text=self.step.holding or None), point))
+
+    async def take_keyboard(self) -> None:
+        """A page's control is not clicked for it, which would press it or move its caret."""
+        if self.aim is None:
+            return
+        if (element := self.aim.element) is None:
+            await self.stage.send(Cue(actions.LeftClick(), self.aim.point))
+            return
+
+        async def focus() -> None:
+            await element.run("focus", bool)
+            if not (await element.state()).has_keyboard:
+                tab = element.scope.frame.tab
+                tab.link.post(tab.channel, "Page.bringToFront")
+                raise NotYet("Nothing was typed: the control does not take the keyboard.")
+
+        await self.stage.until(focus, _ARRIVAL_S)
+
+
+class Pointing(Verb):
+    needs_target = True
+
+    async def act(self) -> None:
+        assert self.aim is not None
+        await (self.point_at if self.step.do == "hover" else self.click)(self.aim.point, self.aim.element)
+
+
+class Drag(Verb):
+    needs_target = True
+
+    def validate(self) -> None:
+        if not self.step.to:
+            raise Failure("A drag step needs a `to`.")
+
+    async def prepare(self) -> None:
+        assert self.step.to is not None
+        self.end = await aim_at(self.stage, self.step.to, must_work=False)
+        await super().prepare()
+        if (await aim_at(self.stage, self.step.to, must_work=False)).point != self.end.point:
+            raise NotYet("The two ends of the drag are not in view together.")
+
+    async def act(self) -> None:
+        assert self.aim is not None
+        await self.point_at(self.aim.point, self.aim.element)
+        drag = actions.LeftClickDrag(self.aim.point, self.end.point, self.step.holding or None)
+        await self.stage.send(Cue(drag, self.aim.point, self.end.point))
+
+
+class Scroll(Verb):
+    def validate(self) -> None:
+        match self.step.text.strip().lower():
+            case "up" | "down" | "left" | "right" as way:
+                self.scroll = actions.Scroll(way, self.step.times, text=self.step.holding or None)
+            case other:
+                raise Failure(f"A scroll goes up, down, left or right, and not {quoted(other)}.")
+
+    async def act(self) -> None:
+        window = await self.stage.window()
+        x, y, width, height = window.box if window else (0, 0, *self.stage.rig.scale.screen)
+        point = self.aim.point if self.aim else (x + width // 2, y + height // 2)
+        await self.stage.send(Cue(self.scroll, point))
+
+
+class Press(Verb):
+    def validate(self) -> None:
+        if any(piece.kind == "value" for piece in self.stage.play.pieces):
+            raise Failure("A value cannot name a key. Use a `type` or `fill` step for it.")
+        parse_chords(self.step.text)
+
+    async def act(self) -> None:
+        await self.take_keyboard()
+        for _ in range(self.step.times):
+            await self.stage.send(Cue(actions.Key(self.step.text)))
+
+
+class Type(Verb):
+    def validate(self) -> None:
+        self.parts = writing.parts_of(self.stage)
+
+    async def prepare(self) -> None:
+        await super().prepare()
+        window = self.aim.window if self.aim else await self.stage.window()
+        if window is None:
+            raise NotYet("No window has the keyboard.")
+        state = self.aim and self.aim.state
+        origin = state.origin if state else await writing.origin_for(self.stage, self.parts)
+        writing.require_fit(self.parts, window, origin)
+
+    async def act(self) -> None:
+        await self.take_keyboard()
+        await writing.type_parts(self.stage, self.parts)
+
+
+class Open(Verb):
+    proves_itself = True
+
+    def validate(self) -> None:
+        self.url = url_of(self.step.text)
+
+    async def act(self) -> None:
+        stage = self.stage
+        stage.reached = "action"
+        await stage.rig.tools.perform(actions.BrowserOpen(self.url), stage.on.terminal.mask)
+
+    async def check(self) -> None:
+        tab = await self.stage.front_tab()
+        if tab and tab.status >= 400 and not any(each.text or each.control for each in self.step.check):
+            raise Failure(f"The server answered {quoted(self.url)} with HTTP status {tab.status}.")
+
+
+class Pause(Verb):
+    proves_itself = True
+
+    async def act(self) -> None:
+        await self.stage.on.clock.sleep(self.step.times)
+
+
+class Read(Verb):
+    proves_itself = True
+
+    def validate(self) -> None:
+        pieces = self.stage.play.pieces
+        holes = [place for place, piece in enumerate(pieces) if piece.kind == "hole"]
+        if len(holes) > 1 or not (holes or self.step.target):
+            raise Failure("A read step needs a target, or a text with one place for its output.")
+        self.pattern, self.sought = (
+            None,
+            "".join(each.text if each.kind != "hole" else "…" for each in pieces),
+        )
+        if holes:
+            sides = (pieces[: holes[0]], pieces[holes[0] + 1 :])
+            before, after = (_spaced("".join(piece.text for piece in side)) for side in sides)
+            self.pattern = re.compile(f"{before or '^'}(\\S.*?){after or '$'}", re.MULTILINE)
+
+    async def prepare(self) -> None:
+        target = self.step.target
+        if target and not target.role:
+            await super().prepare()
+        elif target:
+            state = await (await find_one(await self.stage.page(), target)).element.state()
+            if state.kind == "password":
+                raise Failure(f"A password cannot be read, and {words_for(target)} holds one.")
+            self._take(state.value)
+        else:
+            self._take(await text_of(await self.stage.page()))
+
+    async def act(self) -> None:
+        if self.aim:
+            await self.take_keyboard()
+            self._take(await self.stage.ask("read_field", {}, str))
+
+    async def check_alone(self) -> None:
+        await self.prepare()
+        await self.act()
+
+    def _take(self, text: str) -> None:
+        if self.pattern is None:
+            self.read = text
+            return
+        found = self.pattern.findall("\n".join(filter(None, map(one_line, text.splitlines()))))
+        if len(found) != 1:
+            instead = (
+                f"{len(found)} lines fit" if found else f"it says {shown(self.stage, one_line(text), 400)}"
+            )
+            raise NotYet(f"Looked in the page for one line like {quoted(self.sought)}, but {instead}.")
+        self.read = found[0].strip()
+
+
+def _spaced(text: str) -> str:
+    """A pattern for it, in a text whose spaces are normalised and whose empty lines are gone."""
+    return re.escape(re.sub(r"[^\S\n]+", " ", re.sub(r"\s*\n\s*", "\n", text)))

@@ -1,0 +1,84 @@
+"""Turns a step's pieces into typing. A value is only ever text, and a secret goes only to its sites."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from deskhand.desktopd.devtools.focus import origin_with_focus
+from deskhand.desktopd.guest.wire import Failure
+from deskhand.desktopd.hands.cues import Cue
+from deskhand.desktopd.play.contents import as_pasted
+from deskhand.desktopd.play.elements import with_keyboard
+from deskhand.desktopd.play.stage import NotYet, Stage, is_browser
+from deskhand.desktopd.secrets import Typing, typings_of
+from deskhand.events.actions import Piece, Type
+from deskhand.events.values import Window
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+_TERMINAL = re.compile("term|rxvt|konsole|kitty|alacritty|tilix|^st(-|$)", re.IGNORECASE)
+_FOCUS_S = 2.0
+
+
+@dataclass(frozen=True)
+class Part:
+    typing: Typing
+    is_value: bool
+
+
+def is_terminal(window: Window | None) -> bool:
+    return window is not None and _TERMINAL.search(window.application) is not None
+
+
+def parts_of(stage: Stage) -> list[Part]:
+    """Raises `Failure` for a missing secret, and for a value that no field takes."""
+    parts = list[Part]()
+    pieces = stage.play.pieces or (Piece(stage.play.step.text),)
+    for is_value, run in groupby(pieces, lambda piece: piece.kind == "value"):
+        text = "".join(piece.text for piece in run)
+        if (is_value or stage.play.step.do == "fill") and (found := _CONTROL.search(text)):
+            raise Failure(f"Nothing was typed: a value holds the control character U+{ord(found[0]):04X}.")
+        typings = [Typing(text)] if is_value else typings_of(text, stage.on.act.secrets)
+        parts += [Part(each, is_value) for each in typings if each.text]
+    return parts
+
+
+def require_fit(parts: Sequence[Part], window: Window | None, origin: str | None) -> None:
+    for part in parts:
+        part.typing.require_site(origin)
+        if part.is_value and is_terminal(window) and re.search(r"[\t\r\n]", part.typing.text):
+            raise Failure(
+                "Nothing was typed: a value holds a tab or a line end, which a terminal would act on. "
+                "Take it out, or use a `run` step."
+            )
+
+
+async def origin_for(stage: Stage, parts: Sequence[Part]) -> str | None:
+    if not any(part.typing.bound for part in parts):
+        return None
+    await stage.rig.watch.connect()
+    return await origin_with_focus(stage.rig.chromium)
+
+
+async def type_parts(stage: Stage, parts: Sequence[Part]) -> None:
+    for part in parts:
+        typing, so_far = part.typing, "Nothing" if stage.reached == "guard" else "Only the text before it"
+        if typing.bound:  # What has been typed so far may have moved the focus.
+            typing.require_site(await origin_for(stage, [part]), f"{so_far} was typed")
+        if part.is_value:
+            kind = await stage.until(lambda: _kind_of_field(stage), _FOCUS_S)
+            await stage.send(Cue(insert=as_pasted(typing.text, kind)))
+        else:
+            await stage.send(Cue(Type(typing.text), is_secret=typing.is_secret))
+
+
+async def _kind_of_field(stage: Stage) -> str:
+    if stage.dialog or not is_browser(await stage.window()):
+        return "lines"
+    if (element := await with_keyboard(await stage.page())) is None:
+        return "lines"
+    if (state := await element.state()).is_button:
+        raise NotYet(
+            "A value was not typed: the keyboard is on a button or a box, which a space would press."
+        )
+    return state.kind
