@@ -83,6 +83,9 @@ STYLES = {
     "refused, put right": lambda: (
         Lesson().open().form(email="ann").save("That is no email address.").then(RETRY).open().form().save()
     ),
+    "refused, and back by a link": lambda: (
+        Lesson().open().form(email="ann").save("That is no email address.").click(LINK, url=URL).form().save()
+    ),
     "held back by the page": lambda: (
         Lesson().open().fill(NAME, "Ann Lee").click(SAVE).fill(EMAIL, "ann@x.test").save()
     ),
@@ -173,7 +176,20 @@ def test_the_row_of_a_value_is_found_by_that_value():
     script = lesson.compile({"name": "Ann Lee"}).script
     assert (script.setup, script.between, script.steps[0].text) == ((), (), f"{URL}?q={{{{name|url}}}}")
     assert (script.steps[1].target.near, script.steps[1].target.handle) == ("{{name}}", "")
-    assert script.steps[1].guard == (Sign(text="{{name}}"),)
+
+
+def test_a_browsers_dialog_is_answered_only_while_it_shows():
+    lesson = Lesson().open().form().click(SAVE, appeared=["Really save Ann Lee?"])
+    click, answer = lesson.key("Return", sent=True, appeared=SAVED).compile().script.steps[-2:]
+    assert click.check == answer.guard[1:] == (Sign(text="Really save"),)
+
+
+def test_a_terminal_is_read_line_after_line():
+    lesson = Lesson().bash("xterm &")
+    lesson.window = TERMINAL
+    lesson.type("ls\n").type("ask\n").type("Ann Lee\n").type("cat >a <<E\nTo ann@x.test\nE\n")
+    typed = [step.text for step in lesson.compile().script.steps if step.do == "type"]
+    assert typed == ["ask", "{{name|words}}", "cat >a <<E", "To {{email|typed|words}}", "E"]
 
 
 @pytest.mark.parametrize(
@@ -235,7 +251,7 @@ def test_a_terminal_and_a_native_program_are_guarded_by_their_windows():
     lesson, saved = Lesson().bash("mousepad a &"), Window("a - Mousepad", "Mousepad", (0, 0, 640, 480))
     lesson.window = replace(saved, title="*a - Mousepad")
     compiled = lesson.type("Ann Lee").click(at=(100, 95), to=saved).compile({"name": "Ann Lee"})
-    click = compiled.script.steps[-1]
+    click = compiled.script.steps[1]
     assert (click.commits, click.check) == (True, (Sign(title="*", absent=True),))
     assert click.target.picture in compiled.pictures
 
@@ -293,7 +309,6 @@ def test_a_late_request_and_late_text_belong_to_the_click_before():
         (Lesson().bash("add 7 7"), {"params": {"n": "7"}}, "too short to tell"),
         (Lesson().bash("add Ann Lee"), {"params": {"n": "Ann Lee"}}, "spans several arguments"),
         (Lesson().call("run_python", code="go('[masked:PW]')"), {"params": {}}, "secret PW is written out"),
-        (Lesson(files=(File("a.csv", Blob("a", 1)),)).bash("add inputs/a.csv"), {}, "attached file a.csv"),
         (Lesson().open().then(e.PersonActed(1, (Gesture("click", (1, 1)),))), {}, "not all that they did"),
     ],
 )

@@ -45,8 +45,8 @@ def filters_at(syntax: Syntax) -> dict[int, str]:
     for command in syntax.commands:
         for word, filters in _read(command):
             needs += zip(word.spots, filters, strict=True)
-            if name := re.match(r"(\w+)\+?=", word.text):
-                assigned.append((name[1], word))
+            if assignment := re.match(r"(\w+)\+?=", word.text):
+                assigned.append((assignment[1], word))
     # A variable is put in as it stands, so a value that reaches code through one cannot be escaped.
     for name, word in reversed(assigned):
         if uses := {need for spot, need in needs if spot == name and need not in ("", "filename")}:

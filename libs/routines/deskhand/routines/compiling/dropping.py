@@ -1,8 +1,10 @@
 """Leaves out what did not lead to the result, where that is safe."""
 
+import re
 from collections.abc import Collection
 from itertools import pairwise
 
+from deskhand.routines.compiling.commands import effects_of
 from deskhand.routines.compiling.fields import ENTER, may_send
 from deskhand.routines.compiling.terms import CLICKS, ENTRIES, Move, Uncompilable, quoted
 
@@ -10,7 +12,7 @@ _UNCHANGED = "nothing changed on the screen"
 
 
 def needed(moves: list[Move], values: Collection[str], notes: list[str]) -> list[Move]:
-    for idle in (_lost, _looking):
+    for idle in (_lost, _looking, _looking_in_terminal):
         moves = _without(moves, idle(moves))
     moves = _without(moves, _sent_in_vain(moves, values, notes))
     for idle in (_abandoned, _overwritten, _looking):
@@ -90,6 +92,20 @@ def _looking(moves: list[Move]) -> set[Move]:
     return idle
 
 
+def _looking_in_terminal(moves: list[Move]) -> set[Move]:
+    idle = set[Move]()
+    for line, enter in pairwise(moves):
+        is_line = line.in_terminal and line.do == "type" and line.typed_before[-1:] in ("", "\n")
+        is_command = is_line and enter.presses(ENTER) and "<<" not in line.typed_before
+        if (
+            is_command
+            and re.match(r"(ls|cat|pwd|head|tail|grep|wc)\b", line.text)
+            and not effects_of(line.text)
+        ):
+            idle |= {line, enter} if "<<" not in line.text else set()
+    return idle
+
+
 def _is_aimed(move: Move) -> bool:
     return move.control is not None and move.do not in ("type", "press", "scroll")
 
@@ -103,23 +119,20 @@ def _is_in_front(move: Move, earlier: list[Move]) -> bool:
 def _sent_in_vain(moves: list[Move], values: Collection[str], notes: list[str]) -> set[Move]:
     """A form that was sent, and then put right and sent again."""
     sends = [each for each in moves if each.in_browser and each.do in ("click", "press") and may_send(each)]
-    rounds = {send: _entries_before(send, moves) for send in sends}
-    idle = set[Move]()
+    rounds, idle = {send: _entries_before(send, moves) for send in sends}, set[Move]()
     for first, second in pairwise(each for each in sends if rounds[each]):
         again = [each for each in rounds[second] if any(each.place == it.place for it in rounds[first])]
-        is_same_form = _is_same(first, second) and _address(first) in (_address(second), None)
-        is_same_form |= _is_same(first, second) and first.deed.attempt < second.deed.attempt
-        was_held_back = first.is_traced and not first.sent and second.sent
-        has_fared_alike = bool(first.appeared) and first.appeared[:1] == second.appeared[:1]
-        was_refused = first.deed.attempt < second.deed.attempt or (first.appeared and not has_fared_alike)
-        if (is_same_form and was_held_back) or (
-            again and was_refused and not _are_apart(rounds, first, second, values)
-        ):
-            idle.add(first)
+        is_repeated = again and not _are_apart(rounds, first, second, values)
+        way_back = moves[moves.index(first) + 1 : moves.index(rounds[second][-1])]
+        is_retry = first.deed.attempt < second.deed.attempt
+        was_held_back = first.is_traced and not (first.sent or way_back) and _is_held_back(first, second)
+        was_refused = is_retry or (first.appeared and first.appeared[:1] != second.appeared[:1])
+        if was_held_back or (is_repeated and was_refused and not any(each.sent for each in way_back)):
+            idle |= {first, *(each for each in way_back if each.in_browser and each.do != "open")}
             notes.append(
                 "A form was sent, put right and sent again. The routine sends it once, as it was last."
             )
-        elif again and not _are_apart(rounds, first, second, values):
+        elif is_repeated:
             raise Uncompilable(
                 f"The task filled {quoted(again[0].control.name if again[0].control else '')} and "
                 "sent the form "
@@ -127,6 +140,12 @@ def _sent_in_vain(moves: list[Move], values: Collection[str], notes: list[str]) 
                 "parameters."
             )
     return idle
+
+
+def _is_held_back(first: Move, second: Move) -> bool:
+    """A page that goes on to its next part says so. One that wants a field put right may say nothing."""
+    is_same_form = _is_same(first, second) and _address(first) == _address(second)
+    return is_same_form and second.sent and not first.appeared
 
 
 def _are_apart(rounds: dict[Move, list[Move]], first: Move, second: Move, values: Collection[str]) -> bool:

@@ -36,8 +36,17 @@ def by_purpose(moves: list[Move], values: Collection[str]) -> list[Move]:
             move.do, move.text = "click", ""
         if move.control and move.do in (*ENTRIES, *CLICKS):
             _drop_last(made, lambda each: each.presses(_TAB) and each.in_browser)
+        if move.in_terminal:
+            move.typed_before = _typed_into_terminal(made)
         made.append(move)
     return made
+
+
+def _typed_into_terminal(made: list[Move]) -> str:
+    last = next((each for each in reversed(made) if each.in_terminal), None)
+    if last is None or last.presses(r"ctrl\+[cdu]"):
+        return ""
+    return last.typed_before + (last.text if last.do == "type" else "\n" * last.presses(ENTER))
 
 
 def _works(move: Move) -> bool:

@@ -114,10 +114,14 @@ def _by_order(unnamed: list[_Use], names: list[str], uses: list[_Use]) -> None:
 
 
 def _uses_in(moves: Sequence[Move], values: Mapping[str, str]) -> Iterator[_Use]:
-    unread = {move.into for move in moves}
+    unread, labels = {move.into for move in moves}, set[str]()
     for move in moves:
         known = {name: value for name, value in values.items() if name not in unread}
-        for part, text in _texts_of(move).items():
+        texts = _texts_of(move)
+        if move.control and not move.control.namesakes and any(each in move.control.near for each in labels):
+            texts.pop("near", None)  # That is the form around it, and no row.
+        labels |= {move.control.name} - {""} if move.control and move.do in ENTRIES else set()
+        for part, text in texts.items():
             for found in values_in(text, known, _form_of(move, part)):
                 control, is_whole = move.control, found.end - found.start == len(text)
                 label = (
@@ -134,8 +138,7 @@ def _texts_of(move: Move) -> dict[str, str]:
     texts = {} if move.do in ("press", "scroll", "read", "pause") else {"text": move.text}
     if (control := move.control) and move.do not in ("type", "press", "scroll"):
         texts |= {} if move.kind in ("text", "list") else {"name": control.name}
-        is_old = move.deed.result.trace is None
-        texts |= {"near": control.near} if control.namesakes or is_old or not move.kind else {}
+        texts |= {"near": control.near} if control.namesakes or not move.kind else {}
     return texts
 
 

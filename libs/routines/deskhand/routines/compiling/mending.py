@@ -152,7 +152,7 @@ def _instead(old: RoutineStep, new: _Steps) -> _Steps:
         each for each in new[at + 1 :] if old.commits or not (each.commits or each.do in (*ENTRIES, *CLICKS))
     ]
     leading = [_clearing(each) for each in new[:at]]
-    if first := next((number for number, each in enumerate(leading) if each.commits), None):
+    for first in [number for number, each in enumerate(leading) if each.commits][:1]:
         leading[first] = replace(leading[first], approval=leading[first].approval or old.approval)
     return [*leading, doing, *(replace(each, commits=each.do not in ENTRIES) for each in ahead)]
 

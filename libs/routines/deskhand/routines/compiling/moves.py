@@ -26,27 +26,28 @@ _AGAIN = "Do the task again, and save that run."
 
 
 def moves_of(deeds: Sequence[Deed], notes: list[str]) -> list[Move]:
-    reading = _Reading(deeds, notes)
+    reading = _Reading(notes)
     for number, deed in enumerate(deeds):
         reading.take(deed, deeds[number + 1 :])
     return reading.moves
 
 
 class _Reading:
-    def __init__(self, deeds: Sequence[Deed], notes: list[str]) -> None:
+    def __init__(self, notes: list[str]) -> None:
         self.moves: list[Move] = []
         self._notes, self._lines = notes, list[str]()
         self._pointer: actions.Point | None = None
         self._held: Deed | None = None
 
     def take(self, deed: Deed, later: Sequence[Deed]) -> None:
-        trace, count = deed.result.trace or Trace(), len(self.moves)
+        trace = deed.result.trace or Trace()
         self._came_late(trace.before, trace.sent_before)
         for move in self._made_by(deed, later):
             move.before, move.after, move.known = trace.before, trace.before, tuple(self._lines)
             self.moves.append(move)
         page = trace.after or _page_told(deed)
-        if len(self.moves) > count and page and trace.before and page.url != trace.before.url:
+        has_moved = page and trace.before and page.url != trace.before.url
+        if has_moved or isinstance(deed.action, actions.BrowserOpen):
             self._lines = []
         self._came_late(page, trace.sent)
         if self.moves:
@@ -88,8 +89,7 @@ class _Reading:
 
     def _inputs(self, deed: Deed, action: actions.Input) -> Iterator[Move]:
         control, fields = deed.result.control, deed.result.trace.fields if deed.result.trace else ()
-        start = self._pointer
-        self._pointer = getattr(action, "coordinate", None) or start
+        self._pointer = getattr(action, "coordinate", None) or self._pointer
         match action:
             case actions.Click(text=holding):
                 yield Move(
@@ -100,12 +100,12 @@ class _Reading:
             case actions.LeftClickDrag(start, end, holding):
                 yield Move("drag", deed, "", control, start, end, holding or "")
             case actions.LeftMouseDown():
-                self._held = msgspec.structs.replace(deed, action=actions.LeftClick(start))
+                self._held = msgspec.structs.replace(deed, action=actions.LeftClick(self._pointer))
             case actions.LeftMouseUp() if self._held:
                 held, self._held = self._held, None
-                start = getattr(held.action, "coordinate", None)
-                end = None if start == self._pointer else self._pointer
-                yield Move("drag" if end else "click", held, "", held.result.control, start, end)
+                down = getattr(held.action, "coordinate", None)
+                up = None if down == self._pointer else self._pointer
+                yield Move("drag" if up else "click", held, "", held.result.control, down, up)
             case actions.Scroll(direction, amount, point, holding) if amount:
                 yield Move("scroll", deed, direction, control, point, holding=holding or "", times=amount)
             case actions.Key(text, repeat):

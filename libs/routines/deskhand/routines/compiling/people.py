@@ -1,7 +1,7 @@
 """A person's gestures, as the actions that a model would have taken. What they typed was never recorded."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,7 @@ from deskhand.events.values import Control, Gesture, Result
 from deskhand.routines.compiling.names import is_named_like, name_for, unused
 from deskhand.routines.compiling.terms import Uncompilable, kind_of
 
-_CLICKS: dict[str, type[actions.Click]] = {
+_CLICKS: dict[str, Callable[[actions.Point | None], actions.Action]] = {
     "click": actions.LeftClick,
     "double_click": actions.DoubleClick,
     "right_click": actions.RightClick,

@@ -46,6 +46,15 @@ def guard_of(move: Move, holes: Holes) -> tuple[Sign, ...]:
     return (Sign(window=template_of([move.window.application]), title=title),)
 
 
+def prompt_of(move: Move, following: Move | None, holes: Holes) -> tuple[Sign, ...]:
+    """The message of a browser's own dialog, which the next step answers. It has no controls to find."""
+    if following is None or following.control or not following.in_browser or len(move.appeared) != 1:
+        return ()
+    is_answer = following.do == "click" or following.presses("Return|Enter|Escape|space")
+    message = stable_text(move.appeared[0], holes)
+    return (Sign(text=message),) if is_answer and message and move.do in (*CLICKS, "press") else ()
+
+
 def stable_text(text: str, holes: Holes) -> str:
     return _stable(text, holes, with_holes=False)
 
@@ -136,7 +145,9 @@ def _spelt_pieces(text: str, holes: Holes, with_holes: bool) -> list[tuple[str, 
         own, names = names[: stretch.count(SPOT)], names[stretch.count(SPOT) + stretch.count("\x01") :]
         words = stretch.strip(_EDGES).split(SPOT)
         if own or sum(map(str.isalpha, stretch)) >= _LEAST_LETTERS:
-            piece = [part for pair in zip(words, [*own, ""], strict=True) for part in pair]
+            piece: list[str | Hole] = [words[0]]
+            for hole, after in zip(own, words[1:], strict=True):
+                piece += [hole, after]
             taught = "".join(part if isinstance(part, str) else holes.values[part.name] for part in piece)
             pieces.append((template_of(piece), taught))
     return sorted(pieces, key=lambda piece: -len(piece[1]))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from deskhand.events.script import RoutineStep, Sign, Target
+from deskhand.routines.checking import MOST_TIMES
 from deskhand.routines.compiling import signs
 from deskhand.routines.compiling.fields import may_send
 from deskhand.routines.compiling.holes import Holes
@@ -18,9 +19,10 @@ _AIMED = (*CLICKS, *ENTRIES, "hover", "drag")
 
 def steps_of(moves: Sequence[Move], holes: Holes, album: Album) -> dict[Move, RoutineStep]:
     steps = dict[Move, RoutineStep]()
+    prompt: tuple[Sign, ...] = ()
     for move, following in zip(moves, [*moves[1:], None], strict=False):
         target = _target(move, holes, album)
-        row = (Sign(text=target.near),) if target and holes_in(target.near) else ()
+        prompt, answered = signs.prompt_of(move, following, holes), prompt
         steps[move] = RoutineStep(
             move.do,
             target,
@@ -30,8 +32,8 @@ def steps_of(moves: Sequence[Move], holes: Holes, album: Album) -> dict[Move, Ro
             move.times,
             move.into,
             {name: holes.text(move, name) or template_of([text]) for name, text in move.arguments.items()},
-            guard=signs.guard_of(move, holes) + row,
-            check=signs.check_of(move, following, holes),
+            guard=signs.guard_of(move, holes) + answered,
+            check=prompt or signs.check_of(move, following, holes),
             picture=album.for_people(move),
         )
     return steps
@@ -77,8 +79,11 @@ def with_pauses(
         is_over = (
             step.check or move.do in (*ENTRIES, "open", "read") or (move.is_off_screen and not move.launches)
         )
-        if move.waited_s and not is_over and not (following and _awaits(move, steps[following], following)):
-            yield RoutineStep("pause", times=math.ceil(move.waited_s))
+        # A model's turn takes a moment too, which a blind step after it may have needed.
+        is_blind = following is None or following.is_off_screen or following.do == "open"
+        seconds = min(math.ceil(move.waited_s), MOST_TIMES) or int(is_blind and may_send(move))
+        if seconds and not is_over and not (following and _awaits(move, steps[following], following)):
+            yield RoutineStep("pause", times=seconds)
 
 
 def _awaits(move: Move, step: RoutineStep, following: Move) -> bool:
@@ -95,14 +100,9 @@ def _target(move: Move, holes: Holes, album: Album) -> Target | None:
         return None
     target = holes.target(move)
     if target and move.do != "drag" and (target.name or target.near or target.handle or move.do in ENTRIES):
-        return target if holes_in(target.near) else replace(target, near=_near(move, target, holes))
+        is_alone = move.control and not move.control.namesakes and not holes_in(target.near)
+        return replace(target, near=signs.stable_text(target.near, holes)) if is_alone else target
     return _picture(move, move.point, album)
-
-
-def _near(move: Move, target: Target, holes: Holes) -> str:
-    return (
-        target.near and move.control is not None and signs.stable_text(move.control.near, holes)
-    ) or target.near
 
 
 def _picture(move: Move, point: tuple[int, int] | None, album: Album) -> Target:

@@ -19,7 +19,7 @@ from deskhand.routines.compiling.lesson import Lesson, lesson_in
 from deskhand.routines.compiling.outputs import place_of
 from deskhand.routines.compiling.pictures import Album
 from deskhand.routines.compiling.proposing import proposed_for
-from deskhand.routines.compiling.terms import Compiled, Frames, Move, Uncompilable, Wishes, quoted
+from deskhand.routines.compiling.terms import Compiled, Frames, Uncompilable, Wishes, quoted
 from deskhand.routines.compiling.writing import command_of
 from deskhand.routines.templates import NAME, Hole, Unfit, holes_in, parts_of, template_of
 
@@ -52,15 +52,15 @@ def propose_params(history: Sequence[Recorded]) -> list[Param]:
 
 def _compiled(history: Sequence[Recorded], frames: Frames, wishes: Wishes) -> Compiled:
     brief = _brief_of(history)
-    _check(wishes)
-    lesson = lesson_in(history, wishes.params)
+    given = {name: value for name, value in wishes.params.items() if value}
+    lesson = lesson_in(history, given)
+    _check(wishes, lesson.unknown)
     outputs = _results_on_page(history, lesson, wishes) | wishes.outputs
     moves, notes, params = lesson.needed(outputs), lesson.notes, lesson.params
     if not moves:
         raise Uncompilable(
             "The task only looked, or answered in words, so a routine would have nothing to do."
         )
-    _refuse_attached_files(brief, moves, notes)
     holes = Holes(moves, params | outputs, notes)
     _refuse_unused(params, holes)
     album, approvals = Album(frames, lesson.moves, notes), list(approvals_in(history))
@@ -73,7 +73,7 @@ def _compiled(history: Sequence[Recorded], frames: Frames, wishes: Wishes) -> Co
     makes_files = any(isinstance(each.event, e.OutputsCollected) and each.event.files for each in history)
     script = Script(
         description=template_of(holes.loosely(brief.description)),
-        params=tuple(Param(name, wishes.params.get(name)) for name in params),
+        params=tuple(Param(name, given.get(name)) for name in params),
         key=wishes.key,
         computer=brief.computer.name if brief.computer else "",
         setup=tuple(steps.with_pauses(made, setup, repeating)),
@@ -112,13 +112,13 @@ def _brief_of(history: Sequence[Recorded]) -> e.TaskCreated:
     return brief
 
 
-def _check(wishes: Wishes) -> None:
+def _check(wishes: Wishes, unknown: Sequence[str]) -> None:
     for name, value in (*wishes.params.items(), *wishes.outputs.items()):
         if not re.fullmatch(NAME, name):
             raise Uncompilable(
                 f"{quoted(name)} cannot name a value. Use up to 64 letters, digits, spaces or _ . -"
             )
-        if not value.strip():
+        if not value.strip() and name not in unknown:
             raise Uncompilable(
                 f"The value of {name} is empty, so it cannot be found. Give what the task used."
             )
@@ -143,17 +143,6 @@ def _results_on_page(history: Sequence[Recorded], lesson: Lesson, wishes: Wishes
         else:
             lesson.notes.append(f"The result's {name} was on no page, so the routine does not give it.")
     return outputs
-
-
-def _refuse_attached_files(brief: e.TaskCreated, moves: Sequence[Move], notes: list[str]) -> None:
-    for file in brief.files:
-        texts = (f"{each.text} {each.arguments}" for each in moves)
-        if any(file.name in text or "inputs/" in text for text in texts):
-            raise Uncompilable(
-                f"The task works on the attached file {file.name}, and a routine has no files of its own. "
-                "Teach it with the values in the description, and give the file as rows."
-            )
-        notes.append(f"The attached file {file.name} is not part of the routine.")
 
 
 def _refuse_unused(params: Mapping[str, str], holes: Holes) -> None:

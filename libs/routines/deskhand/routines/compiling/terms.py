@@ -69,6 +69,7 @@ class Move:
     sent: bool = False
     waited_s: float = 0.0  # After it.
     launches: bool = False  # A command that leaves something running.
+    typed_before: str = ""  # Into the same terminal.
     has_value: bool = False
 
     @property

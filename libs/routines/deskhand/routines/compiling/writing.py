@@ -22,8 +22,7 @@ def written(move: Move, part: str, parts: Parts) -> str:
     if move.do in ("fill", "type") and not move.in_terminal:
         return template_of(_with_placeholders(parts))
     if move.do == "type":
-        needs = [f"typed|{need}" for need in filters_in_script(text)]
-        return template_of(_with_placeholders(_filtered(parts, needs)))
+        return template_of(_with_placeholders(_filtered(parts, _needs_in_terminal(move, text))))
     if masked := MASKED.search(text):
         raise Uncompilable(
             f"The secret {masked[1]} is written out in {quoted(move.text or str(move.arguments))}, "
@@ -59,7 +58,7 @@ def _needs(move: Move, part: str, text: str) -> list[str]:
                 "" if need == "string" else need for need in filters_in(text, move.do.removeprefix("run_"))
             ]
         case "open":
-            return [_in_address(move.text, before) for before in _before_each_spot(text)]
+            return [_in_address(before) for before in _before_each_spot(text)]
         case "edit" if part == "path":
             return ["filename" if before else "" for before in _before_each_spot(text)]
         case "edit":
@@ -68,7 +67,14 @@ def _needs(move: Move, part: str, text: str) -> list[str]:
             return [""] * text.count(SPOT)
 
 
-def _in_address(address: str, before: str) -> str:
+def _needs_in_terminal(move: Move, text: str) -> list[str]:
+    if text == SPOT and move.typed_before.endswith("\n"):
+        return ["words"]  # A program has asked for it, and would take quotes for part of it.
+    _refuse_split_values(move.typed_before + move.text, move.typed_before + text)
+    return [f"typed|{need}" for need in filters_in_script(move.typed_before + text)]
+
+
+def _in_address(before: str) -> str:
     """A value is encoded, unless it is the address or its host."""
     return "raw" if not before else "plain" if before.endswith("://") else ""
 
