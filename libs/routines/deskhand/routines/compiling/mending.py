@@ -140,7 +140,7 @@ def _instead(old: RoutineStep, new: _Steps) -> _Steps:
     same = same or [
         at for at, each in enumerate(new) if each.do in (*ENTRIES, "type") and each.text == old.text
     ]
-    if not same and old.do in ENTRIES and not any(holes_in(text) for each in new for text in _texts(each)):
+    if not same and old.do in ENTRIES and all(each.do in (*CLICKS, "press") for each in new):
         return [*map(_clearing, new), old]
     at = same[0] if same else len(new) - 1
     if _is_alike(new[at], old):

@@ -9,6 +9,7 @@ from PIL import Image
 from deskhand.events.actions import Point
 from deskhand.events.script import Target
 from deskhand.routines.compiling.terms import Frames, Move, Uncompilable
+from deskhand.runtime.pictures import crop_target
 
 _SHOWN = (360, 140)
 _COLOURS = 64
@@ -98,10 +99,3 @@ def _centre_of(move: Move) -> Point | None:
         x, y, width, height = move.control.box
         return x + width // 2, y + height // 2
     return move.point
-
-
-def crop_target(png: bytes, point: Point, within: object) -> tuple[bytes, Point] | None:
-    saved, left, top = io.BytesIO(), max(0, point[0] - 40), max(0, point[1] - 12)
-    with Image.open(io.BytesIO(png)) as image:
-        image.crop((left, top, point[0] + 40, point[1] + 12)).save(saved, "PNG")
-    return saved.getvalue(), (point[0] - left, point[1] - top)
