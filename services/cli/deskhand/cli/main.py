@@ -1,6 +1,7 @@
 import io
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
@@ -33,6 +34,7 @@ _MODULES = {
     "blobs": "blobs",
     "backup": "backup",
     "restore": "backup",
+    "import": "importing",
     "purge": "purge",
     "migrate": "migrate",
     "rebuild": "rebuild",
@@ -47,7 +49,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = _MODULES.get(cmd_name)
-        return getattr(import_module(f"deskhand.cli.{module}"), cmd_name) if module else None
+        name = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
+        return getattr(import_module(f"deskhand.cli.{module}"), name) if module else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
