@@ -74,6 +74,7 @@ def test_new_wording_renews_the_check():
         (stumbled(SAVE_STEP), "did nothing"),
         (stumbled(SAVE_STEP, "check", "R-00009"), "Nothing steady"),
         (stumbled(EMAIL_STEP).fill(replace(EMAIL, name="Mail"), "BO@X.TEST"), "does not use email"),
+        (stumbled(SAVE_STEP).fill(replace(NAME, name="Initials"), "BE").save(), "right for this row alone"),
     ],
 )
 def test_a_repair_that_would_not_serve_another_row_is_not_kept(lesson, cause):

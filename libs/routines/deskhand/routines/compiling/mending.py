@@ -1,12 +1,14 @@
 """Puts the repairs of a played task into its routine."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from deskhand.events import task_events as e
 from deskhand.events.actions import Screenshot
+from deskhand.events.desk import PLACEHOLDER
 from deskhand.events.envelope import Recorded
 from deskhand.events.playing import route_of
 from deskhand.events.script import OFF_SCREEN, ROUTINE_CALL, Play, RoutineStep, Script, Sign
@@ -19,8 +21,17 @@ from deskhand.routines.compiling.fields import may_send
 from deskhand.routines.compiling.holes import Holes
 from deskhand.routines.compiling.lesson import lesson_in
 from deskhand.routines.compiling.pictures import Album
-from deskhand.routines.compiling.terms import CLICKS, ENTRIES, Compiled, Deed, Frames, Move, Uncompilable
-from deskhand.routines.templates import Unfit, holes_in
+from deskhand.routines.compiling.terms import (
+    CLICKS,
+    ENTRIES,
+    Compiled,
+    Deed,
+    Frames,
+    Move,
+    Uncompilable,
+    quoted,
+)
+from deskhand.routines.templates import Unfit, holes_in, literal, parts_of, spotted
 
 _Steps = list[RoutineStep]
 
@@ -107,8 +118,30 @@ def _mended(
     mended = _after_doing(old, new, repair, moves, holes) if repair.was_done else _instead(old, new)
     if lost := wanted - {hole.name for each in mended for text in _texts(each) for hole in holes_in(text)}:
         raise Uncompilable(f"The repair of step {repair.step + 1} does not use {', '.join(sorted(lost))}.")
+    _refuse_this_rows_text(mended, old, repair)
     notes += [*lesson.notes, f"Step {repair.step + 1} was repaired."]
     return mended
+
+
+def _refuse_this_rows_text(mended: _Steps, old: RoutineStep, repair: _Repair) -> None:
+    """Nobody reads a repair before the next row plays it, and new text may come from this row."""
+    known, rows = _fixed_words(_texts(old)), _fixed_words(map(literal, repair.values.values()))
+    for step in mended:
+        entered = _fixed_words([step.text]) if step.do in ("fill", "choose", "type") else set()
+        elsewhere = _fixed_words(
+            [step.text, *step.arguments.values(), step.target.near if step.target else ""]
+        )
+        if words := (entered | {each for each in elsewhere & rows if len(each) > 2}) - known:
+            raise Uncompilable(
+                f"The repair of step {repair.step + 1} has the text {quoted(min(words))}, which is no "
+                "value and "
+                "may be right for this row alone. Add the step to the routine's file yourself."
+            )
+
+
+def _fixed_words(templates: Iterable[str]) -> set[str]:
+    texts = (PLACEHOLDER.sub("", spotted(parts_of(each))) for each in templates)
+    return {word for text in texts for word in re.findall(r"[^\W_]+", text.casefold())}
 
 
 def _shows(step: RoutineStep) -> bool:
