@@ -16,3 +16,12 @@ def stack(shared_stack):
     shared_stack.script()
     yield shared_stack
     shared_stack.finish_test()
+
+
+@pytest.fixture
+def ledger(stack):
+    """The customer register, empty and as it comes. Sandboxes may reach it."""
+    app = stack.ledger
+    app.password, app.change, app.on_entry = None, None, lambda entry: None
+    app.entries, app.wrong, app.logins = [], [], []
+    return app

@@ -14,6 +14,7 @@ from deskhand.runtime.kept import owner_token
 from tests.local.processes import eventually
 from tests.local.site import Site
 from tests.support.guest_book import GuestBook
+from tests.support.ledger_app import LedgerApp
 from tests.support.login_site import LoginSite
 from tests.support.standin import StandIn, plan, say, verdict
 
@@ -24,8 +25,8 @@ PROJECTIONS = ("tasks", "task_texts", "owed_work", "blob_refs", "spending", "rec
 
 
 class Stack:
-    def __init__(self, site, model, book, login):
-        self.site, self.model, self.book, self.login = site, model, book, login
+    def __init__(self, site, model, book, login, ledger=None):
+        self.site, self.model, self.book, self.login, self.ledger = site, model, book, login, ledger
         self.process = site.up()
         url, token = site.settings.server_url, owner_token(site.settings)
         self.client = Client(url, token, patience_s=60)
@@ -147,16 +148,21 @@ class Gate:
 
 @contextmanager
 def running_stack(folder, **variables):
-    with GuestBook() as book, LoginSite() as login, StandIn(lambda _: say("Unscripted.")) as model:
+    with (
+        GuestBook() as book,
+        LoginSite() as login,
+        LedgerApp() as ledger,
+        StandIn(lambda _: say("Unscripted.")) as model,
+    ):
         settings = {
             "ANTHROPIC_API_KEY": model.key,
             "ANTHROPIC_BASE_URL": model.url,
             "DESKHAND_DESKTOPS": "2",
             "DESKHAND_LABELS": "linux, test",
-            "DESKHAND_SANDBOX_ALLOW": f"{book.address},{login.address}",
+            "DESKHAND_SANDBOX_ALLOW": f"{book.address},{login.address},{ledger.address}",
             "PYTHONPATH": str(folder / "packages"),  # Where a test can install Python tools.
         }
         with Site(folder, **settings | variables) as site:
-            stack = Stack(site, model, book, login)
+            stack = Stack(site, model, book, login, ledger)
             with stack.client, stack.http:
                 yield stack
