@@ -10,6 +10,7 @@ from tests.local.processes import eventually
 from tests.stack.harness import FAR_OFF, ONE_ANSWER, ONE_DESKTOP_STEP, Gate
 from tests.stack.teams import remembered, unique
 from tests.stack.test_previews import BUILD, until_printed
+from tests.support.routine_files import clicking
 from tests.support.standin import Reply, bash, computer, say
 
 RANKS = ("viewer", "operator", "admin", "owner")
@@ -38,7 +39,7 @@ def _empty(stack, workspace):
         stack.http.post(f"/tasks/{task.id}/cancel")
         stack.settle(task.id)
         stack.client.delete(task.id)
-    for kind in ("schedules", "bots", "servers", "secrets", "computers"):
+    for kind in ("schedules", "routines", "bots", "servers", "secrets", "computers"):
         for each in stack.http.get(f"/{kind}", params={"workspace": workspace}).json().get("items", []):
             if each["workspace"] == workspace:
                 path = f"/{kind}/{each.get('id', each['name'])}?workspace={workspace}"
@@ -75,6 +76,7 @@ class Walled:
         real |= {name: self._make("bots", prompt=WORDS) for name in ("bot", "idle_bot")}
         real["server"] = self._make("servers", command="false")
         real["schedule"] = self._make("schedules", description=WORDS, cron="0 0 29 2 *")
+        real |= {name: self._make("routines", file=clicking(WORDS)) for name in ("routine", "spare_routine")}
         real["token"] = client.tokens.create(unique(WORDS), {real["workspace"]: "viewer"}).id
         real["empty"] = client.workspaces.create(unique(WORDS)).id
         for rank in RANKS[:-1]:

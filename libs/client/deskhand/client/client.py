@@ -131,9 +131,13 @@ class Client:
         bot: str | None = None,
         session: str | None = None,
         mine: bool = False,
+        routine: str | None = None,
+        batch: str | None = None,
+        rows: bool = True,
     ) -> Iterator[TaskView]:
-        """Newest first; pages are fetched as they are needed."""
+        """Newest first; pages are fetched as they are needed. `rows` are the tasks of batches."""
         among = {"workspace": workspace, "bot": bot, "session": session, "mine": mine or None}
+        among |= {"routine": routine, "batch": batch, "rows": None if rows else False}
         return self._api.items("/tasks", TaskView, status=status, q=q, **among)
 
     def move(self, task_id: str, workspace: str | None = None, *, position: float | None = None) -> TaskView:

@@ -2,11 +2,12 @@
 
 import uuid
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from litestar import Controller, delete, get, post
 from litestar.params import Parameter
+from msgspec.structs import replace
 
 from deskhand.api import bodies
 from deskhand.api.briefs import brief_again, brief_of, models_by_role
@@ -30,8 +31,11 @@ from deskhand.events import commands
 from deskhand.events.evolve import fold
 from deskhand.events.task import Task
 from deskhand.events.task_events import TaskCreated
+from deskhand.events.team.batches import BATCHES
 from deskhand.events.team.bots import BOTS
+from deskhand.events.team.records import Stream
 from deskhand.events.team.rights import Caller
+from deskhand.events.team.routines import ROUTINES
 from deskhand.events.team.workspaces import WORKSPACES
 from deskhand.events.values import DEFAULT, OWNER, Status
 from deskhand.events.views import Page, TaskView, view_task
@@ -79,13 +83,17 @@ class TaskRoutes(Controller):
         bot: Annotated[str | None, Parameter(description="Its name or id.")] = None,
         session: str | None = None,
         mine: Annotated[bool, Parameter(description="Only those that you asked for.")] = False,
+        routine: Annotated[str | None, Parameter(description="Those that played it. Its name or id.")] = None,
+        batch: Annotated[str | None, Parameter(description="Its rows. Its name or id.")] = None,
+        rows: Annotated[bool, Parameter(description="False leaves the rows of batches out.")] = True,
         limit: Limit = 50,
         cursor: Cursor = None,
     ) -> Page[TaskView]:
         bodies.require_storable(q, "q")
         bodies.require_storable(session, "session")
         limit = min(limit, MAX_PAGE)
-        among = await _among(tasks.database, caller, workspace, bot, session, mine)
+        among = listing.Among(None, bot, session, caller.actor if mine else None, routine, batch, rows)
+        among = await _by_ids(tasks.database, caller, workspace, among)
         found = await listing.list_tasks(
             tasks.database, _statuses(status), q, _read_cursor(cursor), limit + 1, among
         )
@@ -174,18 +182,21 @@ async def create_once(
     return view_task(task)
 
 
-async def _among(
-    database: Database,
-    caller: Caller,
-    workspace: str | None,
-    bot: str | None,
-    session: str | None,
-    mine: bool,
+async def _by_ids(
+    database: Database, caller: Caller, workspace: str | None, named: listing.Among
 ) -> listing.Among:
     within = (await one(database, caller, WORKSPACES, workspace)).id if workspace else None
-    if bot and bot != DEFAULT:
-        bot = (await one(database, caller, BOTS, bot, within)).id
-    return listing.Among([within] if within else caller.reach(), bot, session, caller.actor if mine else None)
+
+    async def id_of(stream: Stream[Any, Any], name: str | None) -> str | None:
+        return str((await one(database, caller, stream, name, within)).id) if name else None
+
+    return replace(
+        named,
+        workspaces=[within] if within else caller.reach(),
+        bot=DEFAULT if named.bot == DEFAULT else await id_of(BOTS, named.bot),
+        routine=await id_of(ROUTINES, named.routine),
+        batch=await id_of(BATCHES, named.batch),
+    )
 
 
 async def _command(tasks: Tasks, task_id: str, command: commands.PersonCommand) -> TaskView:

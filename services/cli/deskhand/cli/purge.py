@@ -22,7 +22,7 @@ Streams = list[tuple[str, str]]
 @click.option("--dry-run", is_flag=True, help="List what would be erased, and erase nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def purge(dry_run: bool, yes: bool) -> None:
-    """Erase deleted tasks, bots, schedules and MCP servers for good. Services can go on running."""
+    """Erase deleted tasks, bots, routines, schedules and the like for good. Services can go on running."""
     with database_at_hand(load_settings()) as settings:
         found = asyncio.run(_find(settings))
         if not found:

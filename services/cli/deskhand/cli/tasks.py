@@ -46,6 +46,9 @@ def tasks() -> None:
 @click.option("--workspace", metavar="NAME")
 @click.option("--bot", metavar="NAME")
 @click.option("--session", metavar="NAME")
+@click.option("--routine", metavar="NAME", help="Only those that played it.")
+@click.option("--batch", metavar="NAME", help="Only its rows.")
+@click.option("--rows/--no-rows", default=True, help="The tasks that are rows of batches.")
 @click.option("--mine", is_flag=True, help="Only those that you asked for.")
 @click.option("--limit", type=click.IntRange(min=1), default=50, show_default=True)
 @json_option
