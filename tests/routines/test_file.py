@@ -181,7 +181,8 @@ LAUGHS = "format: 1\na: &a [x, x]\nb: [*a, *a]\n"
         (with_steps(ONE, top="params: [{name: a=b}]\n"), "a parameter's name must be"),
         (with_steps(ONE, top="patience_s: 9999\n"), "Line 2: `patience_s` must be from 0.5 to 300"),
         (with_steps(*[ONE] * 501), "may have 500 steps"),
-        ("format: 1\nsteps: " + "[" * 100_000, "nested over 10 deep"),
+        ("format: 1\nsteps: " + "[" * 20 + "]" * 20, "nested over 10 deep"),
+        ("format: 1\nsteps: " + "[" * 100_000, "Line 2: it is "),
         (
             with_steps("{do: click, target: {picture: gone}}"),
             "the picture gone, which is not under `pictures`",
