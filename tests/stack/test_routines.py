@@ -68,7 +68,9 @@ def test_of_repairs_to_one_version_only_one_is_added_and_only_once(stack, routin
     made, (script, pictures) = routines.save("raced", file=GREETING), read_routine(clicking())
 
     async def race():
-        async with open_database(stack.site.record.urls.database, settings=stack.site.settings) as database:
+        async with open_database(
+            stack.site.record.urls.database, patient=False, settings=stack.site.settings
+        ) as database:
             routine, draft = (
                 await records.get(database, ROUTINES, made.id),
                 library.Draft("repaired", script, pictures),
@@ -106,7 +108,10 @@ def test_a_play_is_a_task_with_its_values_and_inputs_and_no_model(stack, routine
     other = stack.do()
     assert [each.id for each in client.tasks(routine="greet")] == [started[1]]
     assert [each.id for each in client.tasks(rows=False)] == [other.id, task.id]
-    assert [each.role for each in client.messages(task.id)] == ["user"]
+    _, *blocks = (each.content[0] for each in client.messages(task.id))
+    assert [each["type"] for each in blocks] == ["tool_use", "tool_result"] * 2
+    assert [each["id"] for each in blocks[::2]] == [each["tool_use_id"] for each in blocks[1::2]]
+    assert "the routine starts" in stack.site.run("replay", task.id).stdout
     assert b"".join(client.export(task.id)).startswith(b"PK")
     assert "Run that routine instead" in refusal(client.again, task.id)
     assert "Run that routine instead" in refusal(client.fork, task.id, at=2)

@@ -48,6 +48,8 @@ async def _said(
             return "user", [text_block(text)]
         case e.ModelReplied(role=Role.EXECUTOR, flaw=None, late=False):
             return "assistant", await load_blocks(blobs, event.blocks)
+        case e.StepBegun(call=call):  # So that each result of a routine has its call.
+            return "assistant", [{"type": "tool_use", "id": call.id, "name": call.name, "input": call.input}]
         case e.ActionFinished(result=result):
             is_kept = result.image is None or result.image.sha256 not in dropped
             return "user", await inline_images(blobs, [result_block(event, with_image=is_kept)])

@@ -1,7 +1,6 @@
 """From a request for a new version to its draft: out of a task, a file, or an older version."""
 
 import asyncio
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -14,15 +13,15 @@ from deskhand.events.commands import Forbidden
 from deskhand.events.task import Task
 from deskhand.events.team.rights import Caller
 from deskhand.events.team.routines import MOST_FILE_BYTES, Routine
-from deskhand.events.values import Blob
 from deskhand.routines import library
 from deskhand.routines.checking import Unsound, check_script
+from deskhand.routines.compiling import Uncompilable, Wishes, compile_task, propose_params
 from deskhand.routines.file import BadFile, read_routine
 from deskhand.routines.library import Draft
+from deskhand.routines.teaching import history_with_frames
 from deskhand.runtime.prose import masked
 from deskhand.runtime.saved import decode_saved
-from deskhand.store import log, vault
-from deskhand.store.blobs import MissingBlob
+from deskhand.store import vault
 from deskhand.worker.tasks import Tasks
 
 _OF_A_TASK = ("params", "outputs", "verify", "key")
@@ -56,13 +55,8 @@ async def draft_of(tasks: Tasks, caller: Caller, routine: Routine, new: NewVersi
 
 async def from_task(tasks: Tasks, task: Task, new: NewVersion | None) -> Draft:
     """With no request, it has the parameters that are proposed."""
-    from deskhand.routines.compiling import Uncompilable, Wishes, compile_task, frames_needed, propose_params
-
-    history, frames = await log.read(tasks.database, task.id, limit=task.version), dict[Blob, bytes]()
     try:
-        for blob in frames_needed(history):
-            with suppress(MissingBlob):  # Compiling says which step needed it.
-                frames[blob] = await tasks.blobs.get(blob)
+        history, frames = await history_with_frames(tasks, task)
         if new:
             wishes = Wishes(new.params or {}, new.outputs or {}, checked_command(new.verify), new.key or "")
         else:
