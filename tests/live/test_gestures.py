@@ -1,15 +1,20 @@
 """What a person does on the live screen, from VNC's bytes to the account that the model gets."""
 
 import struct
+import zlib
+from types import SimpleNamespace
 
 import pytest
 
-from deskhand.desktopd.diary import MOST_GESTURES, Diary
+from deskhand.desktopd.diary import MOST_FRAME_BYTES, MOST_GESTURES, Diary, Spot
 from deskhand.desktopd.hands.scale import Scale
 from deskhand.desktopd.live.gestures import Gestures
 from deskhand.desktopd.live.rfb import InputFilter
+from deskhand.desktopd.recording.withheld import Withheld
 from deskhand.events.desk import Recounted
-from deskhand.events.values import Gesture
+from deskhand.events.keeping import screenshots_in, shows_picture
+from deskhand.events.task_events import PersonActed
+from deskhand.events.values import Blob, Gesture, Result
 from tests.support.viewer import ENTER, SHIFT, key, pointer
 
 CTRL, ALT, RIGHT_ALT, ALT_GR, CAPS_LOCK = 0xFFE3, 0xFFE9, 0xFFEA, 0xFE03, 0xFFE5
@@ -122,3 +127,34 @@ def test_the_diary_keeps_epochs_apart_and_says_when_it_has_dropped_something():
 
     assert diary.recount(2) == Recounted((typed, *clicks), whole=False)
     assert diary.recount(4) == Recounted((typed, *clicks))
+
+
+def test_the_oldest_frames_make_room_and_each_gesture_keeps_its_first_spot():
+    diary, frame = Diary(0), bytes(MOST_FRAME_BYTES // 2)
+    for number in range(3):
+        diary.note(1, number, Gesture("click", (99 * number, 0)), Spot(png=frame))
+    diary.note(1, 5, Gesture("type"), Spot(png=b"first"))
+    diary.note(1, 6, Gesture("type"), Spot(png=b"second"))
+    diary.note(1, 7, Gesture("paste"))
+
+    assert [spot.before_png for spot in diary.recount(1).spots] == [None, None, frame, b"first", None]
+
+
+def test_what_is_typed_or_pasted_in_either_form_is_withheld():
+    withheld = Withheld()
+    viewer = InputFilter(Gestures(Scale((1280, 800)), lambda gesture: None, withheld).read)
+    packed = struct.pack("!I", 1 << 28 | 1) + zlib.compress(struct.pack("!I", 7) + "crème\0".encode())
+    extended = struct.pack("!B3xi", 6, -len(packed)) + packed
+    typed = taps("a", 0x1000416, KEYPAD_7, "x", BACKSPACE, "z", TAB, *"next")
+
+    viewer.passed(b"RFB 003.008\n\1\1" + typed + clipboard(b"plain") + extended, drives=True)
+
+    assert all(map(withheld.occurs_in, ("aЖ7z", "next", "plain", "crème")))
+    assert not withheld.occurs_in("aЖ7x")
+
+
+def test_the_frames_of_a_take_over_are_screenshots_like_any_other():
+    acted = PersonActed(1, (Gesture("type"),), spots=(Result("ok", "", before=Blob("9f2c", 4)),))
+
+    assert shows_picture(acted)
+    assert screenshots_in([SimpleNamespace(event=acted)]) == ("9f2c",)

@@ -78,6 +78,10 @@ class Tunnel:
             await self._say(_Kind.PULSE)
         return self._arrived.popleft()
 
+    def take_rest(self) -> list[bytes]:
+        """What had arrived when the other end closed."""
+        return [self._arrived.popleft() for _ in range(len(self._arrived) if self._closed_there else 0)]
+
     async def has_news(self, within_s: float) -> bool:
         """Whether `receive` would now return at once."""
         try:

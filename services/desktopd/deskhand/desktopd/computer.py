@@ -137,9 +137,13 @@ class Computer:
 
         return await run_read_only(self.settings, self.folder / "home", command, mask)
 
-    def recount(self, epoch: int) -> Recounted:
+    async def recount(self, epoch: int) -> Recounted:
         """A person works an attached screen directly, unseen."""
-        return Recounted((), whole=False) if self.record.kind == "attached" else self.diary.recount(epoch)
+        if self.record.kind == "attached":
+            return Recounted((), whole=False)
+        if (desktop := self.running_desktop) and desktop.spotter:
+            await desktop.spotter.conclude(desktop.terminal.mask)
+        return self.diary.recount(epoch)
 
     async def wind_down(self) -> None:
         if (

@@ -76,7 +76,7 @@ class Desk:
                 mask = mask_for(tuple((each.name, each.value) for each in command.secrets))
                 return self._acted(await self.computer.inspect(command.command, mask))
             case desk.Recount():
-                return self.computer.recount(command.epoch)
+                return await self.computer.recount(command.epoch)
             case _:
                 try:
                     return await self._query(command)

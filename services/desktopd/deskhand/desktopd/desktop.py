@@ -4,12 +4,15 @@ import asyncio
 import socket
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from deskhand.desktopd.results import Picture, Result
 from deskhand.desktopd.terminal import Terminal
 from deskhand.events.desk import Act, Chunk, DirectQuestion, Listing, Pointer, PutFile
 from deskhand.events.values import Ability, Load
+
+if TYPE_CHECKING:
+    from deskhand.desktopd.recording.spots import Spotter
 
 
 class Lost(Exception):
@@ -25,6 +28,10 @@ class Desktop(Protocol):
 
     abilities: tuple[Ability, ...]
     terminal: Terminal
+
+    @property
+    def spotter(self) -> "Spotter | None":
+        """Only a desktop with a live screen has one."""
 
     @property
     def is_lost(self) -> bool: ...

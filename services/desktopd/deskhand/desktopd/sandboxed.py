@@ -21,6 +21,7 @@ from deskhand.desktopd.line import Line
 from deskhand.desktopd.network import Network
 from deskhand.desktopd.performance import Performance
 from deskhand.desktopd.play.step import play_step
+from deskhand.desktopd.recording.spots import Spotter
 from deskhand.desktopd.results import INTERRUPTED, Picture, Result, after_loss
 from deskhand.desktopd.sandbox import run_sandbox
 from deskhand.desktopd.screen_actions import ScreenActions
@@ -42,6 +43,7 @@ class SandboxedDesktop:
     guest: Line
     hands: Line
     abilities: tuple[Ability, ...] = ()
+    spotter: Spotter | None = None
 
     def __init__(self, settings: Settings, clock: Clock, wants_root: bool = False) -> None:
         self._wants_root, self._network, self.terminal = wants_root, Network(settings), Terminal()
@@ -151,6 +153,7 @@ class SandboxedDesktop:
         self.guest = await self._line(sandbox.guest)
         self.hands = await self._line(hands.socket)
         self._screen = ScreenActions(self._settings, self._clock, self.hands, self.guest, self._door)
+        self.spotter = self._screen.spotter
         self._parts.push_async_callback(self._screen.close)
         await self._screen.await_first_window()
 

@@ -29,6 +29,7 @@ from deskhand.desktopd.performance import Performance
 from deskhand.desktopd.play.stage import Rig
 from deskhand.desktopd.recording.parts import filled_in, joined, parts_of
 from deskhand.desktopd.recording.recorder import Begun, Recorder
+from deskhand.desktopd.recording.spots import Spotter
 from deskhand.desktopd.results import INTERRUPTED, Picture, Result
 from deskhand.desktopd.secrets import typings_of
 from deskhand.events import actions
@@ -47,8 +48,9 @@ class ScreenActions:
         self._chromium = Chromium(clock, guest, door)
         self._watch = Watch(self._chromium)
         self._tools = Tools(self._chromium, self._watch, self._scale)
-        self.recorder = Recorder(self._chromium, hands, self._scale)
         self.rig = Rig(hands, self._chromium, self._watch, self._tools, self._scale)
+        self._recorder = Recorder(self._chromium, hands, self._scale)
+        self.spotter = Spotter(self._recorder, self._watch, hands, self._scale)
 
     async def await_first_window(self) -> None:
         await self._hands.call("await_window", {}, object)
@@ -62,7 +64,7 @@ class ScreenActions:
         result = await self._perform(on, action)
         if result.outcome == "ok" and not isinstance(action, actions.Input | actions.CursorPosition):
             with suppress(Failure):
-                news = self.recorder.news(on.terminal.mask, always=isinstance(action, actions.BrowserOpen))
+                news = self._recorder.news(on.terminal.mask, always=isinstance(action, actions.BrowserOpen))
                 return replace(result, trace=await _unless(on.stop, news))
         return result
 
@@ -99,7 +101,7 @@ class ScreenActions:
             if each.bound and results:  # What has been typed so far may have moved the focus.
                 origin = await _unless(on.stop, self._origin())
                 each.require_site(origin, "Only the text before the secret was typed")
-            self.recorder.withheld.learn(filled_in(each.text, text))
+            self._recorder.withheld.learn(filled_in(each.text, text))
             order = Order(actions.Type(each.text), is_secret=each.is_secret)
             results.append(await self._input(order, on.stop, on.terminal.mask))
         first, trace = results[0], joined([each.trace for each in results], text)
@@ -122,18 +124,18 @@ class ScreenActions:
             return performed.result
         result = replace(performed.result, text=(await self._follow_page(performed.reaction, stop)).text)
         with suppress(Failure):
-            return await _unless(stop, self.recorder.end(begun, result, mask))
+            return await _unless(stop, self._recorder.end(begun, result, mask))
         return result
 
     async def _begin(self, action: actions.ScreenAction, mask: Mask) -> Begun:
         if isinstance(action, actions.Type | actions.Key | actions.HoldKey):
-            return await self.recorder.begin(None, mask)
+            return await self._recorder.begin(None, mask)
         if not (isinstance(action, actions.Input) and (points := aimed_at(action))):
-            return await self.recorder.begin(
+            return await self._recorder.begin(
                 await self._hands.call("note_pointer", {}, tuple[int, int]), mask
             )
         try:
-            return await self.recorder.begin(self._scale.to_screen(points[0]), mask)
+            return await self._recorder.begin(self._scale.to_screen(points[0]), mask)
         except Failure:
             return Begun()  # The hands refuse it, and let go of what they hold.
 
@@ -150,9 +152,9 @@ class ScreenActions:
         for part in earlier:
             step = replace(order, action=actions.Type(part), resumes=bool(windows), goes_on=True)
             windows.append((await self._order(step, stop)).result.window)
-            begun.fields.append(await _unless(stop, self.recorder.reader.focus(mask)))
+            begun.fields.append(await _unless(stop, self._recorder.reader.focus(mask)))
         performed = await self._order(replace(order, action=actions.Type(last), resumes=True), stop)
-        begun.fields.append(await _unless(stop, self.recorder.reader.focus(mask)))
+        begun.fields.append(await _unless(stop, self._recorder.reader.focus(mask)))
         return replace(performed, result=replace(performed.result, window=windows[0]))
 
     async def _order(self, order: Order, stop: asyncio.Event) -> Performed:

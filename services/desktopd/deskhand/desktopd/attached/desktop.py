@@ -45,6 +45,8 @@ _LOST = (
 
 
 class AttachedDesktop:
+    spotter = None
+
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._settings, self._clock, self.terminal = settings, clock, Terminal()
         self.abilities: tuple[Ability, ...] = ("shell",) if settings.attach == "shell" else ()

@@ -6,18 +6,21 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from deskhand.desktopd.guest.wire import Handler
+from deskhand.desktopd.guest.wire import Failure, Handler
 from deskhand.desktopd.hands.devices import Devices
 from deskhand.desktopd.hands.screen import Screen
 from deskhand.desktopd.hands.settle import Frame
 from deskhand.desktopd.hands.windows import Windows
 from deskhand.events.actions import Point
 
+_MOST_KEPT = 3
+_CATCH_UP_S = 0.1
+
 
 class Noting:
     def __init__(self, screen: Screen, devices: Devices, windows: Windows, lock: threading.RLock) -> None:
         self._screen, self._devices, self._windows, self._using_display = screen, devices, windows, lock
-        self._kept: Frame | None = None
+        self._kept: dict[int, Frame] = {}
 
     def handlers(self) -> dict[str, Handler]:
         return {
@@ -40,12 +43,14 @@ class Noting:
 
     def _catch_up(self) -> None:
         with self._using_display:
-            self._windows.catch_up()
+            self._windows.catch_up(_CATCH_UP_S)
 
-    def _keep_frame(self) -> None:
+    def _keep_frame(self, number: int) -> None:
         """Encoding takes longer than a person should wait, so it is asked for apart."""
-        self._kept = self._screen.grab()
+        recent = {key: frame for key, frame in tuple(self._kept.items()) if key > number - _MOST_KEPT}
+        self._kept = recent | {number: self._screen.grab()}
 
-    def _kept_png(self) -> Any:
-        kept, self._kept = self._kept, None
-        return None if kept is None else msgspec.to_builtins(self._screen.encode(kept))
+    def _kept_png(self, number: int) -> Any:
+        if (frame := self._kept.pop(number, None)) is None:
+            raise Failure("That frame has gone.")
+        return msgspec.to_builtins(self._screen.encode(frame))

@@ -33,12 +33,12 @@ class Windows:
     def active_answers_pings(self) -> bool:
         return self._atom("_NET_WM_PING") in list(self._property(self._active_id(), "WM_PROTOCOLS"))
 
-    def catch_up(self) -> None:
+    def catch_up(self, cap_s: float = _PING_CAP_S) -> None:
         """Wait until the active window has handled all that was sent, if it has a way to say so."""
         window_id = self._active_id()
         if self.active_answers_pings():
             self._ping(window_id)
-            for _ in ticks(_PING_CAP_S, 0.001):
+            for _ in ticks(cap_s, 0.001):
                 if self._active_id() != window_id or self._answered():
                     return
 

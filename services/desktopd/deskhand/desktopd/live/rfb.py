@@ -1,7 +1,7 @@
 """Reads what a VNC client sends (RFC 6143), so that its input can be held back. No I/O."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 _VERSIONS = {b"RFB 003.003\n": 1, b"RFB 003.007\n": 2, b"RFB 003.008\n": 2}  # And the bytes that follow.
 _PIXEL_FORMAT, _ENCODINGS, _UPDATE, KEY, POINTER, CLIPBOARD = 0, 2, 3, 4, 5, 6
@@ -40,17 +40,22 @@ class InputFilter:
         self._pressed_at: bytes | None = None
 
     def passed(self, data: bytes, drives: bool) -> bytes:
+        return self.receive(data) + b"".join(self.judge(message, drives) for message in self.messages())
+
+    def receive(self, data: bytes) -> bytes:
+        """Gives what there is of the handshake. The rest waits in `messages`, each of them to be judged."""
         self._unread += data
-        passed = bytearray(self._handshake())
+        return self._handshake()
+
+    def messages(self) -> Iterator[bytes]:
         while self._handshake_bytes == 0 and (message := self._next_message()):
-            passed += self._judge(message, drives)
-        return bytes(passed)
+            yield message
 
     def let_go(self) -> bytes:
         """Messages that release every key and button which the viewer holds."""
         keys = [bytes([KEY, 0, 0, 0]) + key for key in self._keys_down]
         buttons = [bytes([POINTER, 0]) + self._pressed_at] if self._pressed_at else []
-        return b"".join(self._judge(message, drives=True) for message in keys + buttons)
+        return b"".join(self.judge(message, drives=True) for message in keys + buttons)
 
     def _handshake(self) -> bytes:
         version = b""
@@ -81,7 +86,7 @@ class InputFilter:
         del self._unread[: len(taken)]
         return taken
 
-    def _judge(self, message: bytes, drives: bool) -> bytes:
+    def judge(self, message: bytes, drives: bool) -> bytes:
         kind = message[0]
         if kind == _ENCODINGS:
             offered = (message[start : start + 4] for start in range(4, len(message), 4))

@@ -16,7 +16,7 @@ from deskhand.desktopd.devtools.link import Unanswered
 from deskhand.desktopd.devtools.tools import text_with_frames
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.events.actions import Point
-from deskhand.runtime.masking import Mask
+from deskhand.runtime.masking import NO_MASK, Mask
 
 T = TypeVar("T")
 
@@ -70,6 +70,16 @@ class Reader:
         """Once the page has dealt with the keys that it was sent."""
         return await self._unless_silent(self._focus(mask))
 
+    async def catch_up(self) -> None:
+        async def ask() -> None:
+            if frame := await self._frame(NO_MASK):
+                await frame.run("viewOnceCaughtUp", View)
+
+        await self._unless_silent(ask())
+
+    def note_silence(self) -> None:
+        self._limit_s = _AFTER_SILENCE_S
+
     async def again(self, noted: Noted) -> Noted | None:
         """With what it holds now, if it is still there."""
         said = await self._unless_silent(noted.frame.run("holdsOf", list[str | None], noted.slot))
@@ -102,7 +112,7 @@ class Reader:
             try:
                 answer = await asyncio.wait_for(asking, self._limit_s)
             except (TimeoutError, Unanswered):
-                self._limit_s = _AFTER_SILENCE_S
+                self.note_silence()
                 return None
             self._limit_s = _PATIENCE_S
             return answer

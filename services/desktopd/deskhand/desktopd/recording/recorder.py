@@ -35,7 +35,7 @@ class Begun:
 
 class Recorder:
     def __init__(self, chromium: Chromium, hands: Line, scale: Scale) -> None:
-        self._chromium, self.hands, self._scale = chromium, hands, scale
+        self._chromium, self._hands, self._scale = chromium, hands, scale
         self.reader, self.withheld = Reader(chromium), Withheld()
         self._lines: set[str] = set()
         self._last: tuple[PageSeen | None, Window | None] = None, None
@@ -74,7 +74,7 @@ class Recorder:
     async def window(self, point: Point | None = None) -> Window | None:
         """The one under `point`, or else the one in front."""
         with suppress(Failure, Lost):
-            found = await self.hands.call("note_window", {"point": point}, Window | None)  # type: ignore[arg-type]
+            found = await self._hands.call("note_window", {"point": point}, Window | None)  # type: ignore[arg-type]
             window: Window | None = found
             return window and replace(window, title=self.withheld.unless_in(window.title))
         return None

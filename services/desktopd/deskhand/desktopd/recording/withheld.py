@@ -23,10 +23,10 @@ class Withheld:
 
     def type(self, character: str) -> None:
         """A blank ends the word, and a backspace takes a character of it back."""
-        if character != "\b":
+        if character not in "\b ":
             self._keep(self._text + character)
-        elif not self._text.endswith(" "):
-            self._keep(self._text[:-1])
+        elif not self._text.endswith(" "):  # So a key that is held down pushes no word out.
+            self._keep(self._text[:-1] if character == "\b" else f"{self._text} ")
 
     def occurs_in(self, text: str) -> bool:
         if not self._text.strip():
