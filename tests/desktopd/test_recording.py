@@ -145,8 +145,10 @@ async def test_neither_a_secret_nor_a_one_time_code_is_noted(seat, site):
 @in_browser
 async def test_a_dialog_or_another_window_fails_no_action_and_names_no_field(seat, site):
     await show(seat, site, "<input autofocus onkeydown=\"event.key == 'Tab' && alert('Wait')\">")
-    assert (await seat.do(a.Type("a\tb"))).trace.fields[1] is None
-    await seat.do(a.Key("Escape"))
+    alerted = (await seat.do(a.Type("a\tb"))).trace
+    assert (alerted.fields[1], alerted.after.dialog, alerted.after.appeared) == (None, "Wait", ("Wait",))
+    answered = (await seat.do(a.Key("Escape"))).trace
+    assert (answered.before.dialog, answered.after.dialog, answered.after.appeared) == ("Wait", "", ())
 
     await seat.bash("(xterm -T Other &)")
 

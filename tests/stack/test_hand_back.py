@@ -92,7 +92,7 @@ def test_each_gesture_is_kept_with_where_it_went_though_the_page_repeats_what_wa
         *[(action, "Stay", "yes") for action in ("type", "key")],
     ]
     assert went_to[3].role == "password"
-    assert "Come in" in [line for spot in spots[8:] for line in spot.trace.after.appeared]
+    assert "Come in" in [line for spot in spots[8:] if spot.trace for line in spot.trace.after.appeared]
     assert len(spots) == len(acted["gestures"]) == 11
     assert stack.http.get(f"/tasks/{task_id}/blobs/{spots[0].before.sha256}").content.startswith(b"\x89PNG")
     assert not re.search("wren|gooseberry|Tr0ub|session=", json.dumps(acted))

@@ -259,6 +259,7 @@ class PageSeen(Struct, frozen=True, omit_defaults=True):
     url: str
     title: str
     appeared: tuple[str, ...] = ()  # Some of the lines that are new since the page was last seen.
+    dialog: str = ""  # The first line of the alert, confirmation or prompt that is open.
 
 
 class Trace(Struct, frozen=True, omit_defaults=True):

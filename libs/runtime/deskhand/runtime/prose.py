@@ -17,7 +17,7 @@ PROSE = frozenset(
         *("left_out", "blocked", "application", "Control.name", "File.name", "ChildEnded.files"),
         *("TaskForked.messages", "TaskForked.reports", "TaskImported.details", "Piece.signature"),
         *("near", "handle", "url", "appeared", "read", "values", "holds", "window", "approval", "example"),
-        *("Target.name", "Param.default", "remarks"),
+        *("Target.name", "dialog", "Param.default", "remarks"),
     }
 )
 

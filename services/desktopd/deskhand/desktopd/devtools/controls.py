@@ -90,7 +90,7 @@ async def controls_in(frame: Frame, at: Placement, depth: int = _DEEPEST_FRAME) 
     async def expand(index: int, picked: Picked) -> list[PageControl]:
         with suppress(Rejected):  # It has gone meanwhile.
             if not picked.is_frame:
-                return [await _control(frame, index, picked, at)]
+                return [await control_of(frame, index, picked, at)]
             if depth:
                 return await controls_in(await frame.inner(index), at.inner(picked.box), depth - 1)
         return []
@@ -112,11 +112,6 @@ def _told_apart(controls: list[PageControl]) -> list[PageControl]:
     ]
 
 
-async def control_at(frame: Frame, at: Placement, point: Point) -> PageControl | None:
-    found = await picked_at(frame, at, point)
-    return found and await _control(found[0], 0, found[2], found[1])
-
-
 async def picked_at(
     frame: Frame, at: Placement, point: Point | None
 ) -> tuple[Frame, Placement, Picked] | None:
@@ -131,7 +126,7 @@ async def picked_at(
     return None
 
 
-async def _control(frame: Frame, index: int, picked: Picked, at: Placement) -> PageControl:
+async def control_of(frame: Frame, index: int, picked: Picked, at: Placement) -> PageControl:
     tree = await frame.ask_about(index, "Accessibility.getPartialAXTree", {"fetchRelatives": False}, _Tree)
     node = next(iter(tree.nodes), _Node())
     picked = _masked(picked, frame.mask)

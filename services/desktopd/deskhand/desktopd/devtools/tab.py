@@ -55,6 +55,7 @@ class Tab:
         self.loading, self.sending = Loading(), Sending()
         self.status = 0  # Of the last page's HTTP response.
         self.dialog: str | None = None
+        self.dialog_message = ""  # Of the last one.
         self.has_crashed = False
         self.was_hidden = False
         self.frame_channels: dict[str, str] = {}  # For frames from other sites, which have their own process.
@@ -122,6 +123,7 @@ class Tab:
                 self.loading.end_navigation(now)
             case "Page.javascriptDialogOpening":
                 self.dialog = f"a dialog ({event.type}) that says {event.message[:300]!r}"
+                self.dialog_message = event.message[:2000]
             case "Page.javascriptDialogClosed":
                 self.dialog = None
             case "Inspector.targetCrashed":

@@ -1,18 +1,14 @@
-"""What the browser adds to the hands' work: the control under a click, and whether a page is loading."""
+"""What the browser adds to the hands' work: whether a page is loading."""
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from deskhand.desktopd.devtools.chromium import GLANCE_S, Chromium
-from deskhand.desktopd.devtools.controls import PageControl, Placement, control_at
-from deskhand.desktopd.devtools.frame import Frame, View
+from deskhand.desktopd.devtools.frame import Frame
 from deskhand.desktopd.devtools.tab import Tab
 from deskhand.desktopd.guest.wire import Failure
-from deskhand.events.actions import Point
-from deskhand.runtime.masking import Mask
 
-_CONTROL_S = 2.0
 _PAINT_S = 2.0
 
 
@@ -43,14 +39,6 @@ class Watch:
         finally:
             for tab in tabs:
                 tab.loading.end_input(time.monotonic())
-
-    async def control_at(self, point: Point, mask: Mask) -> PageControl | None:
-        with suppress(Failure):
-            tab = await self._chromium.visible_tab(GLANCE_S)
-            if tab and not tab.is_navigating:
-                frame = await Frame.of(tab, _CONTROL_S, mask)
-                return await control_at(frame, Placement.of(await frame.run("view", View)), point)
-        return None
 
     async def is_loading(self) -> bool:
         await self._chromium.find()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from deskhand.desktopd.devtools.controls import PageControl, Placement, _control, controls_in
+from deskhand.desktopd.devtools.controls import PageControl, Placement, control_of, controls_in
 from deskhand.desktopd.devtools.frame import Frame, Picked, View
 from deskhand.desktopd.play.elements import Element, Scope, scopes_in
 from deskhand.desktopd.play.stage import NotYet, one_line, quoted
@@ -75,7 +75,7 @@ async def _named_in(scope: Scope, target: Target) -> list[Named]:
     if not (keys := [each.key for each in found if each.key in near | handled]):
         return []
     picked = await scope.run("pickKeys", list[Picked], keys)
-    asked = (_control(scope.frame, index, each, _ANYWHERE) for index, each in enumerate(picked))
+    asked = (control_of(scope.frame, index, each, _ANYWHERE) for index, each in enumerate(picked))
     return [
         Named(Element(scope, key), control, key in near, key in handled)
         for key, control in zip(keys, await asyncio.gather(*asked), strict=False)

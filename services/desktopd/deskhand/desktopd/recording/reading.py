@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 
 from deskhand.desktopd.devtools.chromium import GLANCE_S, Chromium
-from deskhand.desktopd.devtools.controls import PageControl, Placement, _control, picked_at
+from deskhand.desktopd.devtools.controls import PageControl, Placement, control_of, picked_at
 from deskhand.desktopd.devtools.frame import Frame, View
 from deskhand.desktopd.devtools.link import Unanswered
 from deskhand.desktopd.devtools.tools import text_with_frames
@@ -41,6 +41,7 @@ class Page:
     frame: Frame
     view: View
     text: str  # Not masked yet.
+    is_dialog: bool = False  # One is open, and `text` is its message.
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,14 @@ class Noted:
 class Reader:
     def __init__(self, chromium: Chromium) -> None:
         self._chromium, self._slots, self._limit_s = chromium, itertools.count(), _PATIENCE_S
+        self._last: Page | None = None
 
     async def page(self, mask: Mask) -> Page | None:
-        return await self._unless_silent(self._page(mask))
+        if page := await self._unless_silent(self._page(mask)):
+            self._last = replace(page, text="")
+        elif self._last and (tab := self._last.frame.tab).dialog and tab in self._chromium.tabs:
+            return replace(self._last, text=tab.dialog_message, is_dialog=True)
+        return page
 
     async def control(self, page: Page, point: Point | None) -> Noted | None:
         """The one under `point`, or else the one that has the keyboard."""
@@ -104,7 +110,7 @@ class Reader:
             return None
         (frame, at, picked), slot = found, next(self._slots)
         state = await frame.run("keepPicked", _State, slot)
-        control = await _control(frame, 0, picked, at)
+        control = await control_of(frame, 0, picked, at)
         return Noted(control, state.kind, state.holds, state.namesakes, frame, slot)
 
     async def _unless_silent(self, asking: Coroutine[Any, Any, T]) -> T | None:

@@ -12,6 +12,7 @@ from deskhand.desktopd.devtools.chromium import Chromium
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.scale import Scale
 from deskhand.desktopd.line import Line
+from deskhand.desktopd.play.stage import is_browser
 from deskhand.desktopd.recording.reading import Noted, Page, Reader
 from deskhand.desktopd.recording.withheld import Withheld
 from deskhand.desktopd.results import Result
@@ -95,12 +96,13 @@ class Recorder:
         if page is None:
             return None
         lines = dict.fromkeys(" ".join(line.split()) for line in mask.text(page.text).splitlines())
+        hide, dialog = self.withheld.unless_in, next(filter(None, lines), "") if page.is_dialog else ""
         new = [line for line in lines if line and line not in self._lines]
-        self._lines, hide = set(lines), self.withheld.unless_in
+        self._lines = set(lines) | (self._lines if page.is_dialog else set())
         new = new[:_FIRST_LINES] + new[_FIRST_LINES:][-_LAST_LINES:]
         appeared = tuple(line[:_LINE_LENGTH] for line in new if hide(line))
         url, title = (mask.text(hide(each)) for each in (page.view.url, page.view.title))
-        return PageSeen(url[:_URL_LENGTH], title[:_LINE_LENGTH], appeared)
+        return PageSeen(url[:_URL_LENGTH], title[:_LINE_LENGTH], appeared, hide(dialog)[:_LINE_LENGTH])
 
     def _control(self, noted: Noted | None, mask: Mask) -> Control | None:
         if noted is None:
@@ -110,7 +112,3 @@ class Recorder:
             holds = None if self.withheld.occurs_in(holds) else mask.text(holds)[:_VALUE_LENGTH]
         box, near = self._scale.box_to_picture(seen.box), self.withheld.unless_in(seen.near)
         return Control(seen.role, seen.name, box, near, seen.handle, noted.namesakes, noted.kind, holds)
-
-
-def is_browser(window: Window | None) -> bool:
-    return window is not None and "chrom" in window.application.lower()

@@ -69,7 +69,7 @@ class Spotter:
     async def _end(self, mask: Mask) -> None:
         if not self._open:
             return
-        (spot, begun), self._open = self._open, None
+        spot, begun = self._open
         for field in begun.fields:  # The keys alone do not say what an edit or an input method made of them.
             if field and field.kind == "text" and (now := await self._recorder.reader.again(field)):
                 self.withheld.learn(filled_in(now.holds or "", field.holds or ""))
@@ -78,6 +78,7 @@ class Spotter:
             before, after = map(_without_query, (trace.before, trace.after))
             trace = replace(trace, before=before, after=after, fields=tuple(map(self._mute, trace.fields)))
         spot.result = fit_to_keep(replace(result, control=self._mute(result.control), trace=trace), mask)
+        self._open = None  # Only now: if this is cut short, it is done again.
 
     def _mute(self, control: Control | None) -> Control | None:
         if control is None:
