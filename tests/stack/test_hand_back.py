@@ -77,6 +77,8 @@ def test_each_gesture_is_kept_with_where_it_went_though_the_page_repeats_what_wa
         socket.send(clipboard(b"gooseberry") + holding(CTRL, taps("v")) + taps(TAB, " ", ENTER))
         viewer.picture()
         socket.send(click(9, 700) + click(900, 700))  # The viewer leaves at once, and both still land.
+    with screen_of(stack, task_id) as socket:
+        Viewer(socket).picture()
     stack.client.resume(task_id)
     assert stack.wait(task_id).status == "COMPLETED"
 

@@ -79,8 +79,8 @@ class Tunnel:
         return self._arrived.popleft()
 
     def take_rest(self) -> list[bytes]:
-        """What had arrived when the other end closed."""
-        return [self._arrived.popleft() for _ in range(len(self._arrived) if self._closed_there else 0)]
+        """What had arrived when it ended, in whatever way."""
+        return [self._arrived.popleft() for _ in range(len(self._arrived))]
 
     async def has_news(self, within_s: float) -> bool:
         """Whether `receive` would now return at once."""
@@ -112,6 +112,7 @@ class Tunnel:
         if kind in (_Kind.DECLINE, _Kind.BREAK):
             self._fail((Declined if kind == _Kind.DECLINE else Broken)(body.decode(errors="replace")))
         elif sent_there != self._taken + len(self._arrived) or len(self._arrived) > WINDOW_MESSAGES:
+            self._arrived.clear()
             self._fail(Broken("Data was lost on the bus."))
         else:
             self._accepted |= kind == _Kind.ACCEPT
