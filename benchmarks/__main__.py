@@ -12,6 +12,7 @@ NAMES = (
     "lease",
     "hands",
     "live",
+    "bytebot",
     "turns",
     "stopping",
     "search",

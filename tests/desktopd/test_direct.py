@@ -27,7 +27,7 @@ async def seat(machine, tmp_path):
 async def test_a_program_works_in_the_screens_own_pixels_and_a_model_in_its_picture(seat):
     await seat.do(Operate((MoveTo((1279, 959)),)))
     assert await seat.send(desk.FindPointer(seat.name)) == desk.Pointer((1279, 959))
-    assert picture((await seat.send(desk.Capture(seat.name))).data).size == (1280, 960)
+    assert picture((await seat.send(desk.Capture(seat.name))).png).size == (1280, 960)
     assert (await seat.look()).size == (1067, 800)
 
     for wrong in (MoveTo((0, 960)), SetKey("Hyper_Space", True), Write("\1"), SetButton(99, True)):
@@ -53,7 +53,7 @@ async def test_a_program_works_in_the_screens_own_pixels_and_a_model_in_its_pict
 @pytest.mark.thorough
 async def test_a_program_is_started_once_and_then_raised(seat):
     async def corner():
-        return picture((await seat.send(desk.Capture(seat.name))).data).getpixel((1250, 900))
+        return picture((await seat.send(desk.Capture(seat.name))).png).getpixel((1250, 900))
 
     background = await corner()
     for _ in range(2):

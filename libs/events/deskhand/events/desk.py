@@ -80,7 +80,7 @@ class Look(_Command, frozen=True, tag="look"):
 
 
 class Capture(_Command, frozen=True, tag="capture"):
-    """Answer: `Chunk`, a PNG of the screen that is never scaled down."""
+    """Answer: `Sight`, of which the picture is never scaled down."""
 
 
 class FindPointer(_Command, frozen=True, tag="find_pointer"):
@@ -209,6 +209,7 @@ class Renewal(Struct, frozen=True):
 
 
 DirectQuestion = Capture | FindPointer | ReadBytes
+DirectAnswer = Sight | Pointer | Chunk
 DeskCommand = (
     Open
     | PutFile

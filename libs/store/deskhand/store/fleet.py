@@ -11,6 +11,8 @@ import msgspec
 
 from deskhand.events.envelope import NewerEvent
 from deskhand.events.fleet import (
+    ComputerHandedBack,
+    ComputerTakenOver,
     MachineDrained,
     MachineEvent,
     MachineUndrained,
@@ -62,6 +64,12 @@ _LINGERS = """
     AND EXISTS (SELECT FROM heartbeats LEFT JOIN machines USING (id)
                 WHERE id = computers.machine AND (beat -> 'capacity')::int > 1
                 AND drained IS NOT true AND NOT beat @> '{"draining": true}')
+"""
+_BEFORE_THE_PERSON = """
+    SELECT data ->> 'client', data @> '{"lingers": true}' FROM events
+    WHERE stream_kind = 'computer' AND stream_id = %(id)s AND version > %(version)s - 1000
+        AND NOT (type = 'computer_taken_over' AND data ->> 'client' IS NULL)
+    ORDER BY version DESC LIMIT 1
 """
 _UNHELD = "person_until IS NULL AND NOT EXISTS (SELECT FROM tasks WHERE computer = computers.id)"
 
@@ -145,6 +153,19 @@ async def change(database: Database, computer: Named, event: NamedEvent, actor: 
     await _append(
         database, "computer", _PROJECT_COMPUTER, msgspec.structs.asdict(computer), event, actor, cause
     )
+    return computer
+
+
+async def end_hold(
+    database: Database, computer: Named, event: ComputerHandedBack, actor: str, cause: str
+) -> Named:
+    """As `change`. What a person took from a hold that lingered goes back to that, with its programs open."""
+    where = {"id": computer.id, "version": computer.version}
+    before = [] if computer.client else await database.query(_BEFORE_THE_PERSON, where)
+    computer = await change(database, computer, event, actor, cause)
+    if before and before[0][1]:
+        returned = ComputerTakenOver(datetime.now(UTC), None, before[0][0], lingers=True)
+        computer = await change(database, computer, returned, actor, cause)
     return computer
 
 

@@ -48,7 +48,7 @@ class ComputerRoutes(Controller):
                 caller.require("admin", EVERY)  # Machines and their own screens are no one workspace's.
             if await fleet.find(database, name):
                 raise Forbidden(f"There is already a computer named {name}. Choose another name.")
-            created = events.ComputerCreated(name, data.kind, await _place(database, data), workspace.id)
+            created = events.ComputerCreated(name, data.kind, await place(database, data), workspace.id)
             computer = await _change(tasks, database, events.Named(str(uuid.uuid4())), created)
         return await view_of(tasks.database, computer.id)
 
@@ -160,7 +160,7 @@ async def _set_drained(tasks: Tasks, machine_id: str, drained: bool) -> MachineV
     return view_machine(machine)
 
 
-async def _place(database: Database, new: bodies.NewComputer) -> str:
+async def place(database: Database, new: bodies.NewComputer) -> str:
     machines = [
         machine
         for machine in await live_machines(database)

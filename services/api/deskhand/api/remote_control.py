@@ -18,6 +18,7 @@ from deskhand.bus import desks
 from deskhand.events import desk
 from deskhand.events.actions import Action
 from deskhand.events.commands import Forbidden
+from deskhand.events.direct import DirectAction
 from deskhand.events.fleet import ComputerHandedBack, ComputerTakenOver, Named
 from deskhand.events.team.quotas import Quotas, QuotaUse, held_back
 from deskhand.events.team.rights import Caller
@@ -40,15 +41,19 @@ Screens = dict[str, tuple[int, int]]
 class RemoteControl:
     """One caller's, for one request: `computer` must have just been read."""
 
-    def __init__(self, tasks: Tasks, caller: Caller, computer: Named, screens: Screens) -> None:
+    def __init__(
+        self, tasks: Tasks, caller: Caller, computer: Named, screens: Screens, shared_as: str | None = None
+    ) -> None:
+        """With `shared_as`, all who give that name have one hold, and it lingers."""
+        self._client, self._lingers = shared_as or caller.actor, shared_as is not None
         self._tasks, self._caller = tasks.acting_as(caller.actor), caller
         self._computer, self._screens = computer, screens
 
     @property
     def is_held(self) -> bool:
-        return self._computer.client == self._caller.actor
+        return self._computer.client == self._client
 
-    async def act(self, action: Action, key: str) -> desk.Acted:
+    async def act(self, action: Action | DirectAction, key: str) -> desk.Acted:
         """The same action with the same key runs once. Raises `Forbidden` if another has the computer."""
         boot, computer = await self.hold(), self._computer
         action_id = hashlib.sha256(msgspec.json.encode([self._caller.actor, key, action])).hexdigest()
@@ -87,7 +92,7 @@ class RemoteControl:
         """False if the caller had no hold."""
         if not self.is_held:
             return False
-        event = ComputerHandedBack(self._computer.epoch, self._caller.actor)
+        event = ComputerHandedBack(self._computer.epoch, self._client)
         await taking.hand_back(self._tasks, self._computer.id, event)
         self._screens.pop(self._computer.id, None)
         return True
@@ -98,7 +103,7 @@ class RemoteControl:
             if not (computer.person_until or await fleet.holder_of(database, computer.id)):
                 await self._require_quota(database, computer)
                 await taking.require_room(database, computer)
-            was_lost = not computer.client and await fleet.was_lost_by(database, computer, self._caller.actor)
+            was_lost = not computer.client and await fleet.was_lost_by(database, computer, self._client)
             computer = await self._record(database, computer, None)
         sight = await taking.start_held(self._tasks, computer)
         # One whose hold ended behind its back still has the screen of that time in mind.
@@ -115,10 +120,9 @@ class RemoteControl:
                 await self._record(database, computer, computer.epoch)
 
     async def _record(self, database: Database, computer: Named, hold: int | None) -> Named:
-        actor = self._caller.actor
-        if computer.client != actor or _is_short(computer):  # A call beside this one may have come first.
-            taken = ComputerTakenOver(datetime.now(UTC) + IDLE + _SPARE, hold, actor)
-            computer = await fleet.change(database, computer, taken, actor, new_cause())
+        if computer.client != self._client or _is_short(computer):  # Another call may have come first.
+            taken = ComputerTakenOver(datetime.now(UTC) + IDLE + _SPARE, hold, self._client, self._lingers)
+            computer = await fleet.change(database, computer, taken, self._caller.actor, new_cause())
         self._computer = computer
         return computer
 

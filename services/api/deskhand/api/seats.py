@@ -15,6 +15,7 @@ class Seat(Struct, frozen=True):
     epoch: int
     person_drives: bool  # desktopd has acknowledged `epoch`, and it is a person's.
     workspace: str
+    client: str | None = None  # The API client that has it.
 
 
 async def seat_of_task(tasks: Tasks, caller: Caller, task_id: str) -> Seat | None:
@@ -37,4 +38,5 @@ async def seat_of_computer(tasks: Tasks, caller: Caller, name_or_id: str) -> Sea
         return await seat_of_task(tasks, caller, task_id)
     if computer.person_until is None:
         return None
-    return Seat(computer.machine, computer.id, computer.epoch, computer.client is None, computer.workspace)
+    client = computer.client
+    return Seat(computer.machine, computer.id, computer.epoch, client is None, computer.workspace, client)

@@ -48,8 +48,9 @@ async def open_held(tasks: Tasks, computer: Named) -> desk.Sight:
 async def hand_back(tasks: Tasks, name_or_id: str, event: ComputerHandedBack) -> str:
     async with tasks.database.locked(fleet.LOCK) as database:
         computer = await named_computer(database, name_or_id)
-        computer = await fleet.change(database, computer, event, tasks.actor, new_cause())
+        computer = await fleet.end_hold(database, computer, event, tasks.actor, new_cause())
+    ending = (desk.Fence if computer.client else desk.Release)(computer.id, computer.epoch)
     with suppress(Unavailable, desks.Refused):  # Its next heartbeat's answer says the same.
-        await desks.send(tasks.bus, computer.machine, desk.Release(computer.id, computer.epoch), desk.Done)
+        await desks.send(tasks.bus, computer.machine, ending, desk.Done)
     await stream.offer(tasks.bus, computer.id, Role.SCHEDULER)
     return computer.id

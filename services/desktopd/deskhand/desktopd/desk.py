@@ -105,7 +105,7 @@ class Desk:
             case desk.GetOutput(_, name, offset):
                 return Chunk(await desktop.get_output(name, offset))
             case desk.Capture() | desk.FindPointer() | desk.ReadBytes():
-                return await desktop.answer(command)
+                return await desktop.answer(command, self.computer.boot)
             case _:
                 assert_never(command)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from deskhand.desktopd.results import Picture, Result
 from deskhand.desktopd.terminal import Terminal
-from deskhand.events.desk import Act, Chunk, DirectQuestion, Listing, Pointer, PutFile
+from deskhand.events.desk import Act, DirectAnswer, DirectQuestion, Listing, PutFile
 from deskhand.events.values import Ability, Load
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Desktop(Protocol):
 
     async def get_output(self, name: str, offset: int) -> bytes: ...
 
-    async def answer(self, question: DirectQuestion) -> Chunk | Pointer: ...
+    async def answer(self, question: DirectQuestion, boot: int) -> DirectAnswer: ...
 
     async def dial(self, target: int | str) -> socket.socket:
         """Connect to a loopback port, or a unix socket's path, inside."""

@@ -31,10 +31,10 @@ async def perform(on: Performance, hands: Line, action: direct.DirectAction) -> 
     return Result("ok", "OK")
 
 
-async def answer(hands: Line, guest: Line, question: desk.DirectQuestion) -> desk.Chunk | desk.Pointer:
+async def answer(hands: Line, guest: Line, question: desk.DirectQuestion, boot: int) -> desk.DirectAnswer:
     match question:
         case desk.Capture():
-            return desk.Chunk((await hands.call("capture", {}, Picture)).png)
+            return desk.Sight(boot=boot, **structs.asdict(await hands.call("capture", {}, Picture)))
         case desk.FindPointer():
             return desk.Pointer(await hands.call("find_pointer", {}, Point))  # type: ignore[arg-type]
         case desk.ReadBytes(_, path, offset):

@@ -13,6 +13,7 @@ from deskhand.desktopd.journal import Journal
 from deskhand.desktopd.results import Result
 from deskhand.events.actions import Input, PlayStep
 from deskhand.events.desk import Act
+from deskhand.events.direct import DirectAction
 from deskhand.runtime.text import clean
 
 
@@ -103,6 +104,8 @@ class Driver:
         computer = self._computer
         self._record.has_work = True
         await computer.save()
+        if isinstance(act.action, DirectAction):
+            await self._journal.forget_old_now_and_then()
         await self._journal.begin(act.id)
         await computer.clock.until_thawed()
         if turn.stop.is_set():

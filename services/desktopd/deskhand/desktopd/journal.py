@@ -12,12 +12,12 @@ from deskhand.desktopd.reserve import write_with_reserve
 from deskhand.desktopd.results import Result, unknown
 from deskhand.desktopd.threads import write_in_thread
 
-_KEPT_S = 7 * 24 * 3600
+_KEPT_S, _SWEEP_EVERY_S = 7 * 24 * 3600, 3600
 
 
 class Journal:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder, self._swept_at = folder, time.monotonic()
 
     async def find(self, action_id: str) -> Result | None:
         """For an action that is not running now."""
@@ -37,6 +37,12 @@ class Journal:
     async def forget_old(self) -> None:
         """Each new task starts a new journal. This is for a computer that only API clients use."""
         await write_in_thread(self._remove_before, time.time() - _KEPT_S)
+
+    async def forget_old_now_and_then(self) -> None:
+        """For a hold that may last for months."""
+        if time.monotonic() - self._swept_at > _SWEEP_EVERY_S:
+            self._swept_at = time.monotonic()
+            await self.forget_old()
 
     async def forget_all(self) -> None:
         await write_in_thread(self._remove_before, float("inf"))

@@ -28,7 +28,7 @@ from deskhand.desktopd.screen_actions import ScreenActions
 from deskhand.desktopd.secrets import fit_to_keep
 from deskhand.desktopd.terminal import Terminal
 from deskhand.events import actions
-from deskhand.events.desk import CHUNK_BYTES, Act, Chunk, DirectQuestion, Listing, Pointer, PutFile
+from deskhand.events.desk import CHUNK_BYTES, Act, DirectAnswer, DirectQuestion, Listing, PutFile
 from deskhand.events.direct import DirectAction
 from deskhand.events.values import Ability, Load
 from deskhand.runtime.errors import SetupError
@@ -112,8 +112,8 @@ class SandboxedDesktop:
             "get_output", {"name": name, "offset": offset, "size": CHUNK_BYTES}, bytes
         )
 
-    async def answer(self, question: DirectQuestion) -> Chunk | Pointer:
-        return await direct_actions.answer(self.hands, self.guest, question)
+    async def answer(self, question: DirectQuestion, boot: int) -> DirectAnswer:
+        return await direct_actions.answer(self.hands, self.guest, question, boot)
 
     async def dial(self, target: int | str) -> socket.socket:
         return await self._door.dial(target)

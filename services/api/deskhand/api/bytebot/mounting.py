@@ -13,6 +13,7 @@ from litestar.types import ASGIApp, ControllerRouterHandler, Receive, Scope, Sen
 from deskhand.api.access import caller_in
 from deskhand.api.bodies import CheckedRequest
 from deskhand.api.bytebot.access import BytebotAccess, opened_networks
+from deskhand.api.bytebot.desktop import desktop_routes
 from deskhand.api.credentials import Credentials
 from deskhand.api.limits.callers import CallerLimits
 from deskhand.api.limits.front import Front
@@ -21,12 +22,13 @@ from deskhand.api.proxies import Forwarded
 from deskhand.api.ui.page import WebPage
 from deskhand.bus.rights import RightsNews
 from deskhand.bytebot.errors import Refusal, reshaping, respond_to_refusal
+from deskhand.bytebot.sockets import Sockets
 from deskhand.runtime.settings import Settings, variable
 from deskhand.worker.tasks import Tasks
 
 # Bytebot's UI offers the same under /api, and its sockets under /api/proxy.
 _AGENT_PATHS = re.compile(r"/(tasks|socket\.io|computer-use|api/tasks|api/proxy)(/.*)?", re.DOTALL)
-_FOR_ANYONE = re.compile(r"/|/(socket\.io|api/proxy/tasks)/?")
+_FOR_ANYONE = re.compile(r"/|/(socket\.io|api/proxy/tasks|vnc)/?|/novnc/.*")
 
 log = structlog.get_logger()
 
@@ -41,12 +43,13 @@ class Mount:
     limits: CallerLimits  # Shared, so that a second way in gives nobody a second allowance.
 
     def __post_init__(self) -> None:
+        self._desktop = desktop_routes(self.tasks)
         if networks := opened_networks(self.settings):
             log.warning("bytebot_routes_need_no_token", to=networks, setting=variable("bytebot_open_to"))
 
     def beside(self, own: ASGIApp) -> ASGIApp:
         """For the gateway's port."""
-        agent = self._serving([])
+        agent = self._serving([*self._desktop.on_either_port("/api/proxy/websockify")])
 
         async def serve(scope: Scope, receive: Receive, send: Send) -> None:
             await (agent if _is_for_agent(scope) else own)(scope, receive, send)
@@ -55,7 +58,8 @@ class Mount:
 
     def desktop(self) -> ASGIApp:
         """For the second port."""
-        return self._serving([])
+        tracked = Sockets(self._desktop.tracking.serve, self.news, self.settings.streams)
+        return self._serving([*self._desktop.on_its_own_port(), tracked.route("/socket.io")])
 
     def _serving(self, routes: Sequence[ControllerRouterHandler]) -> ASGIApp:
         """No guard stands before these routes: each checks the rights of its `caller`."""

@@ -17,7 +17,7 @@ from deskhand.runtime import metrics
 from deskhand.runtime.draining import DRAIN
 from deskhand.runtime.settings import Settings, variable
 
-_STREAM = re.compile(r"/api/v1/(tasks|computers)/[^/]+/(stream|terminal)/?")
+_STREAM = re.compile(r"/api/v1/(tasks|computers)/[^/]+/(stream|terminal)/?|/mcp/?")
 _END: Any = {"type": "http.response.body", "body": b"", "more_body": False}
 
 
@@ -41,7 +41,7 @@ class CallerLimits:
             try:
                 if scope["path"] != "/healthz":
                     self._rates.take(who)
-                if is_socket or _STREAM.fullmatch(scope["path"]):
+                if is_socket or (_STREAM.fullmatch(scope["path"]) and scope.get("method") == "GET"):
                     self._open_stream(who, held)
                 if not is_socket:
                     receive = await self._bodies.read(scope, receive, who, held)

@@ -1,6 +1,7 @@
 """A computer's screen, as VNC over a WebSocket. desktopd holds back the input of all but its driver."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -31,8 +32,15 @@ _INPUT_TYPES = (
 
 class ScreenView:
     def __init__(
-        self, tasks: Tasks, caller: Caller, watched: Watched, socket: WebSocket[Any, Any, Any]
+        self,
+        tasks: Tasks,
+        caller: Caller,
+        watched: Watched,
+        socket: WebSocket[Any, Any, Any],
+        acts_for: Callable[[str], bool] = lambda client: False,
     ) -> None:
+        """`acts_for` says whether the viewer may drive under an API client's hold."""
+        self._acts_for = acts_for
         self._tasks, self._caller, self._watched, self._socket = tasks, caller, watched, socket
         self._joined: tuple[Seat, Tunnel] | None = None
         self._farewell = _COME_BACK, "The desktop has stopped or moved. Connect again."
@@ -88,7 +96,10 @@ class ScreenView:
                 await desks.send(self._tasks.bus, seat.machine, Look(seat.computer), Sight)
 
     def _drives(self, seat: Seat) -> bool:
-        return seat.person_drives and self._caller.may("operator", seat.workspace)
+        return self._is_for_people(seat) and self._caller.may("operator", seat.workspace)
+
+    def _is_for_people(self, seat: Seat) -> bool:
+        return seat.person_drives or (seat.client is not None and self._acts_for(seat.client))
 
     async def _pass_pictures(self, tunnel: Tunnel) -> None:
         while data := await tunnel.receive():
@@ -115,7 +126,7 @@ class ScreenView:
             data = event.get("bytes")
             if data and self._joined:  # In VNC the server speaks first.
                 seat, tunnel = self._joined
-                if not seat.person_drives and data[0] in _INPUT_TYPES:  # The viewer may have heard first.
+                if not self._is_for_people(seat) and data[0] in _INPUT_TYPES:  # It may have heard first.
                     seat = await self._renew_seat(seat, tunnel) or seat
                 epoch = seat.epoch if self._drives(seat) else None
                 for start in range(0, len(data), _INPUT_BYTES):

@@ -21,7 +21,7 @@ from deskhand.desktopd.results import INTERRUPTED, Picture, Result
 from deskhand.desktopd.secrets import fit_to_keep, typings_of
 from deskhand.desktopd.terminal import Terminal
 from deskhand.events import actions
-from deskhand.events.desk import CHUNK_BYTES, Act, Chunk, DirectQuestion, Listing, Pointer, PutFile
+from deskhand.events.desk import CHUNK_BYTES, Act, DirectAnswer, DirectQuestion, Listing, PutFile
 from deskhand.events.direct import DirectAction
 from deskhand.events.values import Ability, Load
 from deskhand.runtime.errors import SetupError
@@ -130,7 +130,7 @@ class AttachedDesktop:
         args = {"name": name, "offset": offset, "size": CHUNK_BYTES}
         return await self._host.call("get_output", args, bytes)
 
-    async def answer(self, question: DirectQuestion) -> Chunk | Pointer:
+    async def answer(self, question: DirectQuestion, boot: int) -> DirectAnswer:
         raise Failure(_NOT_DIRECTLY)
 
     async def dial(self, target: int | str) -> socket.socket:

@@ -1,0 +1,1 @@
+"""The desktop daemon: its actions, MCP tools, input tracking and screen, on one persistent computer."""
