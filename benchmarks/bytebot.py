@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from statistics import median
 
 import httpx2
+from msgspec.structs import replace
 
 from benchmarks.report import report
 from deskhand.bus import desks
@@ -45,7 +46,9 @@ async def timed(call):
     return 1000 * (time.perf_counter() - began), answer
 
 
-async def measure(settings, headers):
+async def measure(site, headers):
+    urls = site.record.urls
+    settings = replace(site.settings, database_url=urls.database, nats_url=urls.nats)
     async with (
         open_tasks(settings, actor="benchmark") as tasks,
         httpx2.AsyncClient(base_url=settings.server_url, headers=headers, timeout=60) as http,
@@ -72,4 +75,4 @@ def run(folder):
         running_stack(folder, DESKHAND_BYTEBOT="1") as stack,
         asyncio.Runner(loop_factory=new_event_loop) as runner,
     ):
-        runner.run(measure(stack.site.connected_settings, stack.http.headers))
+        runner.run(measure(stack.site, stack.http.headers))

@@ -3,6 +3,7 @@
 import pytest
 
 from deskhand.events import desk
+from deskhand.events.actions import Key
 from deskhand.events.direct import (
     MoveTo,
     Operate,
@@ -38,6 +39,9 @@ async def test_a_program_works_in_the_screens_own_pixels_and_a_model_in_its_pict
     await seat.do(Operate((Write("a"), SetKey("Shift_L", False), Write("b"), Paste("ü {{secret:X}} >typed"))))
     await seat.do(Operate((Write("\n"),)))
     await eventually(lambda: seat.read("typed"), "Abü {{secret:X}}\n")
+
+    await seat.do(Key("e c h o space KP_1 KP_Decimal KP_2 KP_Left KP_3 KP_End space greater k Return"))
+    await eventually(lambda: seat.read("k"), "1.32\n")
 
     name = "a b/$(touch x);'.bin"
     await seat.do(Put(name, "first", 0, b"old", is_last=True))

@@ -294,7 +294,7 @@ def test_every_input_reaches_a_page_as_it_was_asked_for(daemon):
 
     eventually(lambda: daemon.read("../outputs/seen.txt"))
     seen = daemon.read("../outputs/seen.txt").decode().splitlines()
-    assert [each for each in seen if each != "keydown Shift"] == [
+    assert [each for each in seen if each not in ("keydown Shift", "keydown NumLock")] == [
         *["mousedown 0 100,900", "mouseup 0 100,900"] * 2,
         "dblclick 0 100,900",
         *("mousedown 2 200,900 shift", "mouseup 2 200,900 shift"),

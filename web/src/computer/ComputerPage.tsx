@@ -79,12 +79,13 @@ function LentDesktop({ task: id }: { task: string }) {
 
 function OwnDesktop({ computer, holding }: { computer: Computer; holding: ReturnType<typeof useHold> }) {
   const { isMine, change } = holding;
-  const { hold, state, kind } = computer;
+  const { hold, state, kind, client } = computer;
   const canSteer = useCanSteer(computer);
-  const isLive = hold !== null && state !== "offline" && kind !== "attached";
+  const isLive = (hold !== null || Boolean(client)) && state !== "offline" && kind !== "attached";
+  const unheld = client ? "A program has it. View only" : "Not in use";
   const driver: Driver = isMine
     ? { who: "you", text: "You are driving" }
-    : { who: "nobody", text: hold === null ? "Not in use" : "Taken over somewhere else. View only" };
+    : { who: "nobody", text: hold === null ? unheld : "Taken over somewhere else. View only" };
   return (
     <Desktop
       of={`computers/${computer.id}`}

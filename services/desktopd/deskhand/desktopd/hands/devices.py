@@ -34,6 +34,9 @@ class Devices:
     def caps_locked(self) -> bool:
         return bool(self._display.screen().root.query_pointer().mask & X.LockMask)
 
+    def num_locked(self) -> bool:
+        return bool(self._display.screen().root.query_pointer().mask & X.Mod2Mask)
+
     def sync(self) -> None:
         self._display.sync()
 

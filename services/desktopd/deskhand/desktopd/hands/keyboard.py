@@ -15,6 +15,8 @@ from deskhand.desktopd.hands.pace import check_not_stopped, ticks
 from deskhand.desktopd.hands.windows import Windows
 
 _PASTE_CAP_S = 5.0
+_KEYPAD_DIGITS = {XK.XK_KP_Decimal, *range(XK.XK_KP_0, XK.XK_KP_9 + 1)}
+_KEYPAD_ARROWS = range(XK.XK_KP_Home, XK.XK_KP_Delete + 1)
 
 
 class Keyboard:
@@ -26,7 +28,7 @@ class Keyboard:
     def holding(self, chord: Sequence[int]) -> Iterator[None]:
         """After an error the keys are still down: the caller lets go of everything."""
         self._keymap.provide(chord)
-        keycodes = list(dict.fromkeys(code for keysym in chord for code in self._keymap.keycodes(keysym)))
+        keycodes = list(dict.fromkeys(code for keysym in chord for code in self._keycodes(keysym)))
         for keycode in keycodes:
             self._devices.key_down(keycode)
         yield
@@ -38,7 +40,7 @@ class Keyboard:
 
     def set_key(self, keysym: int, is_down: bool) -> None:
         self._keymap.provide([keysym])
-        keycodes = self._keymap.keycodes(keysym)
+        keycodes = self._keycodes(keysym)
         for keycode in keycodes if is_down else reversed(keycodes):
             (self._devices.key_down if is_down else self._devices.key_up)(keycode)
 
@@ -73,6 +75,15 @@ class Keyboard:
     def take_back_pasted(self) -> None:
         if self.has_pasted:
             self._clipboard.offer("")
+
+    def _keycodes(self, keysym: int) -> list[int]:
+        """It is Num Lock that turns the keypad's arrows into digits, and not Shift."""
+        keycodes = self._keymap.keycodes(keysym)
+        if keysym not in _KEYPAD_DIGITS and keysym not in _KEYPAD_ARROWS:
+            return keycodes
+        if self._devices.num_locked() != (keysym in _KEYPAD_DIGITS):
+            self.press([XK.XK_Num_Lock])
+        return keycodes[-1:]
 
     def _tap(self, chord: Sequence[int]) -> None:
         check_not_stopped()

@@ -10,7 +10,6 @@ from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.windows import Windows
 
 _FIRST_KEYCODE, _KEYCODES = 9, 247
-_KEYPAD = range(XK.XK_KP_Separator, XK.XK_KP_9 + 1)  # Num Lock reaches these, and Shift does not.
 _RELOAD_S = 0.005
 
 
@@ -34,7 +33,7 @@ class Keymap:
         keys = [(code, row) for code, row in reversed(rows.items()) if code not in self._loans]
         plain = {row[0]: [code] for code, row in keys}
         shift = plain.get(XK.XK_Shift_L)
-        shifted = {row[1]: [*shift, code] for code, row in keys if row[1] not in _KEYPAD} if shift else {}
+        shifted = {row[1]: [*shift, code] for code, row in keys} if shift else {}
         # The lowest keycode wins: a US keyboard has `(` on 9, and only odd ones have a key for it.
         self._layout = dict(sorted([*shifted.items(), *plain.items()], key=lambda item: -item[1][-1]))
 
