@@ -1,0 +1,60 @@
+"""From bytes to text."""
+
+import codecs
+import re
+
+import charset_normalizer
+
+from deskhand.routines.rows.table import BadFile
+
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+# What spreadsheets save, the most usual first.
+_USUAL = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "cp950", "cp1253", "cp1254", "cp1255"]
+_USUAL += ["cp1256", "cp1257", "mac_roman"]
+_MESSIER_BY = 0.1
+_SIGN_IN_A_WORD = re.compile(r"[^\W\d][¹³¿¥£¯¾¼§¶±][^\W\d]")
+_FIX = "Save it as “CSV UTF-8”, or name its encoding."
+
+
+def decoded(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    """With a note, if the encoding had to be guessed."""
+    known = encoding or next((name for mark, name in _MARKS.items() if data.startswith(mark)), None)
+    if known is None and b"\0" in data[:200]:
+        known = "utf-16-be" if data[:200:2].count(0) > data[1:200:2].count(0) else "utf-16-le"
+    try:
+        return data.decode(known or "utf-8").lstrip("\ufeff"), []
+    except LookupError:
+        raise BadFile(f"There is no encoding {known}. Give one such as cp1250 or utf-16.") from None
+    except UnicodeError:
+        if known:
+            raise BadFile(f"It is not text in {known}. {_FIX}") from None
+    if re.search(r"[^\x00-\x7f\ufffd]{1}[ -~]", (lenient := data.decode(errors="replace"))) and (
+        lenient.count("\ufffd") * 2 < len(re.findall(r"[^\x00-\x7f]", lenient))
+    ):
+        line = lenient[: lenient.index("\ufffd")].count("\n") + 1
+        raise BadFile(f"It is UTF-8, but not in line {line}. {_FIX}")
+    return _guessed(data)
+
+
+def _guessed(data: bytes) -> tuple[str, list[str]]:
+    """A few letters fit many code pages equally well, so the usual one stands unless it reads worse."""
+    telling = b"\n".join([line for line in data.splitlines() if not line.isascii()][:200])
+    matches = charset_normalizer.from_bytes(telling, cp_isolation=_USUAL, threshold=0.5)
+    if (best := matches.best()) is None:
+        raise BadFile(f"It is not text in any usual encoding. {_FIX}")
+    western = next((each for each in matches if "cp1252" in each.could_be_from_charset), None)
+    is_western = western and western.chaos <= best.chaos + _MESSIER_BY and not _SIGN_IN_A_WORD.search(str(western))
+    name = "cp1252" if is_western else best.encoding
+    try:
+        text = data.decode(name)
+    except UnicodeError:
+        raise BadFile(f"It is not all in one encoding. {_FIX}") from None
+    sample = re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text)
+    shown = sample[0] if sample else ""
+    return text, [f"It is not UTF-8, and was read as {name}. If “{shown}” is wrong, name its encoding."]
