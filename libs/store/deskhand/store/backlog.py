@@ -54,13 +54,15 @@ _STIRS = """
     SELECT EXISTS (SELECT FROM tasks WHERE queue_rank IS NOT NULL) OR EXISTS (SELECT FROM owed_work)
         OR EXISTS (SELECT FROM tasks WHERE machine IS NOT NULL)
         OR EXISTS (SELECT FROM computers WHERE person_until IS NOT NULL)
+        OR EXISTS (SELECT FROM records WHERE kind = 'batch' AND NOT deleted AND due_at <= now())
 """
 _NEXT_DUE = "SELECT min(not_before) FROM tasks WHERE queue_rank IS NOT NULL AND not_before > %(now)s"
 _ANY_DUE = """
     SELECT FROM tasks WHERE queue_rank IS NOT NULL AND (not_before IS NULL OR not_before <= %(now)s) LIMIT 1
 """
 _SPARE = """
-    SELECT shows_preview, spare_since, id, machine FROM tasks WHERE spare_since IS NOT NULL ORDER BY 1, 2, 3
+    SELECT shows_preview, spare_since, id, machine, batch FROM tasks
+    WHERE spare_since IS NOT NULL ORDER BY 1, 2, 3
 """
 _UNHELD = """
     SELECT stream_id, role, key FROM owed_work
@@ -90,6 +92,7 @@ class Spare(Struct, frozen=True, order=True):
     since: datetime
     task_id: str
     machine: str
+    batch: str | None = None  # Whose next row could go on with it.
 
 
 async def slots_in_use(database: Database) -> int:
@@ -123,7 +126,7 @@ async def next_due(database: Database, now: datetime) -> datetime | None:
 
 
 async def is_idle(database: Database) -> bool:
-    """Nothing is queued, owed or lent."""
+    """Nothing is queued, owed or lent, and no batch is at work."""
     return not (await database.query(_STIRS))[0][0]
 
 

@@ -13,18 +13,19 @@ from deskhand.events.envelope import Recorded
 from deskhand.events.evolve import evolve
 from deskhand.events.task import Task
 from deskhand.events.task_events import TaskPurged
+from deskhand.events.team.batches import BATCHES
 from deskhand.events.team.bots import BOTS
 from deskhand.events.team.records import Stream
 from deskhand.events.team.routines import ROUTINES
 from deskhand.events.team.schedules import SCHEDULES
 from deskhand.events.team.servers import SERVERS
 from deskhand.events.values import OWNER
-from deskhand.store import log, records, spending
+from deskhand.store import ledger, log, records, spending
 from deskhand.store.database import Connection, Database, brief_transaction
 
 # Their ids are never used again. A secret's is its name, and the log names tokens and workspaces for good.
 _STREAMS: dict[str, Stream[Any, Any]] = {
-    stream.kind: stream for stream in (BOTS, ROUTINES, SCHEDULES, SERVERS)
+    stream.kind: stream for stream in (BATCHES, BOTS, ROUTINES, SCHEDULES, SERVERS)
 }
 
 _TASKS = """
@@ -91,3 +92,4 @@ async def _purge_record(session: Database, kind: str, record_id: str) -> None:
     record = await records.get(session, _STREAMS[kind], record_id)
     await session.query(_ERASE, {"kind": kind, "id": record_id, "version": record.version})
     await records.project(session, _STREAMS[kind], record_id)
+    await ledger.forget(session, record_id)

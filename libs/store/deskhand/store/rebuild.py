@@ -4,15 +4,16 @@ from deskhand.events.envelope import NewerEvent
 from deskhand.events.evolve import fold
 from deskhand.events.task import Task
 from deskhand.events.team.streams import STREAMS
-from deskhand.store import fleet, log, projections, records
+from deskhand.store import fleet, ledger, log, projections, records
 from deskhand.store.database import Connection, Database
 
 # Readers keep seeing the old rows. Appends and blob collection wait until the new ones are whole.
 _CLEAR = b"""
-    LOCK TABLE tasks, task_texts, owed_work, blob_refs, blobs, computers, machines, spending, records
-        IN EXCLUSIVE MODE;
+    LOCK TABLE tasks, task_texts, owed_work, blob_refs, blobs, computers, machines, spending, records,
+        batch_rows IN EXCLUSIVE MODE;
     DELETE FROM tasks; DELETE FROM task_texts; DELETE FROM owed_work; DELETE FROM blob_refs;
     DELETE FROM computers; DELETE FROM machines; DELETE FROM spending; DELETE FROM records;
+    DELETE FROM batch_rows;
 """
 _STREAMS = "SELECT stream_id FROM events WHERE stream_kind = 'task' AND (version = 1 OR type = 'task_purged')"
 _OTHER_KINDS = "SELECT DISTINCT stream_kind FROM events WHERE stream_kind <> 'task'"
@@ -35,6 +36,7 @@ async def rebuild(database: Database) -> int:
                 await session.query(f"WITH {projections.WRITES} SELECT", params)
             await fleet.project_all(session)
             await records.project_all(session)
+            await ledger.project_all(session)
         return len(streams)
 
     return await database.run(in_one_transaction)

@@ -13,17 +13,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 from psycopg import sql
 
-from deskhand.events.commands import Command, Create, Restore
+from deskhand.events.commands import Cancel, Command, Create, Restore
 from deskhand.events.decide import decide, stamp
 from deskhand.events.envelope import NewerEvent
 from deskhand.events.evolve import fold
 from deskhand.events.fleet import ComputerRestored
 from deskhand.events.task import Task
+from deskhand.events.team.batches import BATCHES, RETRIED, Batch, BatchEvent, BatchRestored
+from deskhand.events.team.decide_batches import ending_of
 from deskhand.events.team.schedules import SCHEDULES, RunSettled, Schedule, ScheduleEvent, SchedulePaused
 from deskhand.events.values import OWNER, Blob
 from deskhand.runtime.errors import SetupError, Unavailable
 from deskhand.runtime.settings import Settings
-from deskhand.store import fleet, log, records, schedules
+from deskhand.store import batches, fleet, ledger, log, records, schedules
 from deskhand.store.blobs import Blobs
 from deskhand.store.database import Connection, Database, connect_once, open_database
 from deskhand.store.migrations import applied_to, migrate
@@ -43,6 +45,7 @@ class OnHold(Struct, frozen=True):
     tasks: int
     schedules: int
     has_secrets: bool
+    batches: int = 0
 
 
 class Restoring:
@@ -87,9 +90,24 @@ class Restoring:
         running = [each for each in await records.all_of(session, SCHEDULES) if each.due_at]
         for schedule in running:
             await schedules.append(session, schedule, OWNER, cause, *await self._stopping(schedule))
+        held = [await self._hold(each, cause) for each in await records.all_of(session, BATCHES)]
         [(tasks,)] = await session.query(f"SELECT count(*) FROM tasks WHERE {LIVE}")
         has_secrets = bool(await session.query("SELECT FROM secret_values LIMIT 1"))
-        return OnHold(tasks, sum(each.next_at is not None for each in running), has_secrets)
+        return OnHold(tasks, sum(each.next_at is not None for each in running), has_secrets, sum(held))
+
+    async def _hold(self, batch: Batch, cause: str) -> bool:
+        """True if it comes back paused. Even one that had finished may have been retried since."""
+        events: list[BatchEvent] = []
+        for row in await ledger.open_rows(self._session, batch.id):
+            task = fold(Task(row.task), await log.read(self._session, row.task))
+            if task.version and not task.status.ended:
+                task = await self._apply(row.task, Cancel("Its batch was restored from a backup."), cause)
+            if (ending := ending_of(batch, row.number, task)) and ending.state == "done":
+                events.append(ending)
+        if batch.due_at or batch.counts.of("waiting", *RETRIED):
+            batch = await batches.append(self._session, batch, OWNER, [*events, BatchRestored()])
+            await self._connection.execute(_UNHURRIED)
+        return batch.status == "paused"
 
     async def _apply(self, task_id: str, command: Command, cause: str) -> Task:
         task = fold(Task(task_id), await log.read(self._session, task_id))

@@ -85,6 +85,8 @@ def _restore_all(reader: frames.Reader, settings: Settings, contents: checking.C
         )
     if on_hold.schedules:
         click.echo(f"Paused: {_count(on_hold.schedules, 'schedule')}. Use `deskhand schedules resume`.")
+    if on_hold.batches:
+        click.echo(f"Paused batches: {on_hold.batches}. Use `deskhand batches resume`.")
     if on_hold.has_secrets and kept_files.SECRETS_KEY not in contents.kept:
         click.echo("The backup has no key to its secrets. Start with the DESKHAND_SECRETS_KEY that they had.")
     if kept_files.keys_folder():

@@ -6,11 +6,13 @@ from datetime import UTC, datetime
 
 import structlog
 
-from deskhand.events.commands import Admit, Evict, Obstruct, WorkerCommand
+from deskhand.events.commands import Admit, Evict, Obstruct, RecordComputer, WorkerCommand
 from deskhand.events.envelope import NewerEvent
-from deskhand.events.fleet import ComputerLent
+from deskhand.events.fleet import EPOCHS_A_LEASE, ComputerLent
 from deskhand.events.owed import Duty
+from deskhand.events.playing import play_of
 from deskhand.events.task import Task
+from deskhand.events.task_events import ComputerPassedOn
 from deskhand.runtime.errors import Unavailable
 from deskhand.scheduler.allowance import Allowance
 from deskhand.scheduler.supply import Supply
@@ -72,6 +74,9 @@ class Admission:
         """True if the task uses up a slot in this round."""
         cause = f"{Duty.ADMIT}:{task.last_reply}"
         command: WorkerCommand = Admit()
+        if task.lacks_computer and (inheriting := await self._inherit(database, supply, task)):
+            task, _ = await self._tasks.apply(task, inheriting, cause, database=database)
+            return task.has_slot
         if task.lacks_computer and (in_the_way := supply.make_room(task)):
             for spare in in_the_way:
                 if spare.shows_preview:
@@ -89,6 +94,21 @@ class Admission:
                 command = Admit(machine.id)
         task, _ = await self._tasks.apply(task, command, cause, database=database)
         return task.has_slot
+
+    async def _inherit(self, database: Database, supply: Supply, task: Task) -> Admit | None:
+        """The desktop of an earlier row, given up first. A crash before it is taken only leaves an orphan."""
+        play, playing = task.brief.play, task.playing
+        if not (play and play.row and playing) or playing.starts or task.brief.computer:
+            return None
+        for spare in supply.left_by(play.row.batch):
+            keeper = await self._tasks.load(spare.task_id, database)
+            if (lease := keeper.lease) and play_of(keeper)[0].version == play.version:
+                passing = RecordComputer(lease.computer, ComputerPassedOn())
+                if (await self._tasks.apply(keeper, passing, f"heir:{task.id}", database=database))[1]:
+                    supply.pass_on(spare)
+                    epoch = (lease.epoch // EPOCHS_A_LEASE + 1) * EPOCHS_A_LEASE
+                    return Admit(lease.machine, epoch, inherits=(lease.computer, lease.boot))
+        return None
 
 
 async def _next_in_line(

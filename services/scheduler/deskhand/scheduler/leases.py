@@ -53,6 +53,7 @@ class Machines:
         self._lost_after_s = lost_after_s
         self._offers: dict[str, desk.Heartbeat] = {}
         self._silent_since: dict[str, float] = {}
+        self._unleased: dict[str, set[str]] = {}
         self._last_watch = 0.0
 
     async def renew(self, machine: str, beat: desk.Heartbeat) -> desk.Renewal:
@@ -60,13 +61,22 @@ class Machines:
         if self._offers.get(machine) != (offer := replace(beat, computers=(), loads={})):
             self._offers[machine] = offer
             self._on_change()
-        epochs = await backlog.epochs_on(self._tasks.database, machine) if beat.computers else {}
+        epochs = await self._epochs_on(machine, set(beat.computers)) if beat.computers else {}
         unleased = [computer for computer in beat.computers if computer not in epochs]
         deleted = await fleet.deleted_among(self._tasks.database, unleased) if unleased else ()
         leases = await self._count_leases(machine) if beat.draining else 0
         return desk.Renewal(
             {name: epochs[name] for name in beat.computers if name in epochs}, deleted, leases
         )
+
+    async def _epochs_on(self, machine: str, computers: set[str]) -> dict[str, int]:
+        """A desktop that passes from row to row has no lease for a moment, within admission's lock."""
+        epochs = await backlog.epochs_on(self._tasks.database, machine)
+        if computers - epochs.keys() - self._unleased.get(machine, set()):
+            async with self._tasks.database.locked(fleet.LOCK) as database:
+                epochs = await backlog.epochs_on(database, machine)
+        self._unleased[machine] = computers - epochs.keys()
+        return epochs
 
     async def _count_leases(self, machine: str) -> int:
         """Under admission's lock, so that none is about to be given by a round that has not heard."""

@@ -6,6 +6,8 @@ from deskhand.events.values import Role
 from deskhand.runtime.probes import GAUGES
 from deskhand.runtime.settings import Settings
 from deskhand.scheduler.admission import Admission
+from deskhand.scheduler.batches.feeder import Feeder
+from deskhand.scheduler.notices.batches import BatchNotices
 from deskhand.scheduler.family import FAMILY_HANDLERS
 from deskhand.scheduler.gauges import read_gauges
 from deskhand.scheduler.leases import HANDLERS, Machines
@@ -28,12 +30,19 @@ async def serve(settings: Settings) -> None:
         admission = Admission(tasks, settings.concurrency)
         machines = Machines(tasks, on_change=admission.wake)
         await desks.answer_heartbeats(tasks.bus, machines.renew)
-        group.create_task(
-            Worker(Role.SCHEDULER, tasks, HANDLERS | FAMILY_HANDLERS, on_message=admission.wake).run()
-        )
+        notices = BatchNotices(tasks, notifier, settings.server_url)
+        feeder = Feeder(tasks, settings, notices)
+
+        def on_message() -> None:
+            admission.wake()
+            feeder.note_message()
+
+        group.create_task(Worker(Role.SCHEDULER, tasks, HANDLERS | FAMILY_HANDLERS, on_message).run())
+        group.create_task(feeder.run())
+        group.create_task(notices.run())
         group.create_task(admission.run())
         group.create_task(keep_timetable(tasks, settings))
         if settings.screenshot_days:
             group.create_task(keep_dropping(tasks, settings.screenshot_days))
         with GAUGES.including(partial(read_gauges, tasks.database.impatient())):
-            await Sweeper(tasks, admission, machines).run()
+            await Sweeper(tasks, admission, machines, feeder.wake).run()

@@ -20,6 +20,14 @@ class Supply:
         named = [computer.id for computer in self._named.values() if self._can_start(computer)]
         return named, [machine.beat.labels for machine in self._for_throwaways if self._could_host(machine)]
 
+    def left_by(self, batch: str) -> list[Spare]:
+        """The desktops that its rows have left set up, on machines that take new work."""
+        usable = {machine.id for machine in self._machines.values() if not machine.beat.problem}
+        return [each for each in self._spare if each.shows_preview and each.batch == batch and each.machine in usable]
+
+    def pass_on(self, spare: Spare) -> None:
+        self._spare.remove(spare)
+
     def make_room(self, task: Task) -> list[Spare]:
         """The desktops that must go before a task that fits what is on offer can start, if any must."""
         named = self._named[task.brief.computer.id] if task.brief.computer else None

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
@@ -12,7 +13,7 @@ from deskhand.events.values import Role
 from deskhand.runtime import metrics
 from deskhand.scheduler.admission import Admission
 from deskhand.scheduler.leases import Machines
-from deskhand.store import backlog, claims, heartbeats, places
+from deskhand.store import backlog, batches, claims, heartbeats, places
 from deskhand.worker.tasks import Tasks
 
 _SWEEP_S = 1.0
@@ -25,7 +26,8 @@ log = structlog.get_logger()
 
 
 class Sweeper:
-    def __init__(self, tasks: Tasks, admission: Admission, machines: Machines) -> None:
+    def __init__(self, tasks: Tasks, admission: Admission, machines: Machines, wake_feeder: Callable[[], None] = lambda: None) -> None:
+        self._wake_feeder = wake_feeder
         self._tasks = tasks
         self._admission = admission
         self._machines = machines
@@ -47,6 +49,8 @@ class Sweeper:
     async def _sweep(self) -> None:
         if await backlog.any_due(self._tasks.database, datetime.now(UTC)):
             self._admission.wake()
+        if await batches.any_due(self._tasks.database):
+            self._wake_feeder()
         await self._offer_unheld_work()
         await self._machines.give_up_on_the_silent()
         await self._machines.take_back_from_people()

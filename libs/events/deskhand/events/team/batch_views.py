@@ -31,6 +31,7 @@ class BatchView(Struct, frozen=True):
     file_name: str
     columns: tuple[str, ...]
     key: str | None
+    notes: tuple[str, ...]  # What reading the file took for granted.
     status: BatchStatus
     reason: str | None  # Why it is paused or stopped.
     active: bool  # Rows are open, or about to start.
@@ -61,6 +62,7 @@ def view_batch(batch: Batch, awaiting: tuple[str, ...] = ()) -> BatchView:
         file_name=terms.file_name,
         columns=terms.columns,
         key=terms.key or None,
+        notes=terms.notes,
         status=batch.status,
         reason=batch.reason,
         active=batch.active,

@@ -4,14 +4,14 @@ Its state only counts the rows. What became of each is in the ledger, a projecti
 """
 
 from datetime import datetime, timedelta
-from typing import Literal, assert_never
+from typing import Literal, assert_never, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from deskhand.events.team.records import Record, Stream
-from deskhand.events.team.schedules import GivenBudget
-from deskhand.events.values import Mark, Priority
+from deskhand.events.team.routines import PlayOptions
+from deskhand.events.values import Mark
 
 BatchStatus = Literal["running", "paused", "stopped", "cancelled", "finished"]
 RowState = Literal["waiting", "running", "done", "skipped", "failed", "refused", "doubtful", "cancelled"]
@@ -34,19 +34,16 @@ class BatchTerms(Struct, frozen=True):
     routine: str = ""  # An id.
     routine_name: str = ""
     version: int = 0  # The one that it starts with.
-    pinned: bool = False  # Else it follows that version's repairs.
+    pinned: bool = False  # Else each row plays the newest.
     file_name: str = ""
     columns: tuple[str, ...] = ()  # The routine's parameters.
     key: str = ""
     stop_after: int = 3  # Failures in a row. 0 is never.
     at_once: int | None = None
-    repair: bool = True
-    priority: Priority = Priority.MEDIUM
-    budget: GivenBudget = GivenBudget()  # Of each row.
-    computer: str | None = None  # An id.
-    labels: tuple[str, ...] = ()
-    bot: str | None = None  # An id.
+    options: PlayOptions = PlayOptions()  # With ids for names.
+    on_named_computer: bool = False
     notify: bool = False
+    notes: tuple[str, ...] = ()  # What reading the file took for granted.
 
 
 class PlayedStep(Struct, frozen=True):
@@ -68,7 +65,6 @@ class RowStarted(Struct, frozen=True, tag="row_started"):
     number: int
     attempt: int
     task: str
-    verify_first: bool = False
 
 
 class RowEnded(Struct, frozen=True, tag="row_ended"):
@@ -165,6 +161,11 @@ class RowCounts(Struct, frozen=True):
     def of(self, *states: RowState) -> int:
         return sum(getattr(self, state) for state in states)
 
+    @property
+    def in_words(self) -> str:
+        parts = [f"{self.of(state):,} {state}" for state in get_args(RowState) if self.of(state)]
+        return f"{self.total:,} {'row' if self.total == 1 else 'rows'}: {', '.join(parts)}"
+
     def moved(self, old: RowState, new: RowState, count: int | None = None) -> "RowCounts":
         count = self.of(old) if count is None else count
         left = replace(self, **{str(old): self.of(old) - count})
@@ -196,7 +197,7 @@ class Batch(Record, frozen=True, kw_only=True):
 
     @property
     def uses(self) -> tuple[str, ...]:
-        named = (self.terms.routine, self.terms.computer, self.terms.bot)
+        named = (self.terms.routine, self.terms.options.computer, self.terms.options.bot)
         return tuple(filter(None, named)) if self.active or self.counts.waiting else ()
 
     @property
@@ -237,7 +238,7 @@ def evolve_batch(batch: Batch, event: BatchEvent) -> Batch:
             return _running(replace(batch, counts=counts, terms=terms), runs_as)
         case BatchCancelled():
             return replace(
-                batch, status="cancelled", reason=None, counts=counts.moved("waiting", "cancelled")
+                batch, status="cancelled", reason=None, notice=None, counts=counts.moved("waiting", "cancelled")
             )
         case BatchRested():
             return _rested(batch)
@@ -272,7 +273,7 @@ def _row_ended(batch: Batch, state: RowState) -> Batch:
 def _rested(batch: Batch) -> Batch:
     if batch.status != "cancelled" and not batch.counts.waiting:
         batch = replace(batch, status="finished", reason=None)
-    is_news = batch.terms.notify and batch.status != "paused"
+    is_news = batch.terms.notify and batch.status in ("finished", "stopped")
     notice = BatchNotice(batch.version, batch.updated_at, batch.updated_at) if is_news else None
     return replace(batch, active=False, notice=notice)
 

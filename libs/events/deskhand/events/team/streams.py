@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from deskhand.events.team.batches import BATCHES
 from deskhand.events.team.bots import BOTS
 from deskhand.events.team.notebooks import NOTEBOOKS
 from deskhand.events.team.records import Stream
@@ -14,6 +15,7 @@ from deskhand.events.team.tokens import TOKENS
 from deskhand.events.team.workspaces import WORKSPACES
 
 STREAMS: tuple[Stream[Any, Any], ...] = (
+    BATCHES,
     BOTS,
     NOTEBOOKS,
     ROUTINES,

@@ -19,12 +19,12 @@ CREATE TABLE batch_rows (
     reason text,
     attempt integer NOT NULL DEFAULT 0,
     task text,
-    verify_first boolean NOT NULL DEFAULT false,
     played jsonb NOT NULL DEFAULT '{}',
     entry text,  -- What the application may have of it. Null while nothing has been sent.
     entry_at timestamptz,
+    absent_at timestamptz,  -- When a person last found that it was not entered.
     PRIMARY KEY (batch, number)
 );
 CREATE INDEX batch_rows_by_state ON batch_rows (batch, state, number);
 CREATE INDEX batch_rows_by_key ON batch_rows USING gin (keys jsonb_path_ops) WITH (fastupdate = off)
-WHERE entry IS NOT NULL OR state = 'running';
+WHERE entry IS NOT NULL OR absent_at IS NOT NULL OR state = 'running';

@@ -1,11 +1,12 @@
 """What a notice says, to whichever target it goes."""
 
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from deskhand.events.task import Notice, Task
+from deskhand.events.team.batches import Batch, BatchNotice
 from deskhand.events.values import Status
 
 
@@ -24,6 +25,12 @@ class Message(Struct, frozen=True):
     url: str
     commands: list[str]
     computer_until: datetime | None
+
+    about: ClassVar[str] = "task"
+
+
+class BatchMessage(Message, frozen=True):
+    about: ClassVar[str] = "batch"
 
 
 class Undelivered(Exception):
@@ -51,6 +58,26 @@ def message_of(task: Task, notice: Notice, server_url: str) -> Message:
         url=link_to(task.id, server_url),
         commands=[f"deskhand tasks {each}" for each in _answers(task, notice)],
         computer_until=notice.computer_until,
+    )
+
+
+def message_of_batch(batch: Batch, notice: BatchNotice, server_url: str) -> BatchMessage:
+    counts, is_stopped = batch.counts, batch.status == "stopped"
+    status = Status.COMPLETED if counts.of("done", "skipped") == counts.total else Status.FAILED
+    commands = {"resume": is_stopped, "show": counts.doubtful}
+    return BatchMessage(
+        id=batch.id,
+        version=notice.version,
+        at=notice.at,
+        title=batch.name,
+        description=f"The routine {batch.terms.routine_name}, for each row of {batch.terms.file_name}.",
+        status=Status.NEEDS_HELP if is_stopped or counts.doubtful else status,
+        reason=batch.reason,
+        report=counts.in_words,
+        result=to_builtins(counts),
+        url=f"{server_url}/ui/batches/{batch.id}",
+        commands=[f"deskhand batches {name} {batch.id}" for name, is_of_use in commands.items() if is_of_use],
+        computer_until=None,
     )
 
 

@@ -9,7 +9,7 @@ import structlog
 
 from deskhand.events.commands import RecordNotice
 from deskhand.events.owed import Duty, next_notice
-from deskhand.events.task import Notice, Task
+from deskhand.events.task import Task
 from deskhand.events.task_events import NoticeTried
 from deskhand.events.values import Role
 from deskhand.runtime.settings import Settings
@@ -52,17 +52,23 @@ class Notifier:
     async def notify(self, _: Tasks, task: Task) -> RecordNotice:
         notice = next_notice(task)
         assert notice is not None
+        outcome = await self.deliver(message_of(task, notice, self._server_url), notice.delivered, notice.tries)
+        return RecordNotice(NoticeTried(notice.version, *outcome), notice.tries)
+
+    async def deliver(
+        self, message: Message, reached: tuple[str, ...], tries: int
+    ) -> tuple[tuple[str, ...], tuple[str, ...], datetime | None]:
+        """To the targets not yet reached. Gives those that took it, the failures, and when to try again."""
         if not self._targets:
-            return RecordNotice(NoticeTried(notice.version, failures=(_NO_TARGET,)), notice.tries)
-        message = message_of(task, notice, self._server_url)
-        left = [target for target in self._targets if target.name not in notice.delivered]
+            return (), (_NO_TARGET,), None
+        left = [target for target in self._targets if target.name not in reached]
         outcomes = await asyncio.gather(*(_failure(target, message) for target in left))
         delivered = tuple(target.name for target, failure in zip(left, outcomes, strict=True) if not failure)
         failures = tuple(filter(None, outcomes))
-        retry_at = _next_try(notice) if failures else None
+        retry_at = _next_try(message.at, tries) if failures else None
         if failures:
             log.warning("notice_undelivered" if retry_at else "notice_given_up", failures=failures)
-        return RecordNotice(NoticeTried(notice.version, delivered, failures, retry_at), notice.tries)
+        return delivered, failures, retry_at
 
 
 def _targets(settings: Settings) -> list[Target]:
@@ -89,6 +95,6 @@ async def _failure(target: Target, message: Message) -> str | None:
     return None
 
 
-def _next_try(notice: Notice) -> datetime | None:
-    due = datetime.now(UTC) + timedelta(seconds=min(2**notice.tries, _LONGEST_BACKOFF_S))
-    return due if due <= notice.at + _RETRIED_FOR else None
+def _next_try(at: datetime, tries: int) -> datetime | None:
+    due = datetime.now(UTC) + timedelta(seconds=min(2**tries, _LONGEST_BACKOFF_S))
+    return due if due <= at + _RETRIED_FOR else None

@@ -29,7 +29,7 @@ class Webhook:
         self._tls = httpx2.create_ssl_context()  # Once: it blocks for as long as many fences take.
 
     async def send(self, message: Message) -> None:
-        kind = "task.ended" if message.status.ended else "task.waiting"
+        kind = f"{message.about}.{'ended' if message.status.ended else 'waiting'}"
         body = msgspec.json.encode({"type": kind, "timestamp": message.at, "data": message})
         headers = self._headers(f"msg_{message.id}_{message.version}", body)
         try:

@@ -26,7 +26,7 @@ def subject_of(message: Message) -> str:
     if len(name) > _NAME_CHARACTERS:
         name = name[: _NAME_CHARACTERS - 1] + "…"
     # Mail programs would decode =?utf-8?…?= into any text at all.
-    return f"A task {_HEADLINES[message.status]}: {_inert(name)}".replace("=?", "=\u200b?")
+    return f"A {message.about} {_HEADLINES[message.status]}: {_inert(name)}".replace("=?", "=\u200b?")
 
 
 def body_of(message: Message) -> str:

@@ -1,0 +1,1 @@
+"""Turns the rows of batches into tasks, and the tasks' endings into their ledgers."""
