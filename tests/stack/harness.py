@@ -21,7 +21,7 @@ from tests.support.standin import StandIn, plan, say, verdict
 ONE_ANSWER = plan("answer", ("Answer", "It is answered"))
 ONE_DESKTOP_STEP = plan("desktop", ("Do it", "It is done"))
 FAR_OFF = datetime(2999, 1, 1, tzinfo=UTC)
-PROJECTIONS = ("tasks", "task_texts", "owed_work", "blob_refs", "spending", "records")
+PROJECTIONS = ("tasks", "task_texts", "owed_work", "blob_refs", "spending", "records", "batch_rows")
 
 
 class Stack:

@@ -4,6 +4,8 @@ from deskhand.client.client import Client
 from deskhand.client.errors import ApiError, DeskhandError, Unreachable
 from deskhand.client.live import Printed
 from deskhand.events.team.access_views import ChangeView, InvitationView, IssuedTokenView, MeView, TokenView
+from deskhand.events.team.batch_views import BatchView, RowView
+from deskhand.events.team.batches import PlayedStep, RowCounts
 from deskhand.events.team.notebooks import Lesson
 from deskhand.events.team.quotas import Quotas, QuotaUse
 from deskhand.events.team.routine_views import (
@@ -41,6 +43,7 @@ from deskhand.events.views import (
 __all__ = [
     "ApiError",
     "ApprovalView",
+    "BatchView",
     "BotView",
     "Budget",
     "ChangeView",
@@ -62,6 +65,7 @@ __all__ = [
     "MessageView",
     "ModelCallView",
     "ParamView",
+    "PlayedStep",
     "Printed",
     "Priority",
     "ProposalView",
@@ -69,6 +73,8 @@ __all__ = [
     "Quotas",
     "RoutineStepView",
     "RoutineView",
+    "RowCounts",
+    "RowView",
     "Rule",
     "RunView",
     "ScheduleView",

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 import msgspec
 
+from deskhand.client.batches import Batches
 from deskhand.client.bots import Bots
 from deskhand.client.computers import Computers
 from deskhand.client.errors import ApiError, Unreachable
@@ -56,6 +57,7 @@ class Client:
         self.tokens = Tokens(self._api)
         self.schedules = Schedules(self._api)
         self.routines = Routines(self._api)
+        self.batches = Batches(self._api)
         self.servers = Servers(self._api)
         self.secrets = Secrets(self._api)
         self.live = Live(self._api)

@@ -9,11 +9,11 @@ from deskhand.events.commands import Forbidden
 from deskhand.events.team.batch_views import RowView
 from deskhand.events.team.batches import Batch, BatchTerms
 from deskhand.events.team.entries import Ruling, Try, rule_on
-from deskhand.events.team.routines import Routine, Version
+from deskhand.events.team.routines import ROUTINES, Routine, Version
 from deskhand.routines import library
 from deskhand.routines.starting import checked_values
 from deskhand.routines.templates import Unfit
-from deskhand.store import ledger, vault
+from deskhand.store import ledger, records, vault
 from deskhand.store.database import Database
 
 _LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
@@ -21,16 +21,24 @@ _VERIFIED_FIRST = "An earlier try may have entered it, so it is verified first."
 
 
 async def version_for(database: Database, routine: Routine, terms: BatchTerms) -> Version:
-    """The newest, so that a repair serves the next row. Raises `Forbidden` if the rows do not fit it."""
+    """A repair serves the very next row. An edit does not, since nobody has seen it work."""
+    is_fixed = terms.pinned or routine.latest == terms.version
+    number = terms.version if is_fixed else await library.last_repair_of(database, routine, terms.version)
+    return await library.load_version(database, routine, number)
+
+
+async def version_to_go_on_with(database: Database, terms: BatchTerms) -> int:
+    """Whoever resumes a batch may have mended its routine first. Raises `Forbidden`."""
+    routine = await records.get(database, ROUTINES, terms.routine)
     version = await library.load_version(database, routine, terms.version if terms.pinned else None)
     params = version.script.params
     needed, known = {each.name for each in params if each.default is None}, {each.name for each in params}
     if not needed <= set(terms.columns) <= known:
         raise Forbidden(
             f"Version {version.number} of the routine has other parameters than the batch has columns. "
-            f"Restore version {terms.version}, or start a new batch."
+            f"Go back to version {terms.version}, or start a new batch."
         )
-    return version
+    return version.number
 
 
 async def rulings(
@@ -40,7 +48,9 @@ async def rulings(
     key, script, now = batch.terms.key, version.script, datetime.now(UTC)
     tries, mask = await ledger.tries_at(database, batch, rows), await vault.mask_in(database, batch.workspace)
     lessons = await library.teaching_values(database, batch.terms.routine) if key else []
-    others = {each[key].strip(): Try("done", _LONG_AGO, "the teaching run") for each in lessons if key in each}
+    others = {
+        each[key].strip(): Try("done", _LONG_AGO, "the teaching run") for each in lessons if key in each
+    }
 
     def rule(row: RowView) -> Ruling:
         own_key = row.values[key].strip() if key else None

@@ -49,7 +49,9 @@ async def any_due(database: Database) -> bool:
     return bool(await database.query(_ANY_DUE))
 
 
-async def newest(database: Database, reach: Reach, routine: str | None, start: int, limit: int) -> list[Batch]:
+async def newest(
+    database: Database, reach: Reach, routine: str | None, start: int, limit: int
+) -> list[Batch]:
     within = {"all": reach is None, "reach": list(reach or ()), "routine": routine}
     rows = await database.query(_NEWEST, within | {"start": start, "limit": limit})
     return [newer.decoded(state, Batch) for (state,) in rows]

@@ -42,17 +42,19 @@ _AWAITING = """
 """
 _TRIED = "(entry IS NOT NULL OR absent_at IS NOT NULL OR state = 'running')"  # As in the index on `keys`.
 _FACTS = "batch, number, state = 'running' AS is_open, entry, entry_at, absent_at, given::text"
+_WANTED = "jsonb_to_recordset(%(wanted)s::jsonb) AS wanted (number integer, key jsonb)"
 # OFFSET keeps each look-up on the index of keys, whatever the planner makes of a table that has just grown.
 _ROW_TRIES = f"""
     SELECT tried.*, records.name, records.deleted FROM (
-        SELECT wanted.number, found.* FROM jsonb_to_recordset(%(wanted)s::jsonb) AS wanted (number int, key jsonb),
-            LATERAL (SELECT {_FACTS} FROM batch_rows WHERE keys @> wanted.key AND {_TRIED} OFFSET 0) AS found
-        UNION
-        SELECT number, {_FACTS} FROM batch_rows WHERE batch = %(batch)s AND number = ANY (%(numbers)s) AND {_TRIED}
+        SELECT wanted.number, found.* FROM {_WANTED}, LATERAL (
+            SELECT {_FACTS} FROM batch_rows WHERE keys @> wanted.key AND {_TRIED} OFFSET 0
+        ) AS found
+        UNION SELECT number, {_FACTS} FROM batch_rows
+        WHERE batch = %(batch)s AND number = ANY (%(numbers)s) AND {_TRIED}
     ) AS tried JOIN records ON (kind, id) = ('batch', batch)
 """
-_RUN_TRIES = """
-    SELECT number, found.* FROM jsonb_to_recordset(%(wanted)s::jsonb) AS wanted (number int, key jsonb), LATERAL (
+_RUN_TRIES = f"""
+    SELECT number, found.* FROM {_WANTED}, LATERAL (
         SELECT id, (view ->> 'updated_at')::timestamptz, (keys -> routine)::text, coalesce(
             view -> 'play' ->> 'outcome',
             CASE WHEN status IN ('PAUSED', 'NEEDS_HELP', 'NEEDS_REVIEW') THEN 'held' ELSE 'open' END
@@ -147,9 +149,7 @@ async def awaiting(database: Database, batch_ids: list[str]) -> dict[str, tuple[
     return {each: tuple(task for batch, task in found if batch == each) for each in batch_ids}
 
 
-async def tries_at(
-    database: Database, batch: b.Batch, candidates: Sequence[RowView]
-) -> dict[int, list[Try]]:
+async def tries_at(database: Database, batch: b.Batch, candidates: Sequence[RowView]) -> dict[int, list[Try]]:
     """By row: its own earlier try, and those of any batch or single run of the routine at the same key."""
     terms, tries = batch.terms, {row.number: list[Try]() for row in candidates}
     wanted = [

@@ -10,6 +10,7 @@ from litestar.types import Scope
 
 from deskhand.api import computer_routes
 from deskhand.api.access import caller_in
+from deskhand.api.batches.routes import BatchRoutes
 from deskhand.api.bodies import CheckedRequest
 from deskhand.api.credentials import Credentials
 from deskhand.api.file_routes import FileRoutes
@@ -59,6 +60,7 @@ def create_app(
             *computer_routes.ROUTES,
             *live,
             *TEAM_ROUTES,
+            BatchRoutes,
             *ROUTINE_ROUTES,
             mcp_routes(),
         ],

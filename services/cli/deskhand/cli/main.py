@@ -19,6 +19,7 @@ _MODULES = {
     "lessons": "memory",
     "sessions": "memory",
     "tokens": "tokens",
+    "batches": "batches.commands",
     "schedules": "schedules",
     "servers": "servers",
     "secrets": "secrets",

@@ -67,4 +67,10 @@ async def _erase(settings: Settings, streams: Streams) -> Streams:
 
 def _counted(streams: Streams) -> str:
     counts = Counter(kind for kind, _ in streams)
-    return ", ".join(f"{n} deleted {kind}{'s' * (n != 1)}" for kind, n in counts.items()) or "nothing"
+    return (
+        ", ".join(f"{n} deleted {kind}{_ending(kind) * (n != 1)}" for kind, n in counts.items()) or "nothing"
+    )
+
+
+def _ending(kind: str) -> str:
+    return "es" if kind.endswith("ch") else "s"

@@ -7,10 +7,10 @@ from deskhand.runtime.probes import GAUGES
 from deskhand.runtime.settings import Settings
 from deskhand.scheduler.admission import Admission
 from deskhand.scheduler.batches.feeder import Feeder
-from deskhand.scheduler.notices.batches import BatchNotices
 from deskhand.scheduler.family import FAMILY_HANDLERS
 from deskhand.scheduler.gauges import read_gauges
 from deskhand.scheduler.leases import HANDLERS, Machines
+from deskhand.scheduler.notices.batches import BatchNotices
 from deskhand.scheduler.notices.notifier import Notifier
 from deskhand.scheduler.retention import keep_dropping
 from deskhand.scheduler.sweeper import Sweeper

@@ -23,7 +23,11 @@ class Supply:
     def left_by(self, batch: str) -> list[Spare]:
         """The desktops that its rows have left set up, on machines that take new work."""
         usable = {machine.id for machine in self._machines.values() if not machine.beat.problem}
-        return [each for each in self._spare if each.shows_preview and each.batch == batch and each.machine in usable]
+        return [
+            each
+            for each in self._spare
+            if each.shows_preview and each.batch == batch and each.machine in usable
+        ]
 
     def pass_on(self, spare: Spare) -> None:
         self._spare.remove(spare)

@@ -26,7 +26,13 @@ log = structlog.get_logger()
 
 
 class Sweeper:
-    def __init__(self, tasks: Tasks, admission: Admission, machines: Machines, wake_feeder: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        tasks: Tasks,
+        admission: Admission,
+        machines: Machines,
+        wake_feeder: Callable[[], None] = lambda: None,
+    ) -> None:
         self._wake_feeder = wake_feeder
         self._tasks = tasks
         self._admission = admission

@@ -26,7 +26,7 @@ class BatchView(Struct, frozen=True):
     workspace: str
     routine: str
     routine_name: str
-    routine_version: int  # The one that it started with.
+    routine_version: int  # The one that it started, or last went on, with.
     pinned: bool
     file_name: str
     columns: tuple[str, ...]

@@ -16,6 +16,7 @@ from deskhand.events.values import Mark
 BatchStatus = Literal["running", "paused", "stopped", "cancelled", "finished"]
 RowState = Literal["waiting", "running", "done", "skipped", "failed", "refused", "doubtful", "cancelled"]
 
+ROW_STATES: tuple[RowState, ...] = get_args(RowState)
 RETRIED: tuple[RowState, ...] = ("failed", "refused", "doubtful", "cancelled")
 _FAILURES: tuple[RowState, ...] = ("failed", "refused", "doubtful")
 _PACED_BY = 50
@@ -33,8 +34,8 @@ class SourceRow(Struct, frozen=True):
 class BatchTerms(Struct, frozen=True):
     routine: str = ""  # An id.
     routine_name: str = ""
-    version: int = 0  # The one that it starts with.
-    pinned: bool = False  # Else each row plays the newest.
+    version: int = 0  # The one that it started, or last went on, with.
+    pinned: bool = False  # Else it follows that version's repairs.
     file_name: str = ""
     columns: tuple[str, ...] = ()  # The routine's parameters.
     key: str = ""
@@ -106,7 +107,8 @@ class BatchStopped(Struct, frozen=True, tag="batch_stopped"):
 
 class BatchResumed(Struct, frozen=True, tag="batch_resumed"):
     runs_as: str
-    stop_after: int | None = None
+    version: int  # Of the routine.
+    stop_after: int
     retries: bool = False  # Its rows that were neither done nor skipped wait again.
 
 
@@ -163,7 +165,7 @@ class RowCounts(Struct, frozen=True):
 
     @property
     def in_words(self) -> str:
-        parts = [f"{self.of(state):,} {state}" for state in get_args(RowState) if self.of(state)]
+        parts = [f"{self.of(state):,} {state}" for state in ROW_STATES if self.of(state)]
         return f"{self.total:,} {'row' if self.total == 1 else 'rows'}: {', '.join(parts)}"
 
     def moved(self, old: RowState, new: RowState, count: int | None = None) -> "RowCounts":
@@ -231,14 +233,18 @@ def evolve_batch(batch: Batch, event: BatchEvent) -> Batch:
             return replace(batch, status="paused", reason="A person paused it.")
         case BatchStopped(reason):
             return replace(batch, status="stopped", reason=reason)
-        case BatchResumed(runs_as, stop_after, retries):
+        case BatchResumed(runs_as, version, stop_after, retries):
             for state in RETRIED if retries else ():
                 counts = counts.moved(state, "waiting")
-            terms = batch.terms if stop_after is None else replace(batch.terms, stop_after=stop_after)
+            terms = replace(batch.terms, version=version, stop_after=stop_after)
             return _running(replace(batch, counts=counts, terms=terms), runs_as)
         case BatchCancelled():
             return replace(
-                batch, status="cancelled", reason=None, notice=None, counts=counts.moved("waiting", "cancelled")
+                batch,
+                status="cancelled",
+                reason=None,
+                notice=None,
+                counts=counts.moved("waiting", "cancelled"),
             )
         case BatchRested():
             return _rested(batch)

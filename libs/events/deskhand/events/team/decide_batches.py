@@ -1,7 +1,6 @@
 """What follows for a batch from a person's wish, or from the end of a row's task."""
 
 from itertools import zip_longest
-from typing import get_args
 
 from deskhand.events.commands import Forbidden
 from deskhand.events.playing import outcome_of
@@ -20,15 +19,16 @@ def pause(batch: b.Batch) -> list[b.BatchEvent]:
     return [b.BatchPaused()] if batch.status == "running" else []
 
 
-def resume(batch: b.Batch, actor: str, stop_after: int | None) -> list[b.BatchEvent]:
-    _require(batch, "resumed", "running", "paused", "stopped")
-    return [] if batch.status == "running" and stop_after is None else [b.BatchResumed(actor, stop_after)]
-
-
-def retry(batch: b.Batch, actor: str, stop_after: int | None) -> list[b.BatchEvent]:
-    if not batch.counts.of(*b.RETRIED):
+def go_on(
+    batch: b.Batch, actor: str, version: int, stop_after: int | None, *, retries: bool
+) -> list[b.BatchEvent]:
+    if not retries:
+        _require(batch, "resumed", "running", "paused", "stopped")
+    elif not batch.counts.of(*b.RETRIED):
         raise Forbidden("No row of the batch is failed, refused, doubtful or cancelled, so none is retried.")
-    return [b.BatchResumed(actor, stop_after, retries=True)]
+    return [
+        b.BatchResumed(actor, version, batch.terms.stop_after if stop_after is None else stop_after, retries)
+    ]
 
 
 def cancel(batch: b.Batch) -> list[b.BatchEvent]:
@@ -51,7 +51,9 @@ def settle(row: RowView, actor: str, entered: bool) -> list[b.BatchEvent]:
 
 def _require(batch: b.Batch, done: str, *allowed: b.BatchStatus) -> None:
     if batch.status not in allowed:
-        raise Forbidden(f"The batch is {batch.status}, so it cannot be {done}. A retry plays the rows it left.")
+        raise Forbidden(
+            f"The batch is {batch.status}, so it cannot be {done}. A retry plays the rows it left."
+        )
 
 
 def ending_of(batch: b.Batch, number: int, task: Task) -> b.RowEnded | None:
@@ -65,7 +67,9 @@ def ending_of(batch: b.Batch, number: int, task: Task) -> b.RowEnded | None:
         return None
     state: b.RowState = "cancelled" if outcome == "failed" and task.status is Status.CANCELLED else outcome
     reason = _KNOWN if outcome == "done" and playing.verify_first and not playing.sent else task.reason
-    steps = tuple(b.PlayedStep(step.goal, mark) for step, mark in zip_longest(task.plan, playing.marks) if step)
+    steps = tuple(
+        b.PlayedStep(step.goal, mark) for step, mark in zip_longest(task.plan, playing.marks) if step
+    )
     screenshot = playing.screenshot.sha256 if playing.screenshot else None
     return b.RowEnded(number, state, reason, play.version, steps, playing.outputs, screenshot)
 
@@ -81,6 +85,6 @@ def stop_if_failing(batch: b.Batch, last: b.RowEnded) -> list[b.BatchEvent]:
 
 def states_in(text: str) -> list[b.RowState] | None:
     """None if one of them is no state."""
-    known: dict[str, b.RowState] = {state: state for state in get_args(b.RowState)}
+    known: dict[str, b.RowState] = {state: state for state in b.ROW_STATES}
     names = [name.strip().lower() for name in text.split(",") if name.strip()]
     return [known[name] for name in names] if known.keys() >= set(names) else None

@@ -49,7 +49,9 @@ def _guessed(data: bytes) -> tuple[str, list[str]]:
     if (best := matches.best()) is None:
         raise BadFile(f"It is not text in any usual encoding. {_FIX}")
     western = next((each for each in matches if "cp1252" in each.could_be_from_charset), None)
-    is_western = western and western.chaos <= best.chaos + _MESSIER_BY and not _SIGN_IN_A_WORD.search(str(western))
+    is_western = (
+        western and western.chaos <= best.chaos + _MESSIER_BY and not _SIGN_IN_A_WORD.search(str(western))
+    )
     name = "cp1252" if is_western else best.encoding
     try:
         text = data.decode(name)

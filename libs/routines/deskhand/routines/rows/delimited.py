@@ -65,7 +65,7 @@ def _header(text: str, separator: str, columns: Columns, *, spaced: bool) -> Hea
     lines = []
     with suppress(BadFile):  # Under the wrong separator, quotes seem out of place.
         for line in islice(_lines(text, separator, spaced), HEADER_WITHIN):
-            lines.append(line)  # noqa: PERF402 - Those before the fault count.
+            lines.append(line)
     return columns.best_header(lines)
 
 
@@ -80,7 +80,9 @@ def _lines(text: str, separator: str, spaced: bool) -> Iterator[Line]:
 
 
 def _all_lines(text: str, separator: str, spaced: bool) -> Iterator[Line]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced, strict=True
+    )
     number = 0
     try:
         for number, cells in enumerate(reader, start=1):
@@ -107,8 +109,12 @@ def _require_aligned(header: Header, body: list[Line]) -> None:
     width, used = len(header.line.cells), max(places[0] for places in header.places.values()) + 1
     all_trail = len({len(line.cells) for line in body}) == 1
     for number, cells in body:
-        sizes = f"Row {number} has {len(cells)} {'cell' if len(cells) == 1 else 'cells'}, and the header {width}"
+        sizes = (
+            f"Row {number} has {len(cells)} {'cell' if len(cells) == 1 else 'cells'}, and the header {width}"
+        )
         if len(cells) > width and (any(map(is_filled, cells[width:])) or not all_trail):
             raise BadFile(f"{sizes}, so its values may be shifted. Quote any value that holds the separator.")
         if len(cells) < used:
-            raise BadFile(f"{sizes}, so its values may be shifted. Give it an empty cell for each that it lacks.")
+            raise BadFile(
+                f"{sizes}, so its values may be shifted. Give it an empty cell for each that it lacks."
+            )

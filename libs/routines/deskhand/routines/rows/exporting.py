@@ -22,7 +22,9 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_
 
 def as_csv(columns: Sequence[str], rows: Sequence[RowView]) -> bytes:
     text = io.StringIO()
-    lines = ([f"'{cell}" if _FORMULA.match(cell) else cell for cell in line] for line in _table(columns, rows))
+    lines = (
+        [f"'{cell}" if _FORMULA.match(cell) else cell for cell in line] for line in _table(columns, rows)
+    )
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(lines)
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel takes it for the local code page.
 
@@ -56,7 +58,9 @@ def _table(columns: Sequence[str], rows: Sequence[RowView]) -> Iterator[list[str
     own = [STATE_COLUMN, "row reason", *(f"output: {name}" for name in outputs)]
     yield ["source row", *columns, *own, "row steps", "routine version", "row task"]
     for row in rows:
-        steps = [f"{n}. {step.goal}: {_MARKS.get(step.mark, step.mark)}" for n, step in enumerate(row.steps, 1)]
+        steps = [
+            f"{n}. {step.goal}: {_MARKS.get(step.mark, step.mark)}" for n, step in enumerate(row.steps, 1)
+        ]
         yield [
             str(row.number),
             *(row.values.get(name, "") for name in columns),

@@ -35,7 +35,9 @@ def shown(value: float | date | time | timedelta, pattern: str) -> str:
 
 def _section_for(number: Decimal, sections: list[list[str]]) -> tuple[list[str], str]:
     if any(re.match(r"\[[<>=]", token) for tokens in sections for token in tokens):
-        return next((tokens for tokens in sections if _holds(number, tokens)), ["General"]), "-" * (number < 0)
+        return next((tokens for tokens in sections if _holds(number, tokens)), ["General"]), "-" * (
+            number < 0
+        )
     if number < 0 and len(sections) > 1 and sections[1] != ["@"]:
         return sections[1], ""
     return sections[2] if number == 0 and len(sections) > 2 else sections[0], "-" * (number < 0)
@@ -60,9 +62,13 @@ def _number(number: Decimal, tokens: list[str]) -> str:
     whole, decimals = [each for each in places if each < point], [each for each in places if each > point]
     commas = [place for place, token in enumerate(tokens) if token == "," and place > places[0]]
     number = number.scaleb(2 * tokens.count("%") - 3 * sum(place > places[-1] for place in commas), _EXACT)
-    parts = ["" if place in places or place in commas else _literal(each) for place, each in enumerate(tokens)]
+    parts = [
+        "" if place in places or place in commas else _literal(each) for place, each in enumerate(tokens)
+    ]
     number = _with_exponent(number, tokens, parts, len(whole), len(decimals))
-    before, _, after = f"{number.quantize(Decimal(1).scaleb(-len(decimals)), context=_EXACT):f}".partition(".")
+    before, _, after = f"{number.quantize(Decimal(1).scaleb(-len(decimals)), context=_EXACT):f}".partition(
+        "."
+    )
     before = before.lstrip("0").rjust(sum(tokens[place] == "0" for place in whole), "0")
     if whole and any(place < whole[-1] for place in commas):
         parts[whole[0]] = re.sub(r"(?<=\d)(?=(\d{3})+$)", ",", before)
@@ -78,12 +84,16 @@ def _number(number: Decimal, tokens: list[str]) -> str:
     return "".join(parts)
 
 
-def _with_exponent(number: Decimal, tokens: list[str], parts: list[str], whole: int, decimals: int) -> Decimal:
+def _with_exponent(
+    number: Decimal, tokens: list[str], parts: list[str], whole: int, decimals: int
+) -> Decimal:
     for place, token in enumerate(tokens):
         if re.fullmatch(r"e[+-]0+", token, re.I):
             if whole != 1:
                 raise Unshowable
-            power = Context(prec=decimals + 1, rounding=ROUND_HALF_UP).plus(number).adjusted() if number else 0
+            power = (
+                Context(prec=decimals + 1, rounding=ROUND_HALF_UP).plus(number).adjusted() if number else 0
+            )
             sign = "-" if power < 0 else token[1].strip("-")
             parts[place] = f"{token[0]}{sign}{abs(power):0{len(token) - 2}}"
             return number.scaleb(-power)

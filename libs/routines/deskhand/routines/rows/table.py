@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from deskhand.events.team.batches import SourceRow
-from deskhand.routines.starting import folded
+from deskhand.routines.templates import folded
 from deskhand.runtime.text import is_clean
 
 MOST_ROWS = 10_000
@@ -43,7 +43,9 @@ class Header(NamedTuple):
 
 
 class Columns:
-    def __init__(self, needed: Sequence[str], optional: Sequence[str] = (), given: Sequence[str] = ()) -> None:
+    def __init__(
+        self, needed: Sequence[str], optional: Sequence[str] = (), given: Sequence[str] = ()
+    ) -> None:
         """`given` have one value for all rows."""
         self.needed, self.optional, self.given = needed, optional, given
 

@@ -48,7 +48,9 @@ def read_workbook(data: bytes, columns: Columns, sheet: str | None) -> Rows:
     except BadFile:
         raise
     except Exception as error:  # noqa: BLE001 - A damaged workbook makes openpyxl raise anything at all.
-        raise BadFile(f"It is damaged, or no xlsx workbook ({type(error).__name__}). Save it again.") from None
+        raise BadFile(
+            f"It is damaged, or no xlsx workbook ({type(error).__name__}). Save it again."
+        ) from None
     is_local = any(places[0] in chosen.local_dates for places in header.places.values())
     return Rows(rows, [_LOCAL_DATE] if is_local else [])
 
@@ -73,7 +75,9 @@ def _opened(data: bytes, *, results: bool) -> Any:
 def _candidates(book: Any, name: str | None) -> list[Any]:
     if name is None:
         return [each for each in book.worksheets if each.sheet_state == "visible"]
-    if named := [each for each in book.worksheets if each.title.strip().casefold() == name.strip().casefold()]:
+    if named := [
+        each for each in book.worksheets if each.title.strip().casefold() == name.strip().casefold()
+    ]:
         return named
     raise BadFile(f"It has no sheet “{name}”. It has {', '.join(each.title for each in book.worksheets)}.")
 
@@ -92,7 +96,9 @@ class _Sheet:
         for number, (cells, sources) in enumerate(zip(results.iter_rows(), written, strict=False), start=1):
             seen += len(cells)
             if seen > _MOST_CELLS or number > _LAST_ROW:
-                raise BadFile(f"The sheet {self.title} spans over {_MOST_CELLS:,} cells. Copy the rows to a new one.")
+                raise BadFile(
+                    f"The sheet {self.title} spans over {_MOST_CELLS:,} cells. Copy the rows to a new one."
+                )
             if cells:
                 yield Line(number, [self._cell(cell, sources, place) for place, cell in enumerate(cells)])
 

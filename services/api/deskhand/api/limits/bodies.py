@@ -12,7 +12,7 @@ from deskhand.api.limits.shares import Shares
 from deskhand.api.problems import MAX_BODY_BYTES
 
 KIB, MIB = 2**10, 2**20
-TAKES_FILES = re.compile(r"/api/v1/(tasks|mcp)/?")
+TAKES_FILES = re.compile(r"/api/v1/(tasks|batches|mcp)/?")
 ANY_ROUTE_TAKES_FILES = "takes_files"  # In the scope of a request to a mounted application.
 
 _WITHOUT_FILES = 4 * MIB  # Room for the longest texts, with every character escaped.

@@ -10,9 +10,12 @@ from litestar.exceptions import NotFoundException
 from deskhand.api.holds import with_holds
 from deskhand.api.lookup import no_such_task, well_formed
 from deskhand.bus import stream, words
+from deskhand.bus.batches import hearing
+from deskhand.events.team.batches import BATCHES
 from deskhand.events.team.rights import Caller
+from deskhand.events.values import Status
 from deskhand.events.views import view_event
-from deskhand.store import listing, log
+from deskhand.store import batches, listing, log, records
 from deskhand.worker.tasks import Tasks
 
 Message = dict[str, object]
@@ -49,7 +52,14 @@ async def one_task(tasks: Tasks, caller: Caller, task_id: str, after: int) -> As
 
 
 async def all_tasks(tasks: Tasks, caller: Caller) -> AsyncGenerator[Message]:
-    async with stream.watching_all(tasks.bus) as (changed, stirred):
+    """And all batches, which stand for the tasks of their rows."""
+    fed = set[str]()
+
+    def note_batch(batch_id: str) -> None:
+        fed.add(batch_id)
+        changed.set()
+
+    async with stream.watching_all(tasks.bus) as (changed, stirred), hearing(tasks.bus, note_batch):
         checked = await listing.current_versions(tasks.database, _RECHECKED_TASKS)
         sent: dict[str, int] = {}
         unseen: set[str] = set()
@@ -65,10 +75,16 @@ async def all_tasks(tasks: Tasks, caller: Caller) -> AsyncGenerator[Message]:
                         if id_ not in unseen and await _may_have_seen(tasks, caller, id_):
                             yield {"type": "deleted", "id": id_}
                         unseen.add(id_)
+                    elif task.play and task.play.batch:
+                        if task.status is not Status.IN_PROGRESS:  # It may have come to wait for a person.
+                            fed.add(task.play.batch)
                     elif sent.get(id_) != task.version:
                         unseen.discard(id_)
                         sent[id_] = task.version
                         yield {"type": "task", "task": task}
+                for _ in range(len(fed)):
+                    if message := await _batch_message(tasks, caller, fed.pop()):
+                        yield message
                 await asyncio.sleep(_GATHER_S)
             current = await listing.current_versions(tasks.database, _RECHECKED_TASKS)
             stirred |= {id_ for id_, _ in checked.items() ^ current.items()}
@@ -76,6 +92,15 @@ async def all_tasks(tasks: Tasks, caller: Caller) -> AsyncGenerator[Message]:
             unseen &= current.keys() | stirred
             if stirred:
                 changed.set()
+
+
+async def _batch_message(tasks: Tasks, caller: Caller, batch_id: str) -> Message | None:
+    batch = await records.get(tasks.database, BATCHES, batch_id)
+    if not batch.version or not caller.may("viewer", batch.workspace):
+        return None
+    if batch.deleted:
+        return {"type": "batch_deleted", "id": batch.id}
+    return {"type": "batch", "batch": (await batches.views(tasks.database, [batch]))[0]}
 
 
 async def _may_have_seen(tasks: Tasks, caller: Caller, task_id: str) -> bool:

@@ -79,7 +79,9 @@ class _Look:
         for page in range(_PAGES):
             if (room := share - self.batch.counts.running) <= 0 or not self.batch.counts.waiting:
                 return False
-            rows = await ledger.rows(self._database, self.batch.id, ["waiting"], after, _PAGE if page else room)
+            rows = await ledger.rows(
+                self._database, self.batch.id, ["waiting"], after, _PAGE if page else room
+            )
             if not rows:
                 return False
             await self._start_among(rows, room)

@@ -31,7 +31,7 @@ class BatchNotices:
                     await self._send(batch)
 
     async def _send(self, batch: Batch) -> None:
-        """It is put off first, so that no other scheduler sends it meanwhile, and a crash does not lose it."""
+        """It is put off first, so that no other scheduler sends it meanwhile, and no crash loses it."""
         putting_off = BatchNoticeTried(retry_at=datetime.now(UTC) + _LONGEST_ROUND)
         if (notice := batch.notice) and (taken := await self._append(batch, putting_off)):
             message = message_of_batch(batch, notice, self._server_url)

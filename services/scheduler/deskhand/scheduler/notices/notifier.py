@@ -52,7 +52,9 @@ class Notifier:
     async def notify(self, _: Tasks, task: Task) -> RecordNotice:
         notice = next_notice(task)
         assert notice is not None
-        outcome = await self.deliver(message_of(task, notice, self._server_url), notice.delivered, notice.tries)
+        outcome = await self.deliver(
+            message_of(task, notice, self._server_url), notice.delivered, notice.tries
+        )
         return RecordNotice(NoticeTried(notice.version, *outcome), notice.tries)
 
     async def deliver(

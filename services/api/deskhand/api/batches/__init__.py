@@ -1,0 +1,1 @@
+"""Batches: a routine, once for each row of a file."""
