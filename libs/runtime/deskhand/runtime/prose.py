@@ -15,7 +15,13 @@ PROSE = frozenset(
         *("text", "thinking", "input", "arguments", "goal", "check", "target", "report", "result", "lessons"),
         *("reason", "note", "message", "error", "problem", "result_problem", "stuck", "failures"),
         *("left_out", "blocked", "application", "Control.name", "File.name", "ChildEnded.files"),
-        *("TaskForked.messages", "TaskForked.reports", "TaskImported.details", "Piece.signature"),
+        *(
+            "TaskForked.messages",
+            "TaskForked.reports",
+            "RowEnded.outputs",
+            "TaskImported.details",
+            "Piece.signature",
+        ),
         *("near", "handle", "url", "appeared", "read", "values", "holds", "window", "approval", "example"),
         *("Target.name", "dialog", "Param.default", "remarks"),
     }
