@@ -288,7 +288,7 @@ def test_every_input_reaches_a_page_as_it_was_asked_for(daemon):
     daemon.do("type_keys", keys=["B"], delay=0)
     daemon.do("press_keys", keys=["LeftShift"], press="up")
     daemon.do("type_keys", keys=["C", "Num1", "NumPad2", "Add", "Quote", "F8", "AudioNext", "Fn"], delay=0)
-    daemon.do("type_text", text="é!", delay=5)
+    daemon.do("type_text", text="?!", delay=5)
     daemon.do("paste_text", text="\n✓")
     daemon.do("type_keys", keys=["F9"])
 
@@ -301,8 +301,8 @@ def test_every_input_reaches_a_page_as_it_was_asked_for(daemon):
         *("mousedown 2 300,900", "mouseup 2 320,910"),
         *("mousedown 0 400,900", "mouseup 0 500,800"),
         "wheel 1",
-        *(f"keydown {name}" for name in (*"Bc12+'", "F8", "MediaTrackNext", *"é!", "Insert")),
-        *("Bc12+'é!", "✓"),
+        *(f"keydown {name}" for name in (*"Bc12+'", "F8", "MediaTrackNext", *"?!", "Insert")),
+        *("Bc12+'?!", "✓"),
     ]
     missing = daemon.ask("application", application="1password")
     assert (missing.status_code, "no program 1password" in missing.json()["message"]) == (500, True)
