@@ -213,6 +213,22 @@ def test_each_damaged_row_is_named_and_the_rest_is_brought(here, bytebot, monkey
     assert [piece.file.blob.size for piece in pieces if piece.file] == [MAX_CHARS + 1]
 
 
+def test_a_row_that_postgres_cannot_read_costs_only_itself(here, bytebot):
+    task = bytebot.task()
+    broken, _ = (bytebot.add("Summary", taskId=task, content=each) for each in ("none", "7"))
+    bytebot.sql(
+        'ALTER TABLE "Summary" RENAME TO raw; CREATE VIEW "Summary" AS '
+        'SELECT id, "createdAt", "taskId", content::integer FROM raw; GRANT SELECT ON "Summary" TO PUBLIC'
+    )
+
+    told = here.bring(bytebot)
+
+    assert [(each["id"], "cannot be read" in each["problem"]) for each in told["problems"]] == [
+        (broken, True)
+    ]
+    assert told["summaries"] == 1
+
+
 def test_a_task_with_too_much_text_names_what_does_not_fit(here, bytebot, monkeypatch):
     monkeypatch.setattr(gathering, "MAX_TASK_BYTES", 5000)
     task = bytebot.task()

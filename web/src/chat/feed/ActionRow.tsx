@@ -37,7 +37,7 @@ const ICONS: [RegExp, LucideIcon][] = [
   [/^browser_/, Globe],
   [/^(type|key|hold_key)$|_keys$|(type|paste)_text$/, Keyboard],
   [/screenshot$|^zoom$/, Eye],
-  [/edit_tool$/, FileText],
+  [/edit_tool$|read_file$/, FileText],
   [/^(ask_user|request_approval)/, Hand],
   [/^wait$/, Clock],
 ];

@@ -53,10 +53,12 @@ export function Stopped({ task, isInChat }: { task: Task; isInChat: boolean }) {
   const canTakeOver = task.computer !== null && !elsewhere && (kind === "help" || kind === "paused");
   const usual = kind === "driven" && !canSteer ? "A person has control" : KINDS[kind].title;
   const title = elsewhere ? `${usual} on ${elsewhere.name}` : usual;
+  // Such as one that was imported, or restored from a backup.
+  const isPausedForCause = kind === "paused" && !task.reason?.startsWith("A person");
   const leadsWithResume = kind !== "model" && kind !== "help";
   return (
     <Card task={task} icon={KINDS[kind].icon} title={title}>
-      {task.status === "NEEDS_HELP" && kind !== "budget" && (
+      {((task.status === "NEEDS_HELP" && kind !== "budget") || isPausedForCause) && (
         <p className={styles.reason}>{breakable(inLocalTime(task.reason ?? ""))}</p>
       )}
       {kind === "paused" && <p>The agent does nothing until you resume it.</p>}
