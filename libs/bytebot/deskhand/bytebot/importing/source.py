@@ -146,7 +146,8 @@ def time_of(text: str | None) -> datetime | None:
 
 
 async def _columns_in(connection: Connection, schema: str) -> dict[Table, list[str]]:
-    found = dict(await (await connection.execute(_COLUMNS, [schema, [*_NEEDED]])).fetchall())
+    cursor = await connection.execute(_COLUMNS, [schema, [*_NEEDED]])
+    found: dict[str, list[str]] = dict(await cursor.fetchall())
     for table, needed in _NEEDED.items():
         lacking = [name for name in needed if name not in found.get(table, ())]
         if lacking and (table in found or table != "File"):
