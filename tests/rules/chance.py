@@ -21,7 +21,7 @@ from deskhand.events.views import view_task
 from tests.rules.story import BLOB, CLICK, NEEDS_APPROVAL, OK, Story, failed, judged, planned, reply
 
 PEOPLE = [c.Say("Also this."), c.Pause(), c.TakeOver(), c.Reject("No."), *[c.Approve(), c.Resume()] * 3]
-PEOPLE.append(c.Move("another", 1.0))
+PEOPLE += [c.Move("another", 1.0), c.Prioritise(Priority.HIGH), c.Say("For later.", wakes=False)]
 
 
 class Chance:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from deskhand.events import task_events as e
 from deskhand.events.owed import Work
-from deskhand.events.values import Result, Wanted
+from deskhand.events.values import Priority, Result, Wanted
 
 Meaning = e.PlanMade | e.AttemptEnded | e.LooksRequested | e.StepJudged | e.SummaryMade  # Of a reply's text.
 Opening = tuple[e.TaskForked | e.MessageSent, ...]  # What a fork starts with.
@@ -21,6 +21,7 @@ class Create(Struct, frozen=True):
 
 class Say(Struct, frozen=True):
     text: str
+    wakes: bool = True  # Else a task that needs help, or has ended, hears it only when it next goes on.
 
 
 class Pause(Struct, frozen=True):
@@ -57,6 +58,10 @@ class Move(Struct, frozen=True):
     workspace: str
     position: float | None = None
     learns: bool = False
+
+
+class Prioritise(Struct, frozen=True):
+    priority: Priority
 
 
 class Delete(Struct, frozen=True):
@@ -180,7 +185,9 @@ class DropScreenshots(Struct, frozen=True):
     hashes: tuple[str, ...]
 
 
-PersonCommand = Create | Say | Pause | TakeOver | Resume | Approve | Reject | Cancel | Move | Delete
+PersonCommand = (
+    Create | Say | Pause | TakeOver | Resume | Approve | Reject | Cancel | Move | Prioritise | Delete
+)
 WorkerCommand = (
     Admit
     | Obstruct

@@ -22,8 +22,8 @@ def decide_for_person(task: Task, command: c.PersonCommand) -> list[e.Event]:
     match command:
         case c.Create(brief, opening):
             return [brief, *opening] if task.version == 0 else []
-        case c.Say(text):
-            return _say(task, text)
+        case c.Say(text, wakes):
+            return _say(task, text, wakes)
         case c.Pause():
             _require(task, "paused", _ACTIVE)
             return [e.TaskPaused()]
@@ -42,6 +42,9 @@ def decide_for_person(task: Task, command: c.PersonCommand) -> list[e.Event]:
             return [e.TaskCancelled(reason)]
         case c.Move(workspace, position, learns):
             return _move(task, workspace, position, learns)
+        case c.Prioritise(priority):
+            moved = e.TaskMoved(task.workspace, task.position, priority=priority)
+            return [] if priority is task.brief.priority else [moved]
         case c.Delete():
             ending = [] if task.status.ended else [e.TaskCancelled("A person deleted it.")]
             return [] if task.deleted else [*ending, e.TaskDeleted()]
@@ -63,7 +66,7 @@ def _require_review(task: Task, done: str, seen: int | None) -> None:
         )
 
 
-def _say(task: Task, text: str) -> list[e.Event]:
+def _say(task: Task, text: str, wakes: bool) -> list[e.Event]:
     """Words never approve anything: to what waits for review, they are a change that is asked for."""
     message = e.MessageSent(text)
     if task.status is Status.CANCELLED:
@@ -72,6 +75,8 @@ def _say(task: Task, text: str) -> list[e.Event]:
         raise c.Forbidden(
             "The task plays a routine, so no model reads messages. Steer it, or start a new task."
         )
+    if not wakes and (task.status.ended or (task.status is Status.NEEDS_HELP and not task.held)):
+        return [message]
     if task.status.ended:
         return [e.TaskReopened(), message]
     if task.approval:

@@ -36,8 +36,9 @@ def evolve_course(task: Task, event: e.CourseEvent) -> Task:
             return _taken_over(task)
         case e.TaskResumed(budget, models):
             return _go_on(replace(task, budget=budget or task.budget, models=task.models | models))
-        case e.TaskMoved(workspace, position, learns):
+        case e.TaskMoved(workspace, position, learns, priority):
             brief = task.brief if learns is None else replace(task.brief, learns=learns)
+            brief = replace(brief, priority=priority or brief.priority)
             return replace(task, workspace=workspace, position=position, brief=brief)
         case e.TaskReopened():
             return _reopened(task)

@@ -17,6 +17,7 @@ from deskhand.events.evolve import fold
 from deskhand.events.imports import imported_part
 from deskhand.events.owed import Duty, Work, owed, owed_to_memory
 from deskhand.events.task import Task
+from deskhand.events.values import Priority
 
 T = TypeVar("T")
 
@@ -104,7 +105,7 @@ def _from_people(task: Task, events: Sequence[e.Event]) -> list[c.Command]:
         case [e.TaskCreated() as brief, *_]:
             return [c.Create(brief), c.Dismiss(brief)]
         case [e.MessageSent(text), *_] | [e.TaskReopened(), e.MessageSent(text), *_]:
-            return [c.Say(text)]
+            return [c.Say(text), c.Say(text, wakes=False)]
         case [e.TaskPaused(), *_]:
             return [c.Pause()]
         case [e.TaskTakenOver(), *_]:
@@ -112,6 +113,8 @@ def _from_people(task: Task, events: Sequence[e.Event]) -> list[c.Command]:
         case [e.TaskResumed(budget, models), *_]:
             budget = budget or task.budget
             return [c.Resume(budget.usd, budget.turns, budget.seconds, models)]
+        case [e.TaskMoved(priority=Priority() as priority), *_]:
+            return [c.Prioritise(priority)]
         case [e.TaskMoved() as moved, *_]:
             return [c.Move(moved.workspace, moved.position, bool(moved.learns))]
         case [e.ApprovalGiven() | e.ResultApproved(), *_]:

@@ -75,6 +75,7 @@ class TaskCreated(_Event, frozen=True, tag="task_created"):
     learns: bool = False  # Its workspace keeps lessons.
     computerless: bool = False  # Its bot has no computer to give it.
     play: Play | None = None  # A routine takes the place of the plan and the model.
+    details: dict[str, Any] = {}  # What another program's API was told and must say back. No model sees it.
 
 
 class TaskForked(_Event, frozen=True, tag="task_forked"):
@@ -312,6 +313,7 @@ class TaskMoved(_Event, frozen=True, tag="task_moved"):
     workspace: str
     position: float | None = None
     learns: bool | None = None  # Whether its new workspace keeps lessons. None if it stays where it is.
+    priority: Priority | None = None  # If it has moved in the queue.
 
 
 class TaskReopened(_Event, frozen=True, tag="task_reopened"):

@@ -13,7 +13,7 @@ from deskhand.worker.assignment import computer_in
 from deskhand.worker.tasks import Tasks
 
 
-async def say_once(tasks: Tasks, task: Task, text: str, key: str | None) -> Task:
+async def say_once(tasks: Tasks, task: Task, text: str, key: str | None, *, wakes: bool = True) -> Task:
     cause = f"message:{hashlib.sha256(key.encode()).hexdigest()[:32]}" if key else new_cause()
     # A repeat may overtake its original, and what the task needs may be being taken away.
     async with tasks.database.locked(records.USING, f"messages:{task.id}") as database:
@@ -22,7 +22,7 @@ async def say_once(tasks: Tasks, task: Task, text: str, key: str | None) -> Task
             return task
         if task.status is not Status.CANCELLED:
             await _require_a_way_on(database, task)
-        return (await tasks.apply(task, Say(text), cause, database=database))[0]
+        return (await tasks.apply(task, Say(text, wakes), cause, database=database))[0]
 
 
 async def _require_a_way_on(database: Database, task: Task) -> None:

@@ -170,6 +170,8 @@ def _course(event: e.Event) -> str:
             )
         case e.NoticeTried():
             return _notice(event)
+        case e.TaskMoved(priority=priority) if priority:
+            return f"given the priority {priority}"
         case e.TaskMoved(workspace):
             return f"placed in the workspace {workspace}"
         case e.ComputerLeased(machine):

@@ -1,0 +1,1 @@
+"""The API of Bytebot's agent: tasks and their messages, over REST and Socket.IO."""
