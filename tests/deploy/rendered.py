@@ -13,8 +13,9 @@ ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
 
 
-def compose_services(**variables):
+def compose_services(*overrides, **variables):
     command = [program("docker-compose", alone=True), "--file", DEPLOY / "compose.yaml", "--profile", "cli"]
+    command += [f"--file={DEPLOY / name}" for name in overrides]
     command += ["--env-file", os.devnull, "config", "--format", "json"]
     done = subprocess.run(command, env={"PATH": os.defpath} | variables, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

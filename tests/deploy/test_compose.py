@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 
+import msgspec
 import pytest
 
 from deskhand.cli.local.roles import ROLES
@@ -54,6 +55,26 @@ def test_desktopd_gets_its_settings_but_no_key_and_no_way_to_the_database(servic
     assert "sk-mine" in str(services["executor"])
     assert "sk-mine" not in str(desktopd)
     assert not desktopd["networks"].keys() & services["postgres"]["networks"].keys()
+
+
+def test_the_bytebot_override_has_its_ports_names_and_proxy_and_opens_nothing(services):
+    proxy = "http://bytebot-llm-proxy:4000"
+    plain, proxied = (compose_services("compose.bytebot.yaml", BYTEBOT_LLM_PROXY_URL=url) for url in ("", proxy))
+
+    api = plain["api"]
+    given = {name: value for name, value in api["environment"].items() if value}
+    settings = msgspec.convert(given, Settings, strict=False)
+    assert (settings.bytebot, settings.bytebot_open_to, settings.openai_base_url) == (True, "", None)
+    assert {(port["host_ip"], port["published"], port["target"]) for port in api["ports"]} == {
+        ("127.0.0.1", "9990", settings.bytebot_desktop_port),
+        ("127.0.0.1", "9991", settings.port),
+        ("127.0.0.1", "9992", settings.port),
+        ("127.0.0.1", "9993", settings.preview_port),
+    }
+    assert api["networks"].keys() == services["api"]["networks"].keys()
+    assert api["networks"]["default"]["aliases"] == ["bytebot-agent", "bytebot-desktop"]
+    callers = [name for name, each in proxied.items() if f"{proxy}/v1" in str(each)]
+    assert sorted(callers) == ["api", "cli", "executor", "planner", "reflector", "summarizer"]
 
 
 def test_every_setting_that_deploy_names_exists():

@@ -16,7 +16,19 @@ from deskhand.events.forks import opening_of_fork
 from deskhand.events.keeping import screenshots_in
 from deskhand.events.owed import MODEL_DUTIES, next_notice, owed, owed_to_memory
 from deskhand.events.task import Task
-from deskhand.events.values import Gesture, Limits, Look, Parent, Passage, Piece, Result, Role, Status, Usage
+from deskhand.events.values import (
+    Gesture,
+    Limits,
+    Look,
+    Parent,
+    Passage,
+    Piece,
+    Priority,
+    Result,
+    Role,
+    Status,
+    Usage,
+)
 from deskhand.events.views import view_task
 from tests.rules.story import BLOB, CLICK, NEEDS_APPROVAL, OK, Story, failed, judged, planned, reply
 

@@ -7,6 +7,7 @@ from tests.stack.harness import running_stack
 @pytest.fixture(scope="package")
 def shared_stack(tmp_path_factory):
     bytebot = {"DESKHAND_BYTEBOT": "1", "DESKHAND_BYTEBOT_DESKTOP_PORT": str(free_port())}
+    bytebot["DESKHAND_BYTEBOT_OPEN_TO"] = "127.0.0.77"  # Which a test has to ask from on purpose.
     with running_stack(tmp_path_factory.mktemp("stack"), **bytebot) as stack:
         yield stack
 

@@ -20,7 +20,8 @@ _KEY = re.compile(r"([^\[\]]+)((?:\[[^\[\]]*\]){0,8})")
 async def fields_of(request: Request[Any, Any, Any]) -> dict[str, Any]:
     """A form's values are strings, and its files have the fields that they have in JSON."""
     kind, options = request.content_type
-    if not (body := await request.body()) or body.lstrip().startswith(b"{"):  # `curl -d` calls JSON a form.
+    body = await Request.body(request)  # The gateway's own counts the values of JSON, which a file is not.
+    if not body or body.lstrip().startswith(b"{"):  # `curl -d` calls JSON a form.
         fields = await request.json()
     elif kind.lower() == "application/x-www-form-urlencoded":
         fields = _nested(await asyncio.to_thread(_urlencoded, body))

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -32,7 +33,8 @@ class Client:
     caller: Caller
     emit: Callable[..., Awaitable[None]]  # An event and its arguments. It waits while the client lags.
     ask_again: Callable[[], Awaitable[Caller | None]]
-    heard: asyncio.Queue[tuple[str, tuple[Any, ...]]] = field(default_factory=asyncio.Queue)
+    # Each event that it has sent, with its arguments and when it came.
+    heard: asyncio.Queue[tuple[str, tuple[Any, ...], datetime]] = field(default_factory=asyncio.Queue)
 
 
 class Sockets:
@@ -98,7 +100,7 @@ class Sockets:
     async def _hear(self, event: str, sid: str, *arguments: Any) -> None:
         awaited = self._clients.get(self._server.manager.eio_sid_from_sid(sid, "/"))
         if awaited and awaited.done() and (heard := awaited.result().heard).qsize() < _MOST_UNREAD:
-            heard.put_nowait((event, arguments))
+            heard.put_nowait((event, arguments, datetime.now(UTC)))
 
     async def _emit(self, connection: str, sid: str, event: str, *arguments: Any) -> None:
         await self._server.emit(event, arguments, to=sid)
@@ -114,6 +116,7 @@ class Sockets:
             log.exception("socket_crashed")
         if socket := self._server.eio.sockets.get(connection):
             await socket.close(wait=False)
+            socket.queue.put_nowait(None)  # Only this closes a WebSocket.
 
     async def _serve_once_admitted(self, connection: str) -> None:
         mark = self._news.mark()

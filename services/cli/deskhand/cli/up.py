@@ -50,6 +50,11 @@ def _greet(settings: Settings, opens: bool) -> None:
         notice(f"{problem} The page can set a model up too.")
     if settings.desktops and (problem := sandbox_problem(settings) or browser_problem(settings)):
         notice(problem)
+    if settings.bytebot_open_to and (settings.bytebot or settings.bytebot_desktop_port):
+        notice(
+            f"Any program at {settings.bytebot_open_to} can run tasks and work the desktop through Bytebot's "
+            "routes, with no token. Unset DESKHAND_BYTEBOT_OPEN_TO to end that."
+        )
     token = "the value of DESKHAND_TOKEN" if settings.token else settings.data_dir / "token"
     link, command = _sign_in_link(settings), _how_to_call(settings)
     click.echo(

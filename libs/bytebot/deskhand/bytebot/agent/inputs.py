@@ -19,7 +19,7 @@ T = TypeVar("T", bound=Struct)
 STATUSES = ("PENDING", "RUNNING", "NEEDS_HELP", "NEEDS_REVIEW", "COMPLETED", "CANCELLED", "FAILED")
 ANY_FILE = "application/octet-stream"
 
-_MOST_IN_A_PAGE = 1000
+_MOST_IN_A_PAGE, _MOST_VALUES = 1000, 10_000
 _URL_SAFE = str.maketrans("-_", "+/", " \t\r\n=")
 _WHERE_FILES_ARE = "Files that the task looks for on the desktop, or in /home/user/Desktop, are in ~/inputs."
 
@@ -111,7 +111,8 @@ def new_task(fields: Json, models: Models) -> tuple[Json, Json]:
 
 def _unwrapped(value: Any) -> Any:
     """A form holds an object as its JSON."""
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+    is_json = isinstance(value, str) and value.lstrip().startswith(("{", "["))
+    if is_json and sum(map(value.count, ",[{")) <= _MOST_VALUES:
         with suppress(ValueError, RecursionError):
             return json.loads(value)
     return value

@@ -86,7 +86,11 @@ class Conversation:
                 return "USER", [_text(text)]
             case e.ModelReplied(thinking=thinking, text=text):
                 thought = [{"type": "thinking", "thinking": thinking, "signature": ""}] if thinking else []
-                return "ASSISTANT", [*thought, *([_text(text)] * bool(text)), *map(calls.of_call, event.calls)]
+                return "ASSISTANT", [
+                    *thought,
+                    *([_text(text)] * bool(text)),
+                    *map(calls.of_call, event.calls),
+                ]
             case e.StepBegun(call=call):
                 return "ASSISTANT", [calls.of_call(call)]
             case e.ActionFinished(call=call, result=result):
@@ -120,7 +124,9 @@ class Conversation:
         blocks = await imported.blocks_of(
             self.tasks.blobs, event, pictures if self.dropped is None else self.dropped
         )
-        return [block | {"type": "user_action"} if block["type"] == "take_over" else block for block in blocks]
+        return [
+            block | {"type": "user_action"} if block["type"] == "take_over" else block for block in blocks
+        ]
 
 
 def processed(message: Json) -> Json:
@@ -139,4 +145,6 @@ def _text(text: str) -> Json:
 
 
 def _status(id_: str, status: str, description: str) -> tuple[str, list[Json]]:
-    return "ASSISTANT", [calls.tool_use(id_, "set_task_status", {"status": status, "description": description})]
+    return "ASSISTANT", [
+        calls.tool_use(id_, "set_task_status", {"status": status, "description": description})
+    ]

@@ -22,22 +22,22 @@ class Models:
     """By deskhand's names."""
 
     usual: str  # The executor's.
-    windows: Mapping[str, int]  # Of each that is set or in the model table, and has its key.
+    windows: Callable[[], Mapping[str, int]]  # Of each that is set or in the model table, and has its key.
     has_key: Callable[[str], bool]
 
     def listed(self) -> list[Model]:
         """The usual one comes first, since clients take the first."""
-        names = sorted(self.windows, key=lambda name: name != self.usual)
-        return [named(name, self.windows[name]) for name in names]
+        windows = self.windows()
+        return [named(name, windows[name]) for name in sorted(windows, key=lambda name: name != self.usual)]
 
     def choose(self, wanted: Model) -> str | None:
         """None leaves it to the settings. A name that nothing here knows may well be retired."""
         chat = wanted.name if wanted.name.startswith("openai/") else f"openai/{wanted.name}"
-        is_chat = wanted.provider in _CHAT_PROVIDERS
+        is_chat, usable = wanted.provider in _CHAT_PROVIDERS, self.windows()
         for name in (chat, wanted.name) if is_chat else (wanted.name, chat):
-            if name in self.windows:
+            if name in usable:
                 return None if name == self.usual else name
-        is_the_only_way = is_chat and wanted.name and self.usual not in self.windows and self.has_key(chat)
+        is_the_only_way = is_chat and wanted.name and self.usual not in usable and self.has_key(chat)
         return chat if is_the_only_way else None
 
 

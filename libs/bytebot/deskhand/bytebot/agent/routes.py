@@ -118,7 +118,9 @@ class MessageRoutes(Controller):
         return Stream(_array(await _page(request, tasks, caller, gateway, id)), media_type=MediaType.JSON)
 
     @get("/processed")
-    async def grouped(self, request: Asked, tasks: Tasks, caller: Caller, gateway: Gateway, id: str) -> Stream:
+    async def grouped(
+        self, request: Asked, tasks: Tasks, caller: Caller, gateway: Gateway, id: str
+    ) -> Stream:
         return Stream(_groups(await _page(request, tasks, caller, gateway, id)), media_type=MediaType.JSON)
 
 
@@ -134,16 +136,19 @@ async def _with_files(tasks: Tasks, gateway: Gateway, task: Task) -> Json:
     return await _shown(tasks, gateway, task) | {"files": await views.files_of(tasks.blobs, task)}
 
 
-async def _page(request: Asked, tasks: Tasks, caller: Caller, gateway: Gateway, id: str) -> AsyncIterator[Json]:
+async def _page(
+    request: Asked, tasks: Tasks, caller: Caller, gateway: Gateway, id: str
+) -> AsyncIterator[Json]:
     paging = _paging(request)
-    if not await steering.seen(tasks, caller, id):
-        return _nothing()
-    return (await Conversation.of(tasks, gateway, id, pictures=True)).messages(paging.start, paging.size)
+    is_seen = await steering.seen(tasks, caller, id)
+    conversation = await Conversation.of(tasks, gateway, id, pictures=True) if is_seen else None
 
+    async def messages() -> AsyncIterator[Json]:
+        if conversation:
+            async for message in conversation.messages(paging.start, paging.size):
+                yield message
 
-async def _nothing() -> AsyncIterator[Json]:
-    for message in list[Json]():
-        yield message
+    return messages()
 
 
 async def _array(messages: AsyncIterator[Json]) -> AsyncIterator[bytes]:

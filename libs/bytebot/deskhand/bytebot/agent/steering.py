@@ -17,7 +17,9 @@ def is_task_id(text: object) -> bool:
 
 async def seen(tasks: Tasks, caller: Caller, task_id: str) -> Task | None:
     task = await tasks.load(task_id) if is_task_id(task_id) else None
-    return task if task and task.version and not task.deleted and caller.may("viewer", task.workspace) else None
+    return (
+        task if task and task.version and not task.deleted and caller.may("viewer", task.workspace) else None
+    )
 
 
 async def existing(tasks: Tasks, caller: Caller, task_id: str, level: Level = "operator") -> Task:

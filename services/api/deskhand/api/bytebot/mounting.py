@@ -1,5 +1,6 @@
 """Bytebot's two servers: the agent's routes beside the gateway's own, and the desktop's on their port."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from deskhand.api.access import caller_in
 from deskhand.api.bodies import CheckedRequest
 from deskhand.api.bytebot.access import BytebotAccess, opened_networks
 from deskhand.api.bytebot.desktop import desktop_routes
+from deskhand.api.bytebot.lending import lend
 from deskhand.api.credentials import Credentials
 from deskhand.api.limits.callers import CallerLimits
 from deskhand.api.limits.front import Front
@@ -21,14 +23,20 @@ from deskhand.api.problems import MAX_BODY_BYTES, respond_with_problem
 from deskhand.api.proxies import Forwarded
 from deskhand.api.ui.page import WebPage
 from deskhand.bus.rights import RightsNews
+from deskhand.bytebot.agent.feed import Feed
+from deskhand.bytebot.agent.routes import hello, task_routes
 from deskhand.bytebot.errors import Refusal, reshaping, respond_to_refusal
 from deskhand.bytebot.sockets import Sockets
-from deskhand.runtime.settings import Settings, variable
+from deskhand.runtime.settings import Settings, read_dotenv, variable
 from deskhand.worker.tasks import Tasks
 
 # Bytebot's UI offers the same under /api, and its sockets under /api/proxy.
 _AGENT_PATHS = re.compile(r"/(tasks|socket\.io|computer-use|api/tasks|api/proxy)(/.*)?", re.DOTALL)
 _FOR_ANYONE = re.compile(r"/|/(socket\.io|api/proxy/tasks|vnc)/?|/novnc/.*")
+_NOT_READ = {
+    "BYTEBOT_ANALYTICS_ENDPOINT": variable("webhook_url"),
+    "BYTEBOT_LLM_PROXY_URL": variable("openai_base_url"),
+}
 
 log = structlog.get_logger()
 
@@ -46,10 +54,19 @@ class Mount:
         self._desktop = desktop_routes(self.tasks)
         if networks := opened_networks(self.settings):
             log.warning("bytebot_routes_need_no_token", to=networks, setting=variable("bytebot_open_to"))
+        given = {**read_dotenv(), **os.environ}
+        for name in filter(given.get, _NOT_READ):
+            log.warning("bytebot_setting_not_read", setting=name, instead=_NOT_READ[name])
 
     def beside(self, own: ASGIApp) -> ASGIApp:
         """For the gateway's port."""
-        agent = self._serving([*self._desktop.on_either_port("/api/proxy/websockify")])
+        gateway = lend(self.settings)
+        sockets = Sockets(
+            lambda client: Feed(self.tasks, gateway, client).serve(), self.news, self.settings.streams
+        )
+        rest = [task_routes(gateway, path) for path in ("/tasks", "/api/tasks")]
+        desktop = self._desktop.on_either_port("/api/proxy/websockify")
+        agent = self._serving([hello, *rest, sockets.route("/socket.io", "/api/proxy/tasks"), *desktop])
 
         async def serve(scope: Scope, receive: Receive, send: Send) -> None:
             await (agent if _is_for_agent(scope) else own)(scope, receive, send)
