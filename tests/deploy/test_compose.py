@@ -59,7 +59,9 @@ def test_desktopd_gets_its_settings_but_no_key_and_no_way_to_the_database(servic
 
 def test_the_bytebot_override_has_its_ports_names_and_proxy_and_opens_nothing(services):
     proxy = "http://bytebot-llm-proxy:4000"
-    plain, proxied = (compose_services("compose.bytebot.yaml", BYTEBOT_LLM_PROXY_URL=url) for url in ("", proxy))
+    plain, proxied = (
+        compose_services("compose.bytebot.yaml", BYTEBOT_LLM_PROXY_URL=url) for url in ("", proxy)
+    )
 
     api = plain["api"]
     given = {name: value for name, value in api["environment"].items() if value}

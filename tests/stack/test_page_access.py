@@ -107,7 +107,7 @@ def test_the_page_and_its_assets_are_open_and_nothing_beside_them_is(stack):
     index = (BUILT / "index.html").read_text()
     script = re.search(r'src="(/ui/assets/.*?\.js)"', index)[1]
 
-    page = ask(stack, "GET", "/", {"Accept": "text/html"}, follow_redirects=True)
+    page = ask(stack, "GET", "/", headers={"Accept": "text/html"}, follow_redirects=True)
     asset = ask(stack, "GET", script)
 
     assert page.text == ask(stack, "GET", "/ui/tasks/any/at/3").text == index
