@@ -1,13 +1,16 @@
 """Bytebot's task routes and Socket.IO events."""
 
 import base64
+import os
 import re
+import signal
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.stack.bytebot_client import LATER, MODEL, Bytebot, refusal
 from tests.stack.harness import ONE_ANSWER, ONE_DESKTOP_STEP, Gate
+from tests.stack.importing import imported
 from tests.stack.teams import unique
 from tests.support.standin import Reply, bash, computer, say, text, tool, verdict
 
@@ -253,6 +256,39 @@ def test_a_secret_is_masked_wherever_it_is_sent(stack, bytebot):
         assert value not in str(stack.sql("SELECT data FROM events WHERE stream_id = %s", task_id))
     finally:
         stack.http.delete(f"/secrets/{name}")
+
+
+def test_an_imported_task_reads_as_it_did_in_bytebot(stack, bytebot, database_server):
+    with imported(stack, database_server, "COMPLETED") as (source, task_id):
+        columns = 'id, role::text, content, "summaryId"'
+        messages = source.sql(f'SELECT {columns} FROM "Message" ORDER BY "createdAt"').fetchall()
+        files = source.sql('SELECT name, type, data FROM "File"').fetchall()
+        [(model, completed)] = source.sql('SELECT model, "completedAt" FROM "Task"').fetchall()
+
+    task, shown = bytebot.task(task_id), bytebot.get(f"/tasks/{task_id}/messages?limit=100").json()
+
+    assert (task["status"], task["model"]) == ("COMPLETED", model)
+    assert task["completedAt"] == f"{completed.isoformat(timespec='milliseconds')}Z"
+    assert [(file["name"], file["type"], file["data"]) for file in task["files"]] == files
+    assert [(each["id"], each["role"], each["content"], each["summaryId"]) for each in shown[1:]] == messages[
+        1:
+    ]
+
+
+@pytest.mark.thorough
+def test_a_gateway_stops_at_once_for_all_its_sockets_and_they_come_back(stack, bytebot):
+    with (
+        bytebot.socket(transports=["polling"]) as polling,
+        bytebot.socket(transports=["websocket"]) as direct,
+    ):
+        assert (polling.until("connect"), direct.until("connect")) == ("polling", "websocket")
+
+        os.kill(stack.site.child("serve api").pid, signal.SIGTERM)
+
+        assert polling.until("disconnect") == "transport close"  # Not cut off when the time to drain ran out.
+        assert (polling.until("connect"), direct.until("connect")) == ("polling", "websocket")
+        task_id = bytebot.create(scheduledFor=LATER)
+        assert polling.until("task_created")["id"] == direct.until("task_created")["id"] == task_id
 
 
 @pytest.mark.thorough
