@@ -68,7 +68,7 @@ export const noteTask = (task: Task) => publish({ tasks: merged(live.tasks, [tas
 
 async function listTasks(signal: AbortSignal): Promise<Task[]> {
   const list = (query: { status: string; limit: number; cursor?: string }) =>
-    body(api.GET("/api/v1/tasks", { params: { query }, signal }));
+    body(api.GET("/api/v1/tasks", { params: { query: { ...query, rows: false } }, signal }));
   const tasks: Task[] = [];
   let cursor: string | undefined;
   do {

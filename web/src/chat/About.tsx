@@ -6,7 +6,9 @@ import {
   GitFork,
   Layers,
   type LucideIcon,
+  Repeat,
   SlidersHorizontal,
+  Table,
   User,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -33,7 +35,7 @@ function Fact({ icon: Icon, label, children }: { icon: LucideIcon; label: string
 
 /** Whose task it is and where it came from. It is not there when nothing of that is set up. */
 export function About({ task }: { task: Task }) {
-  const { bot, workspace, asked_by, schedule, parent, session, params } = task;
+  const { bot, workspace, asked_by, schedule, parent, session, params, play } = task;
   const viewer = useViewer();
   const [showsParams, setShowsParams] = useState(false);
   const workspaces = useWorkspaces().data;
@@ -43,7 +45,7 @@ export function About({ task }: { task: Task }) {
   const isPlaced = workspace !== "default" || (workspaces?.length ?? 0) > 1;
   if (
     bot === "default" &&
-    !(isPlaced || isOthers || schedule || parent || task.forked_from || session || paramCount)
+    !(isPlaced || isOthers || schedule || parent || task.forked_from || session || paramCount || play)
   )
     return null;
   return (
@@ -64,6 +66,18 @@ export function About({ task }: { task: Task }) {
         {isOthers && (
           <Fact icon={User} label="Person">
             Asked by {actorWithin(asked_by, viewer)}
+          </Fact>
+        )}
+        {play && (
+          <Fact icon={Repeat} label="Routine">
+            <Link href={`/routines/${play.routine}?version=${play.version}`}>
+              {play.name}, version {play.version}
+            </Link>
+          </Fact>
+        )}
+        {play?.batch && (
+          <Fact icon={Table} label="Batch">
+            <Link href={`/batches/${play.batch}`}>Row {play.row} of a batch</Link>
           </Fact>
         )}
         {schedule && (

@@ -1,5 +1,5 @@
-import { ListPlus, RotateCcw } from "lucide-react";
-import { useRef } from "react";
+import { ListPlus, Repeat, RotateCcw } from "lucide-react";
+import { lazy, Suspense, useRef, useState } from "react";
 import { Link } from "wouter";
 import { hasEnded, type Task } from "../api/types";
 import type { TaskLog } from "../api/useTaskLog";
@@ -16,6 +16,20 @@ import { MessageBox } from "./MessageBox";
 import { PinnedPlan } from "./PinnedPlan";
 import { nextTaskPath } from "./session";
 import { useCanSteer } from "./useCanSteer";
+
+const SaveRoutine = lazy(async () => ({ default: (await import("../routines/SaveRoutine")).SaveRoutine }));
+
+function Saving({ task }: { task: Task }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button look="quiet" icon={Repeat} className={styles.next} onClick={() => setOpen(true)}>
+        Save as a routine
+      </Button>
+      <Suspense>{isOpen && <SaveRoutine task={task} onClose={() => setOpen(false)} />}</Suspense>
+    </>
+  );
+}
 
 function Closed({ task }: { task: Task }) {
   const again = useRunAgain(task);
@@ -48,8 +62,11 @@ export function Chat({ task, log }: { task: Task; log: TaskLog }) {
             Next task in this session
           </Link>
         )}
+        {canSteer && task.status === "COMPLETED" && !task.play && task.intent !== "answer" && <Saving task={task} />}
         {!canSteer ? (
           <p className={styles.closed}>You can watch this task. It takes the role operator to steer it.</p>
+        ) : task.play && (hasEnded(task) || !feed.isRepairing) ? (
+          <p className={styles.closed}>No model reads messages while a routine plays.</p>
         ) : task.status === "CANCELLED" ? (
           <Closed task={task} />
         ) : (

@@ -34,6 +34,9 @@ const WorkspacePage = lazy(async () => ({
 const SchedulesPage = lazy(async () => ({
   default: (await import("../manage/schedules/SchedulesPage")).SchedulesPage,
 }));
+const RoutinesPage = lazy(async () => ({ default: (await import("../routines/RoutinesPage")).RoutinesPage }));
+const RoutinePage = lazy(async () => ({ default: (await import("../routines/RoutinePage")).RoutinePage }));
+const BatchPage = lazy(async () => ({ default: (await import("../routines/BatchPage")).BatchPage }));
 const SetupPage = lazy(async () => ({ default: (await import("./setup/SetupPage")).SetupPage }));
 
 export function Pages() {
@@ -58,6 +61,9 @@ export function Pages() {
           <Route path="/people" component={PeoplePage} />
           <Route path="/changes" component={ChangesPage} />
           <Route path="/schedules" component={SchedulesPage} />
+          <Route path="/routines" component={RoutinesPage} />
+          <Route path="/routines/:id">{({ id }) => <RoutinePage key={id} id={id} />}</Route>
+          <Route path="/batches/:id">{({ id }) => <BatchPage key={id} id={id} />}</Route>
           <Route path="/setup" component={SetupPage} />
           <Route component={NotFound} />
         </Switch>

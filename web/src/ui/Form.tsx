@@ -20,6 +20,14 @@ export function TextField({ label, hint, onChange, ...rest }: Labelled<string> &
   );
 }
 
+export function FileField({ label, hint, value: _, onChange, ...rest }: Labelled<File | null> & Rest<"input">) {
+  return (
+    <Field label={label} hint={hint}>
+      {(ties) => <input {...ties} type="file" className={styles.file} {...rest} onChange={({ target }) => onChange(target.files?.[0] ?? null)} />}
+    </Field>
+  );
+}
+
 /** It grows with its text. */
 export function LongTextField({ label, hint, onChange, ...rest }: Labelled<string> & Rest<"textarea">) {
   return (

@@ -27,8 +27,8 @@ export function StatusIcon({ status }: { status: Status }) {
   return <Icon role="img" aria-label={label} aria-hidden={false} className={styles[tone]} />;
 }
 
-export function StatusBadge({ status }: { status: Status }) {
-  const { label, icon: Icon, tone } = STATUSES[status];
+export function StatusBadge({ status, label = STATUSES[status].label }: { status: Status; label?: string }) {
+  const { icon: Icon, tone } = STATUSES[status];
   return (
     <span className={`${styles.badge} ${styles[tone]}`}>
       <Icon aria-hidden />

@@ -12,6 +12,7 @@ export function activityOf(task: Task, feed: Feed, words: Words | null): string 
   if (feed.isOpeningDesktop) return "Starting the desktop…";
   if (feed.phase === "checking") return `Checking step ${task.plan_step + 1}…`;
   if (feed.phase === "finishing") return "Storing the results…";
+  if (task.play && !feed.isRepairing) return "Playing the routine…";
   if (feed.acting) return "Acting…";
   return words?.text ? "Writing…" : "Thinking…";
 }

@@ -81,7 +81,7 @@ function evolve(feed: Feed, logged: Logged): Feed {
     }
     case "step_begun": {
       const acting = { reply: logged.version, row: feed.rows.length, calls: 1 };
-      return add({ ...feed, phase: "working", acting }, logged, {
+      return add({ ...feed, phase: "working", isRepairing: false, acting }, logged, {
         kind: "action",
         call: event.call,
         result: null,
@@ -94,7 +94,7 @@ function evolve(feed: Feed, logged: Logged): Feed {
     }
     case "play_stumbled":
       if (event.then === "again") return feed;
-      return note(feed, logged, {
+      return note({ ...feed, isRepairing: event.then === "model" }, logged, {
         tone: "bad",
         text: RECOURSES[event.then],
         detail: { lines: [event.reason] },

@@ -15,6 +15,7 @@ export type Feed = {
   rows: Rows;
   phase: "planning" | "working" | "checking" | "finishing";
   isOpeningDesktop: boolean;
+  isRepairing: boolean;
   approvesPlans: boolean;
   goals: readonly string[];
   finishedSteps: number;
@@ -38,6 +39,7 @@ export const EMPTY_FEED: Feed = {
   rows: NO_ROWS,
   phase: "planning",
   isOpeningDesktop: false,
+  isRepairing: false,
   approvesPlans: false,
   goals: [],
   finishedSteps: 0,

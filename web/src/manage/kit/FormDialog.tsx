@@ -10,10 +10,11 @@ type Props = {
   action: string;
   form: { submit: () => void; isSaving: boolean; error: Error | null; unplaced: () => Error | null };
   onClose: () => void;
+  wide?: boolean;
   children: ReactNode;
 };
 
-export function FormDialog({ title, action, form, onClose, children }: Props) {
+export function FormDialog({ title, action, form, onClose, wide, children }: Props) {
   const element = useRef<HTMLFormElement>(null);
   useEffect(() => {
     const wrong = form.error && element.current?.querySelector<HTMLElement>("[aria-invalid]");
@@ -25,7 +26,7 @@ export function FormDialog({ title, action, form, onClose, children }: Props) {
     form.submit();
   };
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog title={title} onClose={onClose} wide={wide}>
       <form ref={element} className={styles.form} onSubmit={submit}>
         <Fields>
           {children}

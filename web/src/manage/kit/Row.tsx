@@ -1,11 +1,14 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { Link } from "wouter";
 import { Menu, type MenuItem } from "../../ui/Menu";
 import styles from "./kit.module.css";
 
 type Props = {
   icon: LucideIcon;
   name: string;
+  /** Where its name leads. */
+  href?: string;
   /** The line under its name. */
   note?: ReactNode;
   /** The second column, as paragraphs. */
@@ -16,12 +19,12 @@ type Props = {
   children?: ReactNode;
 };
 
-export function Row({ icon: Icon, name, note, facts, button, actions = [], children }: Props) {
+export function Row({ icon: Icon, name, href, note, facts, button, actions = [], children }: Props) {
   return (
     <li className={styles.row}>
       <Icon aria-hidden />
       <div className={styles.what}>
-        <h2>{name}</h2>
+        <h2>{href ? <Link href={href}>{name}</Link> : name}</h2>
         {note && <p>{note}</p>}
       </div>
       <div className={styles.facts}>{facts}</div>

@@ -3,6 +3,7 @@ import { refreshTeam } from "../../api/team";
 import type { Schemas } from "../../api/types";
 import { useComputers } from "../../api/useComputers";
 import { botChoices, useAssigned } from "../../chat/compose/useAssigned";
+import { useRoutines } from "../../routines/queries";
 import { PARAMS_HINT, readParams, writeParams } from "../../text/params";
 import { Fields, LongTextField, SelectField, TextField } from "../../ui/Form";
 import { FormDialog } from "../kit/FormDialog";
@@ -25,6 +26,7 @@ const OVERLAP = [
 const valuesOf = (schedule: Schedule | null, workspace: string) => ({
   name: schedule?.name ?? "",
   description: schedule?.description ?? "",
+  routine: schedule?.routine ?? "",
   cron: schedule?.cron ?? "",
   timezone: schedule?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
   workspace: schedule?.workspace ?? workspace,
@@ -39,6 +41,8 @@ const valuesOf = (schedule: Schedule | null, workspace: string) => ({
 function save(schedule: Schedule | null, values: ReturnType<typeof valuesOf>) {
   const body = {
     ...values,
+    // Naming it again would drop the version that it is held to.
+    routine: values.routine === (schedule?.routine ?? "") ? undefined : values.routine || null,
     cron: values.cron.trim() || null,
     timezone: values.timezone.trim() || null,
     computer: values.computer || null,
@@ -61,6 +65,7 @@ export function ScheduleForm({ schedule, onClose }: { schedule: Schedule | null;
   );
   const { field, values } = form;
   const assigned = useAssigned(values);
+  const routines = useRoutines(values.workspace).data ?? [];
   const computers =
     useComputers().data?.filter(({ name }) => name && assigned.computers.includes(name)) ?? [];
   return (
@@ -71,12 +76,21 @@ export function ScheduleForm({ schedule, onClose }: { schedule: Schedule | null;
       onClose={onClose}
     >
       <TextField label="Name" required {...field("name")} />
-      <LongTextField
-        label="Task"
-        required
-        placeholder="What the agent should do each time"
-        {...field("description")}
-      />
+      {routines.length > 0 && (
+        <SelectField
+          label="Routine"
+          options={[["", "None: a task for the agent"], ...routines.map(({ id, name }) => [id, name] as const)]}
+          {...field("routine", values.routine && "Give its values as params, under More.")}
+        />
+      )}
+      {!values.routine && (
+        <LongTextField
+          label="Task"
+          required
+          placeholder="What the agent should do each time"
+          {...field("description")}
+        />
+      )}
       <When cron={field("cron")} timezone={field("timezone")} />
       {(assigned.bots.length > 1 || (!schedule && places.options.length > 1)) && (
         <Fields row>

@@ -6,6 +6,7 @@ import { buttonClass } from "../../ui/Button";
 import { Loading, Problem, withCode } from "../../ui/States";
 import { PageBody } from "../PageBody";
 import { PageHeader } from "../PageHeader";
+import { Demo } from "./Demo";
 import { Findings } from "./Findings";
 import { ModelForm } from "./ModelForm";
 import styles from "./SetupPage.module.css";
@@ -40,6 +41,7 @@ export function SetupPage() {
             ) : (
               <ModelForm whyNot={setup.can_save ? null : setup.why_not} onSaved={onSaved} />
             )}
+            {!setup.ready && <Demo />}
           </div>
         )}
       </PageBody>

@@ -8,6 +8,7 @@ import {
   type LucideIcon,
   Monitor,
   Plug,
+  Repeat,
   ScrollText,
   SquarePen,
   Users,
@@ -30,6 +31,7 @@ export function Places() {
         {waiting > 0 && <span className={styles.count}>{waiting}</span>}
       </Place>
       <Place href="/history" icon={History} label="History" />
+      <Place href="/routines" icon={Repeat} label="Routines" />
       <Place href="/computers" icon={Monitor} label="Computers" />
       <li>
         <button
