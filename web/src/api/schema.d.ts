@@ -1184,6 +1184,146 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/routines/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a routine */
+        get: operations["get_routine"];
+        put?: never;
+        post?: never;
+        /** Delete a routine and its versions; the tasks that played it stay */
+        delete: operations["delete_routine"];
+        options?: never;
+        head?: never;
+        /** Rename a routine */
+        patch: operations["change_routine"];
+        trace?: never;
+    };
+    "/api/v1/routines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List routines, by name */
+        get: operations["list_routines"];
+        put?: never;
+        /** Save a task or a file as a routine, or as the next version of the one with that name */
+        post: operations["create_routine"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/routines/{id}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Play a routine once */
+        post: operations["run_routine"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/routines/{id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a routine's versions, newest first */
+        get: operations["list_versions"];
+        put?: never;
+        /** Add a version: from a task, a file, or an older version */
+        post: operations["add_version"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/routines/{id}/versions/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a version, with its steps in words */
+        get: operations["get_version"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/routines/{id}/versions/{number}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a version as its file */
+        get: operations["get_version_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/routines/{id}/versions/{number}/pictures/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get one of a version's pictures */
+        get: operations["get_version_picture"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tasks/{id}/routine": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Propose a routine for a task; nothing is saved */
+        get: operations["propose_routine"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/mcp": {
         parameters: {
             query?: never;
@@ -1641,6 +1781,49 @@ export interface components {
         NewMessage: {
             text: string;
         };
+        /** NewRoutine */
+        NewRoutine: {
+            /** @description The id of a completed task. */
+            task?: string | null;
+            /** @description By name, the values that the task used. */
+            params?: {
+                [key: string]: string;
+            } | null;
+            /** @description By name, values that its pages showed. */
+            outputs?: {
+                [key: string]: string;
+            } | null;
+            verify?: string | null;
+            key?: string | null;
+            file?: string | components["schemas"]["Attachment"] | null;
+            /** @description An older version, to be the latest again. */
+            restore?: number | null;
+            /** @description For ~/inputs. */
+            files?: components["schemas"]["Attachment"][] | null;
+            note?: string | null;
+            /** @description 409 unless this is still the latest. */
+            based_on?: number | null;
+            name: string;
+            workspace?: string | null;
+        };
+        /** NewRun */
+        NewRun: {
+            values?: {
+                [key: string]: string;
+            } | null;
+            version?: number | null;
+            repair?: boolean | null;
+            priority?: components["schemas"]["Priority"] | null;
+            budget?: components["schemas"]["BudgetBody"] | null;
+            labels?: string[] | null;
+            model?: string | null;
+            models?: components["schemas"]["ModelsBody"] | null;
+            bot?: string | null;
+            computer?: string | null;
+            title?: string | null;
+            /** @description Over the routine's. */
+            files?: components["schemas"]["Attachment"][] | null;
+        };
         /** NewSchedule */
         NewSchedule: {
             title?: string | null;
@@ -1672,6 +1855,10 @@ export interface components {
             missed?: "once" | "skip" | null;
             /** @enum {null|string} */
             overlap?: "skip" | "allow" | null;
+            /** @description One to play, with `params` for its values. */
+            routine?: string | null;
+            routine_version?: number | null;
+            repair?: boolean | null;
         };
         /** NewServer */
         NewServer: {
@@ -1730,6 +1917,29 @@ export interface components {
                 [key: string]: "viewer" | "operator" | "admin";
             };
         };
+        /** NewVersion */
+        NewVersion: {
+            /** @description The id of a completed task. */
+            task?: string | null;
+            /** @description By name, the values that the task used. */
+            params?: {
+                [key: string]: string;
+            } | null;
+            /** @description By name, values that its pages showed. */
+            outputs?: {
+                [key: string]: string;
+            } | null;
+            verify?: string | null;
+            key?: string | null;
+            file?: string | components["schemas"]["Attachment"] | null;
+            /** @description An older version, to be the latest again. */
+            restore?: number | null;
+            /** @description For ~/inputs. */
+            files?: components["schemas"]["Attachment"][] | null;
+            note?: string | null;
+            /** @description 409 unless this is still the latest. */
+            based_on?: number | null;
+        };
         /** NewWorkspace */
         NewWorkspace: {
             name: string;
@@ -1755,6 +1965,16 @@ export interface components {
         /** Page[Lesson] */
         "Page_deskhand.events.team.notebooks.Lesson_": {
             items: components["schemas"]["Lesson"][];
+            next: string | null;
+        };
+        /** Page[RoutineView] */
+        "Page_deskhand.events.team.routine_views.RoutineView_": {
+            items: components["schemas"]["RoutineView"][];
+            next: string | null;
+        };
+        /** Page[VersionSummary] */
+        "Page_deskhand.events.team.routine_views.VersionSummary_": {
+            items: components["schemas"]["VersionSummary"][];
             next: string | null;
         };
         /** Page[RunView] */
@@ -1837,6 +2057,12 @@ export interface components {
             items: components["schemas"]["TaskView"][];
             next: string | null;
         };
+        /** ParamView */
+        ParamView: {
+            name: string;
+            example: string | null;
+            default: string | null;
+        };
         /** PlayView */
         PlayView: {
             routine: string;
@@ -1867,6 +2093,13 @@ export interface components {
          * @enum {unknown}
          */
         Priority: "HIGH" | "LOW" | "MEDIUM" | "URGENT";
+        /** ProposalView */
+        ProposalView: {
+            script: components["schemas"]["ScriptView"];
+            pictures: {
+                [key: string]: string;
+            };
+        };
         /** QuotaUse */
         QuotaUse: {
             tasks: number;
@@ -1902,6 +2135,42 @@ export interface components {
          * @enum {unknown}
          */
         Role: "executor" | "notifier" | "planner" | "reflector" | "scheduler" | "summarizer";
+        /** RoutineChange */
+        RoutineChange: {
+            name: string;
+        };
+        /** RoutineStepView */
+        RoutineStepView: {
+            /** @enum {string} */
+            part: "setup" | "between" | "steps";
+            /** @enum {string} */
+            do: "open" | "click" | "double_click" | "triple_click" | "right_click" | "middle_click" | "hover" | "drag" | "scroll" | "fill" | "choose" | "tick" | "type" | "press" | "read" | "pause" | "run" | "run_python" | "run_node" | "edit";
+            goal: string;
+            guard: string[];
+            check: string;
+            commits: boolean;
+            optional: boolean;
+            approval: string | null;
+            note: string | null;
+            picture: string | null;
+        };
+        /** RoutineView */
+        RoutineView: {
+            id: string;
+            name: string;
+            workspace: string;
+            version: number;
+            description: string;
+            params: components["schemas"]["ParamView"][];
+            key: string | null;
+            steps: number;
+            verifies: boolean;
+            /** Format: date-time */
+            created_at: string;
+            created_by: string;
+            /** Format: date-time */
+            updated_at: string;
+        };
         /**
          * Rule
          * @description Calls to `tool` whose input matches `pattern` wait for a person's approval.
@@ -1956,6 +2225,9 @@ export interface components {
             bot?: string | null;
             computer?: string | null;
             workspace?: string;
+            routine?: string | null;
+            routine_version?: number | null;
+            repair?: boolean | null;
         };
         /** ScheduleView */
         ScheduleView: {
@@ -1997,6 +2269,20 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             created_by: string;
+            routine: string | null;
+            routine_version: number | null;
+            repair: boolean | null;
+        };
+        /** ScriptView */
+        ScriptView: {
+            description: string;
+            params: components["schemas"]["ParamView"][];
+            key: string | null;
+            computer: string | null;
+            verify: string | null;
+            outputs: string[];
+            steps: components["schemas"]["RoutineStepView"][];
+            remarks: string[];
         };
         /** SecretBody */
         SecretBody: {
@@ -2227,6 +2513,32 @@ export interface components {
             /** Format: date-time */
             day_ends_at: string;
             days: components["schemas"]["DayView"][];
+        };
+        /** VersionSummary */
+        VersionSummary: {
+            number: number;
+            /** @enum {string} */
+            origin: "saved" | "edited" | "repaired" | "restored";
+            note: string;
+            task: string | null;
+            /** Format: date-time */
+            created_at: string;
+            created_by: string;
+        };
+        /** VersionView */
+        VersionView: {
+            number: number;
+            /** @enum {string} */
+            origin: "saved" | "edited" | "repaired" | "restored";
+            note: string;
+            task: string | null;
+            /** Format: date-time */
+            created_at: string;
+            created_by: string;
+            routine: string;
+            script: components["schemas"]["ScriptView"];
+            secrets: string[];
+            files: string[];
         };
         /**
          * Wanted
@@ -6781,6 +7093,479 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WorkspaceView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    get_routine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoutineView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    delete_routine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    change_routine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RoutineChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoutineView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_routines: {
+        parameters: {
+            query?: {
+                /** @description A workspace's id or name. */
+                workspace?: string | null;
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.routine_views.RoutineView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    create_routine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRoutine"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoutineView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    run_routine: {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRun"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_versions: {
+        parameters: {
+            query?: {
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.routine_views.VersionSummary_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    add_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewVersion"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    get_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+                /** @description The version's, from 1. */
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    get_version_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+                /** @description The version's, from 1. */
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/yaml": string;
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    get_version_picture: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+                /** @description The version's, from 1. */
+                number: number;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": string;
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    propose_routine: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The task's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalView"];
                 };
             };
             /** @description A problem. */

@@ -62,7 +62,9 @@ export function Chat({ task, log }: { task: Task; log: TaskLog }) {
             Next task in this session
           </Link>
         )}
-        {canSteer && task.status === "COMPLETED" && !task.play && task.intent !== "answer" && <Saving task={task} />}
+        {canSteer && task.status === "COMPLETED" && !task.play && task.intent !== "answer" && (
+          <Saving task={task} />
+        )}
         {!canSteer ? (
           <p className={styles.closed}>You can watch this task. It takes the role operator to steer it.</p>
         ) : task.play && (hasEnded(task) || !feed.isRepairing) ? (

@@ -51,23 +51,36 @@ export function BatchForm({ routine, onClose }: FormProps) {
       );
       return { batch, values };
     },
-    (made) => (made.batch.dry_run ? setTried(made) : refreshRoutines().then(() => navigate(`/batches/${made.batch.id}`))),
+    (made) =>
+      made.batch.dry_run
+        ? setTried(made)
+        : refreshRoutines().then(() => navigate(`/batches/${made.batch.id}`)),
   );
   const { field, values } = form;
   const dryRun = tried?.values === values ? tried.batch : null;
   const names = routine.params.map(({ name }) => name);
   return (
-    <FormDialog title={`Run ${routine.name} for rows`} action={dryRun ? "Start" : "Check the file"} form={form} onClose={onClose}>
+    <FormDialog
+      title={`Run ${routine.name} for rows`}
+      action={dryRun ? "Start" : "Check the file"}
+      form={form}
+      onClose={onClose}
+    >
       <FileField
         label="Rows"
         required
         accept=".csv,.tsv,.txt,.xlsx"
         {...field("file", `CSV, TSV or xlsx, with these columns: ${names.join(", ")}.`)}
       />
-      {/\.xlsx$/i.test(values.file?.name ?? "") && <TextField label="Sheet" {...field("sheet", "If it has several.")} />}
+      {/\.xlsx$/i.test(values.file?.name ?? "") && (
+        <TextField label="Sheet" {...field("sheet", "If it has several.")} />
+      )}
       <SelectField
         label="Key column"
-        options={[...(routine.key ? [] : [["", "None"] as const]), ...names.map((name) => [name, name] as const)]}
+        options={[
+          ...(routine.key ? [] : [["", "None"] as const]),
+          ...names.map((name) => [name, name] as const),
+        ]}
         {...field("key", "A row whose key has been entered before is skipped.")}
       />
       <CheckField {...REPAIR} {...field("repair")} />

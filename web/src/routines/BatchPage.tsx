@@ -24,7 +24,8 @@ function Progress({ batch }: { batch: Batch }) {
       <p>
         <BatchBadge batch={batch} />
         <span>
-          {plural(total, "row")} of {batch.file_name}, by <Link href={`/routines/${batch.routine}`}>{batch.routine_name}</Link>
+          {plural(total, "row")} of {batch.file_name}, by{" "}
+          <Link href={`/routines/${batch.routine}`}>{batch.routine_name}</Link>
         </span>
       </p>
       <Meter value={total - waiting - running} max={total} />
@@ -48,7 +49,8 @@ export function BatchPage({ id }: { id: string }) {
     refetchInterval: ({ state }) => (state.data?.active ? ACTIVE_POLL_MS : IDLE_POLL_MS),
   });
   const doing = useMutation({
-    mutationFn: (verb: "pause" | "resume" | "retry" | "cancel") => api.POST(`/api/v1/batches/{id}/${verb}`, at(id)),
+    mutationFn: (verb: "pause" | "resume" | "retry" | "cancel") =>
+      api.POST(`/api/v1/batches/{id}/${verb}`, at(id)),
     onSuccess: refreshRoutines,
   });
   const canChange = !!batch && may("operator", batch.workspace);
@@ -58,7 +60,10 @@ export function BatchPage({ id }: { id: string }) {
     <>
       <PageHeader title={batch?.name ?? "Batch"}>
         {canChange && isOpen && (
-          <Button icon={isHeld ? Play : Pause} onClick={() => doing.isPending || doing.mutate(isHeld ? "resume" : "pause")}>
+          <Button
+            icon={isHeld ? Play : Pause}
+            onClick={() => doing.isPending || doing.mutate(isHeld ? "resume" : "pause")}
+          >
             {isHeld ? "Resume" : "Pause"}
           </Button>
         )}
@@ -76,8 +81,15 @@ export function BatchPage({ id }: { id: string }) {
                 icon: Download,
                 onSelect: () => location.assign(`/api/v1/batches/${batch.id}/export?format=${format}`),
               })),
-              canChange && isOpen && { label: "Cancel batch", icon: CircleSlash, onSelect: () => ask("cancel") },
-              canChange && { label: "Delete", icon: Trash2, danger: true, divided: true, onSelect: () => ask("delete") },
+              canChange &&
+                isOpen && { label: "Cancel batch", icon: CircleSlash, onSelect: () => ask("cancel") },
+              canChange && {
+                label: "Delete",
+                icon: Trash2,
+                danger: true,
+                divided: true,
+                onSelect: () => ask("delete"),
+              },
             ]}
           />
         )}
@@ -93,7 +105,12 @@ export function BatchPage({ id }: { id: string }) {
         )}
       </PageBody>
       {asks === "cancel" && (
-        <Confirm title="Cancel this batch?" action="Cancel batch" run={() => doing.mutateAsync("cancel")} onClose={() => ask(null)}>
+        <Confirm
+          title="Cancel this batch?"
+          action="Cancel batch"
+          run={() => doing.mutateAsync("cancel")}
+          onClose={() => ask(null)}
+        >
           No more rows start. What has been entered stays.
         </Confirm>
       )}
@@ -101,7 +118,12 @@ export function BatchPage({ id }: { id: string }) {
         <Confirm
           title="Delete this batch?"
           action="Delete batch"
-          run={() => api.DELETE("/api/v1/batches/{id}", at(id)).then(() => navigate("/routines")).then(refreshRoutines)}
+          run={() =>
+            api
+              .DELETE("/api/v1/batches/{id}", at(id))
+              .then(() => navigate("/routines"))
+              .then(refreshRoutines)
+          }
           onClose={() => ask(null)}
         >
           Its ledger goes. Export it first if you need it.

@@ -43,7 +43,8 @@ function Version({ routine, number }: { routine: Routine; number: number }) {
   const { id } = routine;
   const { data, error } = useQuery({
     queryKey: ["routines", id, number],
-    queryFn: () => body(api.GET("/api/v1/routines/{id}/versions/{number}", { params: { path: { id, number } } })),
+    queryFn: () =>
+      body(api.GET("/api/v1/routines/{id}/versions/{number}", { params: { path: { id, number } } })),
   });
   if (!data) return error ? <Problem error={error} /> : <Loading what="the steps" />;
   return (
@@ -99,7 +100,13 @@ export function RoutinePage({ id }: { id: string }) {
                 icon: Download,
                 onSelect: () => location.assign(`${versionUrl(routine.id, number)}/file`),
               },
-              canChange && { label: "Delete", icon: Trash2, danger: true, divided: true, onSelect: () => ask("delete") },
+              canChange && {
+                label: "Delete",
+                icon: Trash2,
+                danger: true,
+                divided: true,
+                onSelect: () => ask("delete"),
+              },
             ]}
           />
         )}
@@ -108,7 +115,11 @@ export function RoutinePage({ id }: { id: string }) {
         {!routine && (error ? <Problem error={error} /> : <Loading what="the routine" />)}
         {routine && (
           <div className={styles.page}>
-            {number ? <Version routine={routine} number={number} /> : <p>It is empty. Save a task under its name.</p>}
+            {number ? (
+              <Version routine={routine} number={number} />
+            ) : (
+              <p>It is empty. Save a task under its name.</p>
+            )}
             <BatchList routine={routine.id} />
             {number > 0 && <Versions routine={routine} shown={number} canChange={canChange} />}
             {asks === "run" && <RunForm routine={routine} onClose={onClose} />}
@@ -118,7 +129,12 @@ export function RoutinePage({ id }: { id: string }) {
               <Confirm
                 title={`Delete ${routine.name}?`}
                 action="Delete routine"
-                run={() => api.DELETE("/api/v1/routines/{id}", at(id)).then(() => navigate("/routines")).then(refreshRoutines)}
+                run={() =>
+                  api
+                    .DELETE("/api/v1/routines/{id}", at(id))
+                    .then(() => navigate("/routines"))
+                    .then(refreshRoutines)
+                }
                 onClose={onClose}
               >
                 All its versions go. The tasks that played it stay.

@@ -31,7 +31,9 @@ function ImportForm({ onClose }: { onClose: () => void }) {
         required
         accept=".yaml,.yml"
         {...form.field("file", "Read it first: a routine can run commands and use this workspace’s secrets.")}
-        onChange={(file) => form.set({ file, name: form.values.name || file?.name.replace(/\.ya?ml$/, "") || "" })}
+        onChange={(file) =>
+          form.set({ file, name: form.values.name || file?.name.replace(/\.ya?ml$/, "") || "" })
+        }
       />
       <TextField label="Name" required {...form.field("name")} />
       {places.options.length > 1 && (
@@ -62,7 +64,13 @@ export function RoutinesPage() {
           facts={
             <>
               <p>{routine.params.map(({ name }) => name).join(", ") || "No parameters"}</p>
-              <p>{dotted(`Version ${routine.version}`, plural(routine.steps, "step"), routine.verifies && "verified")}</p>
+              <p>
+                {dotted(
+                  `Version ${routine.version}`,
+                  plural(routine.steps, "step"),
+                  routine.verifies && "verified",
+                )}
+              </p>
             </>
           }
         />

@@ -26,7 +26,8 @@ export function RowDialog({ batch, row, canChange, onClose }: Props) {
     <Dialog title={`Row ${number}`} onClose={onClose} wide>
       <div className={styles.page}>
         <p>
-          <RowBadge state={state} /> {withCode(reason ?? "")} {task && <Link href={`/tasks/${task}`}>Open its task</Link>}
+          <RowBadge state={state} /> {withCode(reason ?? "")}{" "}
+          {task && <Link href={`/tasks/${task}`}>Open its task</Link>}
         </p>
         {canChange && (state === "doubtful" || state === "refused") && (
           <div className={styles.buttons}>

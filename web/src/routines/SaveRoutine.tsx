@@ -49,18 +49,31 @@ function Confirming({ task, script, onClose }: Props & { script: Script }) {
       <LongTextField
         label="Parameters"
         spellCheck={false}
-        {...field("params", "Each line is NAME=the value that this task used. Remove those that never change.")}
+        {...field(
+          "params",
+          "Each line is NAME=the value that this task used. Remove those that never change.",
+        )}
       />
       <Remarks script={script} />
       <details className={styles.more}>
         <summary>Key, outputs and verify</summary>
-        <TextField label="Key" {...field("key", "The parameter that tells rows apart, so that none is entered twice.")} />
-        <LongTextField label="Outputs" spellCheck={false} {...field("outputs", "Each line is NAME=a value that a page showed.")} />
+        <TextField
+          label="Key"
+          {...field("key", "The parameter that tells rows apart, so that none is entered twice.")}
+        />
+        <LongTextField
+          label="Outputs"
+          spellCheck={false}
+          {...field("outputs", "Each line is NAME=a value that a page showed.")}
+        />
         <LongTextField
           label="Verify"
           spellCheck={false}
           placeholder={script.verify ?? ""}
-          {...field("verify", "A command that exits 0 once the application has the row. Write {{NAME}} for a value.")}
+          {...field(
+            "verify",
+            "A command that exits 0 once the application has the row. Write {{NAME}} for a value.",
+          )}
         />
       </details>
     </FormDialog>

@@ -50,7 +50,9 @@ export function Steps({ script, pictureUrl }: { script: Script; pictureUrl: (nam
                       )}
                     </p>
                   </div>
-                  {step.picture && <img src={pictureUrl(step.picture)} alt="Its place on the screen" loading="lazy" />}
+                  {step.picture && (
+                    <img src={pictureUrl(step.picture)} alt="Its place on the screen" loading="lazy" />
+                  )}
                 </li>
               ))}
             </ol>

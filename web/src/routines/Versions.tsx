@@ -24,7 +24,9 @@ export function Versions({ routine: { id, version }, shown, canChange }: Props) 
   const list = useQuery({
     queryKey: ["routines", id, "versions", version],
     queryFn: () =>
-      allOf((cursor) => api.GET("/api/v1/routines/{id}/versions", { params: { path: { id }, query: { cursor } } })),
+      allOf((cursor) =>
+        api.GET("/api/v1/routines/{id}/versions", { params: { path: { id }, query: { cursor } } }),
+      ),
   });
   const restoring = useMutation({
     mutationFn: (restore: number) =>
@@ -50,7 +52,10 @@ export function Versions({ routine: { id, version }, shown, canChange }: Props) 
             button={
               canChange &&
               number !== version && (
-                <Button aria-label={`Restore version ${number}`} onClick={() => restoring.isPending || restoring.mutate(number)}>
+                <Button
+                  aria-label={`Restore version ${number}`}
+                  onClick={() => restoring.isPending || restoring.mutate(number)}
+                >
                   Restore
                 </Button>
               )

@@ -22,9 +22,17 @@ export const useOnce = () =>
 export function RunForm({ routine, onClose }: FormProps) {
   const [[, navigate], header] = [useLocation(), useOnce()];
   const form = useForm(
-    { values: Object.fromEntries(routine.params.map((param) => [param.name, param.default ?? ""])), repair: true },
+    {
+      values: Object.fromEntries(routine.params.map((param) => [param.name, param.default ?? ""])),
+      repair: true,
+    },
     (fields) =>
-      body(api.POST("/api/v1/routines/{id}/runs", { params: { path: { id: routine.id }, header }, body: fields })),
+      body(
+        api.POST("/api/v1/routines/{id}/runs", {
+          params: { path: { id: routine.id }, header },
+          body: fields,
+        }),
+      ),
     (task) => {
       noteTask(task);
       navigate(`/tasks/${task.id}`);
@@ -70,8 +78,20 @@ function Editor({ routine, text, onClose }: FormProps & { text: string }) {
     },
   );
   return (
-    <FormDialog title={`Edit ${routine.name}`} action="Save as a new version" form={form} onClose={onClose} wide>
-      <LongTextField label="File" className={styles.file} spellCheck={false} wrap="off" {...form.field("file")} />
+    <FormDialog
+      title={`Edit ${routine.name}`}
+      action="Save as a new version"
+      form={form}
+      onClose={onClose}
+      wide
+    >
+      <LongTextField
+        label="File"
+        className={styles.file}
+        spellCheck={false}
+        wrap="off"
+        {...form.field("file")}
+      />
       <TextField label="What changed" {...form.field("note")} />
     </FormDialog>
   );

@@ -19,7 +19,8 @@ export const refreshRoutines = () => queries.invalidateQueries({ queryKey: ["rou
 export const useRoutines = (workspace?: string) =>
   useQuery({
     queryKey: ["routines", "list", workspace],
-    queryFn: () => allOf((cursor) => api.GET("/api/v1/routines", { params: { query: { workspace, cursor } } })),
+    queryFn: () =>
+      allOf((cursor) => api.GET("/api/v1/routines", { params: { query: { workspace, cursor } } })),
     refetchInterval: IDLE_POLL_MS,
   });
 
@@ -28,5 +29,6 @@ export const useBatches = (query: { routine?: string; workspace?: string }) =>
   useQuery({
     queryKey: ["routines", "batches", query],
     queryFn: async () => (await body(api.GET("/api/v1/batches", { params: { query } }))).items,
-    refetchInterval: ({ state }) => (state.data?.some(({ active }) => active) ? ACTIVE_POLL_MS : IDLE_POLL_MS),
+    refetchInterval: ({ state }) =>
+      state.data?.some(({ active }) => active) ? ACTIVE_POLL_MS : IDLE_POLL_MS,
   });

@@ -44,6 +44,7 @@ export function RowBadge({ state }: Pick<LedgerRow, "state">) {
 
 export function BatchBadge({ batch }: { batch: Batch }) {
   const [label, status] = BATCH_STATES[batch.status];
-  if (batch.status === "finished" && unfinishedOf(batch)) return <StatusBadge status="NEEDS_HELP" label="Rows to check" />;
+  if (batch.status === "finished" && unfinishedOf(batch))
+    return <StatusBadge status="NEEDS_HELP" label="Rows to check" />;
   return <StatusBadge status={status} label={label} />;
 }

@@ -20,10 +20,24 @@ export function TextField({ label, hint, onChange, ...rest }: Labelled<string> &
   );
 }
 
-export function FileField({ label, hint, value: _, onChange, ...rest }: Labelled<File | null> & Rest<"input">) {
+export function FileField({
+  label,
+  hint,
+  value: _,
+  onChange,
+  ...rest
+}: Labelled<File | null> & Rest<"input">) {
   return (
     <Field label={label} hint={hint}>
-      {(ties) => <input {...ties} type="file" className={styles.file} {...rest} onChange={({ target }) => onChange(target.files?.[0] ?? null)} />}
+      {(ties) => (
+        <input
+          {...ties}
+          type="file"
+          className={styles.file}
+          {...rest}
+          onChange={({ target }) => onChange(target.files?.[0] ?? null)}
+        />
+      )}
     </Field>
   );
 }

@@ -39,8 +39,17 @@ export function TaskControls({ task }: { task: Task }) {
       onSelect: () => toggle.isPending || toggle.mutate(),
     };
   const steering = [
-    !task.play && { label: "Run again", icon: RotateCcw, disabled: again.isPending, onSelect: () => again.mutate() },
-    !task.play && { label: "Next task in this session", icon: ListPlus, onSelect: () => navigate(nextTaskPath(task)) },
+    !task.play && {
+      label: "Run again",
+      icon: RotateCcw,
+      disabled: again.isPending,
+      onSelect: () => again.mutate(),
+    },
+    !task.play && {
+      label: "Next task in this session",
+      icon: ListPlus,
+      onSelect: () => navigate(nextTaskPath(task)),
+    },
     !hasEnded(task) && { label: "Cancel task", icon: CircleSlash, onSelect: () => ask("cancel") },
     { label: "Delete task", icon: Trash2, danger: true, divided: true, onSelect: () => ask("delete") },
   ];

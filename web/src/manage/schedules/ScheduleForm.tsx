@@ -79,7 +79,10 @@ export function ScheduleForm({ schedule, onClose }: { schedule: Schedule | null;
       {routines.length > 0 && (
         <SelectField
           label="Routine"
-          options={[["", "None: a task for the agent"], ...routines.map(({ id, name }) => [id, name] as const)]}
+          options={[
+            ["", "None: a task for the agent"],
+            ...routines.map(({ id, name }) => [id, name] as const),
+          ]}
           {...field("routine", values.routine && "Give its values as params, under More.")}
         />
       )}
