@@ -1184,6 +1184,161 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/batches/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel the rows that have not begun */
+        post: operations["cancel_batch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List batches, newest first */
+        get: operations["list_batches"];
+        put?: never;
+        /** Play a routine for each row of a file; a dry run saves nothing, and answers 200 */
+        post: operations["create_batch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batches/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a batch */
+        get: operations["get_batch"];
+        put?: never;
+        post?: never;
+        /** Delete a batch that is not at work; its tasks stay, and its keys count */
+        delete: operations["delete_batch"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batches/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download the ledger as a spreadsheet */
+        get: operations["export_batch"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batches/{id}/rows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a batch's rows, in the order of its file */
+        get: operations["list_rows"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batches/{id}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start no more rows; those that have begun go on */
+        post: operations["pause_batch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batches/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go on with a paused or stopped batch, with your rights */
+        post: operations["resume_batch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batches/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Try again the rows that are not done, where that is safe */
+        post: operations["retry_batch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batches/{id}/rows/{number}/settle": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say whether a doubtful row was entered */
+        post: operations["settle_row"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/routines/{id}": {
         parameters: {
             query?: never;
@@ -1456,6 +1611,38 @@ export interface components {
             name: string;
             base64: string;
         };
+        /** BatchView */
+        BatchView: {
+            id: string;
+            name: string;
+            workspace: string;
+            routine: string;
+            routine_name: string;
+            routine_version: number;
+            pinned: boolean;
+            file_name: string;
+            columns: string[];
+            key: string | null;
+            notes: string[];
+            /** @enum {string} */
+            status: "running" | "paused" | "stopped" | "cancelled" | "finished";
+            reason: string | null;
+            active: boolean;
+            counts: components["schemas"]["RowCounts"];
+            seconds_left: number | null;
+            awaiting: string[];
+            stop_after: number;
+            at_once: number | null;
+            runs_as: string;
+            version: number;
+            /** Format: date-time */
+            created_at: string;
+            created_by: string;
+            /** Format: date-time */
+            updated_at: string;
+            dry_run: boolean;
+            rows: components["schemas"]["RowView"][] | null;
+        };
         /** BotChange */
         BotChange: {
             workspace?: string | null;
@@ -1621,6 +1808,11 @@ export interface components {
             turns: number | null;
             seconds: number | null;
         };
+        /** GoingOn */
+        GoingOn: {
+            /** @description Failures in a row. 0 is never. */
+            stop_after?: number | null;
+        };
         /** Hold */
         Hold: {
             hold?: number | null;
@@ -1735,6 +1927,34 @@ export interface components {
             workspace?: string | null;
             /** @description Lower comes first in the sidebar. */
             position?: number | null;
+        };
+        /** NewBatch */
+        NewBatch: {
+            values?: {
+                [key: string]: string;
+            } | null;
+            version?: number | null;
+            repair?: boolean | null;
+            priority?: components["schemas"]["Priority"] | null;
+            budget?: components["schemas"]["BudgetBody"] | null;
+            labels?: string[] | null;
+            model?: string | null;
+            models?: components["schemas"]["ModelsBody"] | null;
+            bot?: string | null;
+            computer?: string | null;
+            routine: string;
+            /** @description CSV, TSV or xlsx. */
+            file: components["schemas"]["Attachment"];
+            name?: string | null;
+            workspace?: string | null;
+            sheet?: string | null;
+            encoding?: string | null;
+            /** @description The routine's, if null. Empty is none. */
+            key?: string | null;
+            /** @description Failures in a row. 0 is never. */
+            stop_after?: number | null;
+            at_once?: number | null;
+            dry_run?: boolean | null;
         };
         /** NewBot */
         NewBot: {
@@ -1962,6 +2182,16 @@ export interface components {
             items: components["schemas"]["TokenView"][];
             next: string | null;
         };
+        /** Page[BatchView] */
+        "Page_deskhand.events.team.batch_views.BatchView_": {
+            items: components["schemas"]["BatchView"][];
+            next: string | null;
+        };
+        /** Page[RowView] */
+        "Page_deskhand.events.team.batch_views.RowView_": {
+            items: components["schemas"]["RowView"][];
+            next: string | null;
+        };
         /** Page[Lesson] */
         "Page_deskhand.events.team.notebooks.Lesson_": {
             items: components["schemas"]["Lesson"][];
@@ -2078,6 +2308,12 @@ export interface components {
             /** @enum {null|string} */
             outcome: "done" | "failed" | "refused" | "doubtful" | null;
         };
+        /** PlayedStep */
+        PlayedStep: {
+            goal: string;
+            /** @enum {null|string} */
+            mark: "seen" | "verified" | "repaired" | "by_person" | "skipped" | "missed" | null;
+        };
         /** PortView */
         PortView: {
             port: number;
@@ -2170,6 +2406,36 @@ export interface components {
             created_by: string;
             /** Format: date-time */
             updated_at: string;
+        };
+        /** RowCounts */
+        RowCounts: {
+            total: number;
+            waiting: number;
+            running: number;
+            done: number;
+            skipped: number;
+            failed: number;
+            refused: number;
+            doubtful: number;
+            cancelled: number;
+        };
+        /** RowView */
+        RowView: {
+            number: number;
+            values: {
+                [key: string]: string;
+            };
+            /** @enum {string} */
+            state: "waiting" | "running" | "done" | "skipped" | "failed" | "refused" | "doubtful" | "cancelled";
+            reason: string | null;
+            attempts: number;
+            task: string | null;
+            version: number | null;
+            steps: components["schemas"]["PlayedStep"][];
+            outputs: {
+                [key: string]: string;
+            };
+            screenshot: string | null;
         };
         /**
          * Rule
@@ -2352,6 +2618,11 @@ export interface components {
             name: string;
             workspace: string;
             computer: string | null;
+        };
+        /** Settlement */
+        Settlement: {
+            /** @description Whether the application has the row. */
+            entered: boolean;
         };
         /** SetupView */
         SetupView: {
@@ -3073,6 +3344,7 @@ export interface components {
             url: string;
             title: string;
             appeared: string[];
+            dialog: string;
         };
         /**
          * Played
@@ -3668,6 +3940,12 @@ export interface operations {
                 session?: string | null;
                 /** @description Only those that you asked for. */
                 mine?: boolean;
+                /** @description Those that played it. Its name or id. */
+                routine?: string | null;
+                /** @description Its rows. Its name or id. */
+                batch?: string | null;
+                /** @description False leaves the rows of batches out. */
+                rows?: boolean;
                 /** @description Items in a page. More than 1000 counts as 1000. */
                 limit?: number;
                 /** @description The `next` of the page before. */
@@ -7093,6 +7371,442 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WorkspaceView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    cancel_batch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_batches: {
+        parameters: {
+            query?: {
+                /** @description A workspace's id or name. */
+                workspace?: string | null;
+                /** @description Its name or id. */
+                routine?: string | null;
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.batch_views.BatchView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    create_batch: {
+        parameters: {
+            query?: never;
+            header?: {
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewBatch"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    get_batch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    delete_batch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    export_batch: {
+        parameters: {
+            query?: {
+                format?: "xlsx" | "csv";
+            };
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    list_rows: {
+        parameters: {
+            query?: {
+                /** @description One or several, with commas. */
+                state?: string;
+                /** @description Items in a page. More than 1000 counts as 1000. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_deskhand.events.team.batch_views.RowView_"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    pause_batch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    resume_batch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GoingOn"] | null;
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    retry_batch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GoingOn"] | null;
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    settle_row: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or name. */
+                id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Settlement"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RowView"];
                 };
             };
             /** @description A problem. */

@@ -42,7 +42,7 @@ export function BatchForm({ routine, onClose }: FormProps) {
     async (values) => {
       const { file, sheet, key, repair } = values;
       const dry_run = tried?.values !== values;
-      const fields = { routine: routine.id, sheet: sheet || null, key: key || null, repair, dry_run };
+      const fields = { routine: routine.id, sheet: sheet || null, key, repair, dry_run };
       const batch = await body(
         api.POST("/api/v1/batches", {
           params: { header: dry_run ? {} : header },
@@ -77,10 +77,7 @@ export function BatchForm({ routine, onClose }: FormProps) {
       )}
       <SelectField
         label="Key column"
-        options={[
-          ...(routine.key ? [] : [["", "None"] as const]),
-          ...names.map((name) => [name, name] as const),
-        ]}
+        options={[["", "None"], ...names.map((name) => [name, name] as const)]}
         {...field("key", "A row whose key has been entered before is skipped.")}
       />
       <CheckField {...REPAIR} {...field("repair")} />

@@ -88,7 +88,9 @@ class Machines:
         if await fleet.overdue(self._tasks.database):
             async with self._tasks.database.locked(fleet.LOCK) as database:
                 for computer in await fleet.overdue(database):
-                    await fleet.end_hold(database, computer, ComputerHandedBack(), self._tasks.actor, "expiry")
+                    await fleet.end_hold(
+                        database, computer, ComputerHandedBack(), self._tasks.actor, "expiry"
+                    )
 
     async def give_up_on_the_silent(self) -> None:
         """Silence counts only while this scheduler could have heard: an outage of ours loses no machine."""

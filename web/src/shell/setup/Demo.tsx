@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { useLocation } from "wouter";
-import { api, body } from "../../api/http";
+import { request } from "../../api/http";
 import { Button } from "../../ui/Button";
 import { Section } from "../../ui/Section";
 import { Problem } from "../../ui/States";
@@ -9,7 +9,8 @@ import { Problem } from "../../ui/States";
 export function Demo() {
   const [, navigate] = useLocation();
   const playing = useMutation({
-    mutationFn: () => body(api.POST("/api/v1/demo")),
+    mutationFn: async (): Promise<{ batch: string }> =>
+      (await request("/api/v1/demo", { method: "POST" })).json(),
     onSuccess: ({ batch }) => navigate(`/batches/${batch}`),
   });
   return (

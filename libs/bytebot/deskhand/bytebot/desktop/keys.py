@@ -56,8 +56,18 @@ HELD_KEYS = {
 NAMED_KEYS = {
     **dict(enumerate(("Home", "Left", "Up", "Right", "Down", "PageUp", "PageDown", "End"), 0xFF50)),
     **dict(enumerate((f"F{number}" for number in range(1, 25)), 0xFFBE)),
-    0xFF08: "Backspace", 0xFF09: "Tab", 0xFE20: "Tab", 0xFF0D: "Enter", 0xFF8D: "Enter", 0xFF13: "Pause",
-    0xFF1B: "Escape", 0xFF61: "Print", 0xFF63: "Insert", 0xFF67: "Menu", 0xFFFF: "Delete", 0x20: "Space",
+    0xFF08: "Backspace",
+    0xFF09: "Tab",
+    0xFE20: "Tab",
+    0xFF0D: "Enter",
+    0xFF8D: "Enter",
+    0xFF13: "Pause",
+    0xFF1B: "Escape",
+    0xFF61: "Print",
+    0xFF63: "Insert",
+    0xFF67: "Menu",
+    0xFFFF: "Delete",
+    0x20: "Space",
 }
 
 
