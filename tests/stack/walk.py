@@ -1,5 +1,6 @@
 """A call for every route, in an order in which each can succeed. `$name` is one of `Walled.real`."""
 
+from base64 import b64encode
 from typing import NamedTuple
 
 
@@ -15,6 +16,8 @@ class Call(NamedTuple):
 
 INSIDE = {"workspace": "$workspace"}
 WITHIN = "?workspace=$workspace"
+NO_KEY = {"name": "rows.csv", "base64": b64encode(b"name,note\n,walled-in").decode()}  # It takes no desktop.
+_OF_A_LIVE_BATCH = ("pause", "resume", "cancel")
 _VIEWS = ("events", "stream", "messages", "summaries", "calls", "requests", "files", "archive", "export")
 
 
@@ -77,6 +80,11 @@ READING = [
     Call("GET /routines/{id}/versions/{number}", "viewer", "$routine 1", shows="walled-in"),
     Call("GET /routines/{id}/versions/{number}/file", "viewer", "$routine 1", shows="walled-in"),
     Call("GET /routines/{id}/versions/{number}/pictures/{name}", "viewer", "$routine 1 save", shows="PNG"),
+    *_lists("batches", "$batch"),
+    Call("GET /batches", "viewer", "?routine=$keyed_routine", shows="$batch"),
+    Call("GET /batches/{id}", "viewer", "$batch", shows="walled-in"),
+    Call("GET /batches/{id}/rows", "viewer", "$batch", shows="walled-in"),
+    Call("GET /batches/{id}/export", "viewer", "$batch ?format=csv", shows="walled-in"),
     Call("GET /tasks", "viewer", "?routine=$routine"),
     Call("GET /tasks/{id}/routine", "viewer", "$good", works=409),
     Call("GET /cron", "anyone", "?cron=0+9+*+*+*"),
@@ -119,6 +127,11 @@ STEERING = [
     Call("POST /routines", "operator", body={"name": "taught", "task": "$bad"}, works=409),
     Call("POST /routines/{id}/versions", "operator", "$routine", {"restore": 1}),
     Call("POST /routines/{id}/runs", "operator", "$routine", {"values": {"unknown": ""}}, works=400),
+    Call("POST /batches", "operator", body={"routine": "$keyed_routine", "file": NO_KEY, "dry_run": True}),
+    *(Call(f"POST /batches/{{id}}/{verb}", "operator", "$batch", works=409) for verb in _OF_A_LIVE_BATCH),
+    Call("POST /batches/{id}/rows/{number}/settle", "operator", "$batch 2", {"entered": True}, works=409),
+    Call("DELETE /batches/{id}", "operator", "$spare_batch"),
+    Call("POST /batches/{id}/retry", "operator", "$batch"),
     Call("PATCH /routines/{id}", "operator", "$spare_routine", {"name": "renamed"}),
     Call("DELETE /routines/{id}", "operator", "$spare_routine"),
     Call("PUT /sessions/{name}", "operator", "chat", INSIDE | {"computer": "$computer"}),

@@ -10,7 +10,9 @@ from tests.local.processes import eventually
 from tests.stack.harness import FAR_OFF, ONE_ANSWER, ONE_DESKTOP_STEP, Gate
 from tests.stack.teams import remembered, unique
 from tests.stack.test_previews import BUILD, until_printed
+from tests.stack.walk import NO_KEY
 from tests.support.routine_files import clicking
+from tests.support.signing import signing
 from tests.support.standin import Reply, bash, computer, say
 
 RANKS = ("viewer", "operator", "admin", "owner")
@@ -39,7 +41,7 @@ def _empty(stack, workspace):
         stack.http.post(f"/tasks/{task.id}/cancel")
         stack.settle(task.id)
         stack.client.delete(task.id)
-    for kind in ("schedules", "routines", "bots", "servers", "secrets", "computers"):
+    for kind in ("schedules", "batches", "routines", "bots", "servers", "secrets", "computers"):
         for each in stack.http.get(f"/{kind}", params={"workspace": workspace}).json().get("items", []):
             if each["workspace"] == workspace:
                 path = f"/{kind}/{each.get('id', each['name'])}?workspace={workspace}"
@@ -77,6 +79,11 @@ class Walled:
         real["server"] = self._make("servers", command="false")
         real["schedule"] = self._make("schedules", description=WORDS, cron="0 0 29 2 *")
         real |= {name: self._make("routines", file=clicking(WORDS)) for name in ("routine", "spare_routine")}
+        real["keyed_routine"] = self._make("routines", file=signing(self.stack.book))
+        for name in ("batch", "spare_batch"):
+            real[name] = client.batches.wait(
+                self._make("batches", routine=real["keyed_routine"], file=NO_KEY)
+            ).id
         real["token"] = client.tokens.create(unique(WORDS), {real["workspace"]: "viewer"}).id
         real["empty"] = client.workspaces.create(unique(WORDS)).id
         for rank in RANKS[:-1]:

@@ -162,7 +162,7 @@ def test_a_backup_that_fails_leaves_the_last_one(tmp_path):
 
 
 async def test_every_table_is_backed_up_or_can_be_done_without(tasks):
-    projections = "tasks task_texts owed_work computers machines blob_refs spending records"
+    projections = "tasks task_texts owed_work computers machines blob_refs spending records batch_rows"
     others = "migrations blobs blob_chunks stray_objects sign_ins"
     sql = """
         SELECT relname::text, array_agg(attname::text ORDER BY attnum)

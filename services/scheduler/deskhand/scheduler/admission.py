@@ -103,7 +103,7 @@ class Admission:
         for spare in supply.left_by(play.row.batch):
             keeper = await self._tasks.load(spare.task_id, database)
             if (lease := keeper.lease) and play_of(keeper)[0].version == play.version:
-                passing = RecordComputer(lease.computer, ComputerPassedOn())
+                passing = RecordComputer(lease.computer, ComputerPassedOn(task.id))
                 if (await self._tasks.apply(keeper, passing, f"heir:{task.id}", database=database))[1]:
                     supply.pass_on(spare)
                     epoch = (lease.epoch // EPOCHS_A_LEASE + 1) * EPOCHS_A_LEASE

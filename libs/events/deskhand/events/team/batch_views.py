@@ -45,6 +45,7 @@ class BatchView(Struct, frozen=True):
     created_at: datetime
     created_by: str
     updated_at: datetime
+    unsent_notice: bool = False
     dry_run: bool = False  # Nothing was saved, and a row that would be played is `waiting`.
     rows: tuple[RowView, ...] | None = None  # Only of a dry run.
 
@@ -76,4 +77,5 @@ def view_batch(batch: Batch, awaiting: tuple[str, ...] = ()) -> BatchView:
         created_at=batch.created_at,
         created_by=batch.created_by,
         updated_at=batch.updated_at,
+        unsent_notice=batch.notice is not None,
     )

@@ -19,6 +19,7 @@ _USUAL = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "cp950", "c
 _USUAL += ["cp1256", "cp1257", "mac_roman"]
 _MESSIER_BY = 0.1
 _SIGN_IN_A_WORD = re.compile(r"[^\W\d][¹³¿¥£¯¾¼§¶±][^\W\d]")
+_FROM_A_MAC = re.compile("[a-z][ŠŽŸ]")
 _FIX = "Save it as “CSV UTF-8”, or name its encoding."
 
 
@@ -34,9 +35,8 @@ def decoded(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
     except UnicodeError:
         if known:
             raise BadFile(f"It is not text in {known}. {_FIX}") from None
-    if re.search(r"[^\x00-\x7f\ufffd]{1}[ -~]", (lenient := data.decode(errors="replace"))) and (
-        lenient.count("\ufffd") * 2 < len(re.findall(r"[^\x00-\x7f]", lenient))
-    ):
+    lenient = data.decode(errors="replace")
+    if 2 * lenient.count("\ufffd") <= len(lenient) - len(lenient.encode("ascii", "ignore")):
         line = lenient[: lenient.index("\ufffd")].count("\n") + 1
         raise BadFile(f"It is UTF-8, but not in line {line}. {_FIX}")
     return _guessed(data)
@@ -49,10 +49,10 @@ def _guessed(data: bytes) -> tuple[str, list[str]]:
     if (best := matches.best()) is None:
         raise BadFile(f"It is not text in any usual encoding. {_FIX}")
     western = next((each for each in matches if "cp1252" in each.could_be_from_charset), None)
-    is_western = (
-        western and western.chaos <= best.chaos + _MESSIER_BY and not _SIGN_IN_A_WORD.search(str(western))
-    )
-    name = "cp1252" if is_western else best.encoding
+    if western and _FROM_A_MAC.search(str(western)):
+        raise BadFile(f"It may be mac_roman, cp1250 or cp1252, which differ in its letters. {_FIX}")
+    reads_well = western and western.chaos <= best.chaos + _MESSIER_BY
+    name = "cp1252" if reads_well and not _SIGN_IN_A_WORD.search(str(western)) else best.encoding
     try:
         text = data.decode(name)
     except UnicodeError:

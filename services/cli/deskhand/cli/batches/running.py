@@ -11,6 +11,7 @@ import click
 from deskhand.cli import session
 from deskhand.cli.batches.showing import exit_code, follow, print_batch
 from deskhand.cli.local.stack import start_in_background
+from deskhand.cli.local.waiting import holds_within
 from deskhand.cli.text_options import Command
 from deskhand.cli.wording import one_line
 from deskhand.client import ApiError, BatchView, Client
@@ -19,6 +20,7 @@ from deskhand.runtime.settings import load_settings
 
 ROW_OPTIONS = ("sheet", "encoding", "key", "dry_run", "stop_after", "at_once", "ledger")
 _MOST_BYTES = 16 * 2**20
+_NOTICE_S = 10
 
 
 def checked_ledger(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
@@ -92,7 +94,7 @@ def see_through(
             batch = start(client)
         session.print_json(batch) if as_json else click.echo(batch.id)
         return
-    with session.connected(workers=True) as client:
+    with session.local_stack(workers=True) as stack, session.client_of(stack.settings) as client:
         batch = start(client)
         if not as_json:
             click.echo(f"Batch {batch.id}", err=True)
@@ -102,6 +104,8 @@ def see_through(
             if not pauses:
                 raise
             batch = _pause(client, batch)
+        if batch.unsent_notice and not stack.borrowed:  # Its own stack stops with this command.
+            holds_within(_NOTICE_S, lambda: not client.batches.get(batch.id).unsent_notice, poll_s=0.1)
         _conclude(client, batch, ledger, as_json)
 
 
