@@ -65,13 +65,13 @@ class Lesson:
             e.ActionFinished(reply or len(self.events), 0, Call("", name, given, toolset), result)
         )
 
-    def spot(self, control=None, fields=(), appeared=(), sent=False, url=None, to=None, text="OK"):
-        before, after = self.page, PageSeen(url or self.page.url, self.page.title, tuple(appeared))
+    def spot(self, control=None, fields=(), appeared=(), sent=False, url=None, to=None, dialog=""):
+        before, after = self.page, PageSeen(url or self.page.url, self.page.title, tuple(appeared), dialog)
         pages = (before, after) if self.window == BROWSER else (None, None)
         trace = Trace(*pages, to or self.window, tuple(fields), sent) if self.traced else None
         if control and not self.traced:
             control = Control(control.role, control.name, control.box)
-        result = Result("ok", text, before=Blob("f", 1), window=self.window, control=control, trace=trace)
+        result = Result("ok", "OK", before=Blob("f", 1), window=self.window, control=control, trace=trace)
         self.page, self.window = replace(after, appeared=()), to or self.window
         return result
 

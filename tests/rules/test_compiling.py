@@ -179,9 +179,9 @@ def test_the_row_of_a_value_is_found_by_that_value():
 
 
 def test_a_browsers_dialog_is_answered_only_while_it_shows():
-    lesson = Lesson().open().form().click(SAVE, appeared=["Really save Ann Lee?"])
+    lesson = Lesson().open().form().click(SAVE, dialog="Really save Ann Lee?")
     click, answer = lesson.key("Return", sent=True, appeared=SAVED).compile().script.steps[-2:]
-    assert click.check == answer.guard[1:] == (Sign(text="Really save"),)
+    assert click.check == answer.guard == (Sign(text="Really save"),)
 
 
 def test_a_terminal_is_read_line_after_line():

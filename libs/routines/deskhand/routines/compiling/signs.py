@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
 from deskhand.events.script import Sign
-from deskhand.events.values import Window
+from deskhand.events.values import PageSeen, Window
 from deskhand.routines.compiling.holes import Holes
 from deskhand.routines.compiling.terms import CLICKS, Move
 from deskhand.routines.templates import SPOT, Hole, spotted, template_of
@@ -30,6 +30,8 @@ _LEAST_LETTERS = 3
 
 def check_of(move: Move, following: Move | None, holes: Holes) -> tuple[Sign, ...]:
     """The best that the trace offers. Entries, addresses and commands are their own check."""
+    if (asked := _dialog_of(move.after, holes)) and asked != _dialog_of(move.before, holes):
+        return asked
     if move.do not in (*CLICKS, "press", "type", "drag") or (move.kind and move.do != "press"):
         return ()
     if move.do == "type" and "\n" not in move.text:
@@ -40,23 +42,25 @@ def check_of(move: Move, following: Move | None, holes: Holes) -> tuple[Sign, ..
 
 def guard_of(move: Move, holes: Holes) -> tuple[Sign, ...]:
     """Keys have no target to find, so they must know that the right window has the keyboard."""
+    if asked := _dialog_of(move.before, holes):
+        return asked
     if move.do not in ("type", "press") or move.window is None:
         return ()
-    title = "" if move.in_terminal else _stable(_title_of(move.window), holes, with_holes=False)
+    title = (
+        "" if move.in_terminal or move.control else _stable(_title_of(move.window), holes, with_holes=False)
+    )
     return (Sign(window=template_of([move.window.application]), title=title),)
-
-
-def prompt_of(move: Move, following: Move | None, holes: Holes) -> tuple[Sign, ...]:
-    """The message of a browser's own dialog, which the next step answers. It has no controls to find."""
-    if following is None or following.control or not following.in_browser or len(move.appeared) != 1:
-        return ()
-    is_answer = following.do == "click" or following.presses("Return|Enter|Escape|space")
-    message = stable_text(move.appeared[0], holes)
-    return (Sign(text=message),) if is_answer and message and move.do in (*CLICKS, "press") else ()
 
 
 def stable_text(text: str, holes: Holes) -> str:
     return _stable(text, holes, with_holes=False)
+
+
+def _dialog_of(page: PageSeen | None, holes: Holes) -> tuple[Sign, ...]:
+    """A browser's own dialog has no controls to find, so only its message says what a step would answer."""
+    message = page.dialog if page else ""
+    text = _stable(message, holes, with_holes=False) or template_of(holes.loosely(message))
+    return (Sign(text=text),) if text else ()
 
 
 def _in_page(move: Move, following: Move | None, holes: Holes) -> Iterator[Sign]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from deskhand.events.script import RoutineStep, Sign, Target
+from deskhand.events.script import RoutineStep, Target
 from deskhand.routines.checking import MOST_TIMES
 from deskhand.routines.compiling import signs
 from deskhand.routines.compiling.fields import may_send
@@ -19,10 +19,8 @@ _AIMED = (*CLICKS, *ENTRIES, "hover", "drag")
 
 def steps_of(moves: Sequence[Move], holes: Holes, album: Album) -> dict[Move, RoutineStep]:
     steps = dict[Move, RoutineStep]()
-    prompt: tuple[Sign, ...] = ()
     for move, following in zip(moves, [*moves[1:], None], strict=False):
         target = _target(move, holes, album)
-        prompt, answered = signs.prompt_of(move, following, holes), prompt
         steps[move] = RoutineStep(
             move.do,
             target,
@@ -32,8 +30,8 @@ def steps_of(moves: Sequence[Move], holes: Holes, album: Album) -> dict[Move, Ro
             move.times,
             move.into,
             {name: holes.text(move, name) or template_of([text]) for name, text in move.arguments.items()},
-            guard=signs.guard_of(move, holes) + answered,
-            check=prompt or signs.check_of(move, following, holes),
+            guard=signs.guard_of(move, holes),
+            check=signs.check_of(move, following, holes),
             picture=album.for_people(move),
         )
     return steps
