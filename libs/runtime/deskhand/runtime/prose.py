@@ -19,6 +19,7 @@ PROSE = frozenset(
             "TaskForked.messages",
             "TaskForked.reports",
             "RowEnded.outputs",
+            "TaskCreated.details",
             "TaskImported.details",
             "Piece.signature",
         ),
