@@ -1,12 +1,12 @@
 // What a routine's step asks of a page. It extends page.js, and knows elements by keys that it hands out.
-({ CONTROL, cut, oneLine, elementsIn, lineageAt, contentBox, surroundings, focused, pick }) => {
+({ CONTROL, cut, oneLine, elementsIn, lineageAt, contentBox, surroundings, focused, pick }, page) => {
   const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.04, 0.5], [0.5, 0.15], [0.5, 0.85]];
   const NOT_TYPED = "checkbox radio submit button reset image file range color week month".split(" ");
   const FORMATS = {
     date: { year: "numeric", month: "2-digit", day: "2-digit" },
     time: { hour: "2-digit", minute: "2-digit" },
   };
-  const memory = (globalThis.played ??= { elements: new Map(), keys: new WeakMap(), seen: null });
+  const memory = { elements: new Map(), keys: new WeakMap(), seen: null };
 
   function keyOf(element) {
     if (!memory.keys.has(element)) {
@@ -43,7 +43,7 @@
   function mayBeNamed(element, name, isLastTry) {
     if (element.matches("[type=submit], [type=reset], [type=file], summary, audio, video") && isLastTry) return true;
     const words = [element, ...(element.labels ?? [])].map(each => wordsIn(each, isLastTry)).join("").toLowerCase();
-    const needed = name.toLowerCase().replace(/\[secret:\w*\]?/g, "").match(/[\p{L}\p{N}]+/gu) ?? [];
+    const needed = name.toLowerCase().replace(/\[masked:\w*\]?/g, "").match(/[\p{L}\p{N}]+/gu) ?? [];
     return needed.every(each => words.includes(each));
   }
 
@@ -81,7 +81,7 @@
       is_enabled: !element.matches(":disabled") && !element.closest("[aria-disabled=true]"),
       is_writable: element.matches(":read-write"),
       has_keyboard: focused() === element,
-      is_hovered: faces(element).some(each => each.matches(":hover")),
+      is_hovered: faces(element).some(each => each.matches(":not(:root):hover")), // Alone, it is for links in an old page.
       is_open: element.matches("select") && (!CSS.supports("selector(:open)") || element.matches(":open")),
       is_button: element.matches("button, a[href], summary, input, [role=button]") && ["box", "other"].includes(kind),
       options: element.matches("select") ? choices(element).map(each => cut(oneLine(each.label), 1000)) : [],
@@ -116,7 +116,7 @@
 
   function coverOf(element) {
     const { x, y, width, height } = element.getBoundingClientRect();
-    const over = document.querySelector(":modal") ?? [...lineageAt(x + width / 2, y + height / 2)][0];
+    const over = [...lineageAt(x + width / 2, y + height / 2)][0];
     return cut(oneLine(over?.innerText), 200);
   }
 
@@ -125,8 +125,10 @@
     if (!spotOn(element)) await reveal(element);
     const before = place();
     await nextFrame();
+    if (document.getAnimations().length) await nextFrame(); // The first look may have had that frame's time.
     const spot = spotOn(element);
-    return { spot, is_moving: place() !== before, cover: spot ? "" : coverOf(element) };
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return { spot, box: [x, y, width, height], is_moving: place() !== before, cover: spot ? "" : coverOf(element) };
   }
 
   // From a point in a frame to the same point in the page around it, if nothing lies over it there.
@@ -168,8 +170,11 @@
     blur: key => (known(key).blur(), true),
     option: (key, place) => keyOf(choices(known(key))[place]),
     pickKeys: keys => pick(keys.map(known)),
-    keysOfPicked: () => globalThis.picked.map(keyOf),
+    text: page.text,
+    view: page.view,
+    frames: () => (page.pickFrames(), globalThis.picked.map(keyOf)),
     withKeyboard: () => (focused() && !focused().matches("body") ? [keyOf(focused())] : []),
+    modal: () => cut(oneLine(document.querySelector(":modal")?.innerText), 200),
     fields: () => controls().filter(each => kindOf(each) !== "other").map(state),
     candidates(name) {
       const all = controls(), likely = all.filter(each => mayBeNamed(each, name, false));

@@ -15,6 +15,7 @@ T = TypeVar("T")
 Rectangle = tuple[float, float, float, float]  # x, y, width, height
 
 _SCRIPT = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
+_ABSENT = -1
 
 
 class View(Struct, frozen=True):
@@ -77,6 +78,13 @@ class Frame:
     async def run(self, function: str, expect: type[T], *args: object) -> T:
         expression = f"{_SCRIPT}.{function}(...{json.dumps(args)})"
         return decoded((await self._evaluate(expression, by_value=True)).value, expect)
+
+    async def run_extension(self, script: str, function: str, expect: type[T], *args: object) -> T:
+        """`script` extends page.js. It is sent once to each document, and stays there."""
+        asked = f"'extension' in globalThis ? extension.{function}(...{json.dumps(args)}) : {_ABSENT}"
+        if (value := (await self._evaluate(asked, by_value=True)).value) == _ABSENT:
+            return await self.run(f"extend({script}).{function}", expect, *args)
+        return decoded(value, expect)
 
     async def ask_about(self, index: int, method: str, params: dict[str, object], expect: type[T]) -> T:
         """Call `method` on a picked element."""

@@ -201,7 +201,11 @@
     holdsOf,
     viewOnceCaughtUp: () => caughtUp().then(view),
     pickFocused: () => pick([focused()].filter(each => each?.matches(`${CONTROL}, ${FRAME}, :read-write`))),
-    extend: more => more({ CONTROL, cut, oneLine, elementsIn, lineageAt, contentBox, surroundings, focused, pick }),
+    extend(more) {
+      const parts = { CONTROL, cut, oneLine, elementsIn, lineageAt, contentBox, surroundings, focused, pick };
+      globalThis.extension ??= more(parts, this);
+      return globalThis.extension;
+    },
     painted: () => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true)))),
     countOutOfView: () => shown(CONTROL).filter(isOutOfView).length,
     pickFrames: () => pick(shown(FRAME).filter(frame => frame.clientWidth > 1 && frame.clientHeight > 1)),

@@ -1,11 +1,11 @@
 """From a target to a point on the screen at which it can be used now."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from msgspec import Struct
 
 from deskhand.desktopd.devtools.controls import Placement
-from deskhand.desktopd.devtools.frame import View
+from deskhand.desktopd.devtools.frame import Rectangle, View
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.cues import Match
 from deskhand.desktopd.hands.scale import Box
@@ -21,6 +21,7 @@ _FRAME_S = 0.017
 
 class _Spot(Struct):
     spot: tuple[float, float] | None
+    box: Rectangle
     is_moving: bool
     cover: str
 
@@ -42,13 +43,12 @@ async def aim_at(stage: Stage, target: Target, *, must_work: bool = True) -> Aim
     state = await found.element.state()
     if must_work and not state.is_enabled:
         raise NotYet(f"The page has {words_for(target)}, but it is disabled.")
-    point, window = await point_on(stage, found.element, words_for(target))
-    box = (*point, 1, 1)
-    control = Control(found.control.role, found.control.name, stage.rig.scale.box_to_picture(box))
-    return Aim(point, box, window, found.element, state, control)
+    aim = await aim_at_element(stage, found.element, words_for(target))
+    control = Control(found.control.role, found.control.name, stage.rig.scale.box_to_picture(aim.box))
+    return replace(aim, state=state, control=control)
 
 
-async def point_on(stage: Stage, element: Element, words: str) -> tuple[Point, Window | None]:
+async def aim_at_element(stage: Stage, element: Element, words: str) -> Aim:
     seen = await element.run("aim", _Spot)
     if seen.spot is None:
         over = f" by {quoted(element.scope.frame.mask.text(seen.cover, is_cut=True))}" if seen.cover else ""
@@ -61,14 +61,16 @@ async def point_on(stage: Stage, element: Element, words: str) -> tuple[Point, W
         if len(spot) != 2:
             await element.run("reveal", bool)
             raise NotYet(f"The page has {words}, but its frame is covered.")
-    view = await scope.frame.run("view", View)
+    view = await scope.run("view", View)
     at = Placement.of(view)
     point = (int(at.x + spot[0] * at.zoom), int(at.y + spot[1] * at.zoom))
     window = await stage.window(point)
     if not (window and is_browser(window) and _shows(window, view)):
         over = f"the window {quoted(window.title)}" if window else "a menu, or the screen's edge,"
         raise NotYet(f"The page has {words}, but {over} lies over it.")
-    return point, window
+    x, y, width, height = seen.box
+    box = at.place((x + spot[0] - seen.spot[0], y + spot[1] - seen.spot[1], width, height))
+    return Aim(point, box, window, element)
 
 
 async def matches_of(stage: Stage, target: Target) -> list[Match]:

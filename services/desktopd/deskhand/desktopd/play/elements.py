@@ -9,7 +9,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from deskhand.desktopd import devtools
-from deskhand.desktopd.devtools.frame import Frame, Picked
+from deskhand.desktopd.devtools.frame import Frame
 from deskhand.desktopd.devtools.link import Rejected
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class Scope:
     holder: "Element | None" = None
 
     async def run(self, function: str, expect: type[T], *args: object) -> T:
-        return await self.frame.run(f"extend({_SCRIPT}).{function}", expect, *args)
+        return await self.frame.run_extension(_SCRIPT, function, expect, *args)
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,8 @@ class Element:
 async def scopes_in(scope: Scope, depth: int = _DEEPEST_FRAME) -> AsyncIterator[Scope]:
     """Itself, and then each frame within it that shows."""
     yield scope
-    if not (depth and await scope.frame.run("pickFrames", list[Picked])):
-        return
     inner = list[Scope]()
-    for index, key in enumerate((await scope.run("keysOfPicked", list[str]))[:_MOST_FRAMES]):
+    for index, key in enumerate((await scope.run("frames", list[str]))[:_MOST_FRAMES] if depth else ()):
         with suppress(Rejected):
             inner.append(Scope(await scope.frame.inner(index), Element(scope, key)))
     for each in inner:
@@ -78,6 +76,4 @@ async def with_keyboard(page: Frame) -> Element | None:
 
 
 async def text_of(page: Frame) -> str:
-    return page.mask.text(
-        "\n".join([await each.frame.run("text", str) async for each in scopes_in(Scope(page))])
-    )
+    return page.mask.text("\n".join([await each.run("text", str) async for each in scopes_in(Scope(page))]))

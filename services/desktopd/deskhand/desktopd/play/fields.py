@@ -5,7 +5,7 @@ from msgspec import Struct
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.cues import Cue
 from deskhand.desktopd.play import signs, writing
-from deskhand.desktopd.play.aiming import Aim, aim_at, point_on
+from deskhand.desktopd.play.aiming import Aim, aim_at, aim_at_element
 from deskhand.desktopd.play.contents import TEMPORAL, as_pasted, holds, keys_for_moment, yes_or_no
 from deskhand.desktopd.play.elements import Element, State, with_keyboard
 from deskhand.desktopd.play.names import Missing, find_one, words_for
@@ -156,8 +156,8 @@ class Choose(Setting):
             return
         if state.kind == "list":
             option = Element(element.scope, await element.run("option", str, state.options.index(self.text)))
-            point, _ = await stage.until(lambda: point_on(stage, option, f"the option {quoted(self.text)}"))
-            await self.click(point, option)
+            aim = await stage.until(lambda: aim_at_element(stage, option, f"the option {quoted(self.text)}"))
+            await self.click(aim.point, option)
         elif state.kind == "menu":  # In the open list, so that the page hears of no option on the way.
             await self.click(self.aim.point, element)
             await stage.until(lambda: _require_open(element))

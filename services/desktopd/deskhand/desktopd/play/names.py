@@ -65,7 +65,9 @@ async def what_is_there(page: Frame) -> str:
     controls = await controls_in(page, Placement.of(await page.run("view", View)))
     listed = ", ".join(f"{each.role} {quoted(each.name, 40)}" for each in controls[:_MOST_LISTED])
     more = ", and more" if len(controls) > _MOST_LISTED else ""
-    return f"In view: {listed}{more}." if controls else "No control is in view."
+    modal = page.mask.text(await Scope(page).run("modal", str), is_cut=True)
+    over = f"A dialog lies over it, which says {quoted(modal)}. " if modal else ""
+    return over + (f"In view: {listed}{more}." if controls else "No control is in view.")
 
 
 async def _named_in(scope: Scope, target: Target) -> list[Named]:

@@ -66,7 +66,8 @@ class Verb:
         async def arrive() -> None:
             await self.stage.send(Cue(point=point))
             if element and not (await element.state()).is_hovered:
-                raise NotYet("Nothing was clicked: the pointer does not reach the control.")
+                words = words_for(self.step.target) if self.step.target else "the control"
+                raise NotYet(f"Nothing was clicked: the pointer does not reach {words}.")
 
         await self.stage.until(arrive, _ARRIVAL_S)
 
