@@ -11,6 +11,7 @@ NAMES = (
     "recovery",
     "lease",
     "hands",
+    "finding",
     "live",
     "bytebot",
     "turns",
