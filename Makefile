@@ -44,8 +44,8 @@ lint:
 	$(BIN)/python scripts/page.py --npm run --silent types -- --check
 
 demo:
-	@scripts/setup --no-key --with dev
-	@exec $(BIN)/python -m tests.demo
+	@scripts/setup --no-key
+	@exec $(BIN)/deskhand demo
 
 bench:
 	@scripts/setup --no-key --with bench

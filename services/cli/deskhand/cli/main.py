@@ -11,6 +11,7 @@ from deskhand.runtime.errors import SetupError, Unavailable
 # A command's module is imported only when it is used, so that each service starts with only its own.
 _MODULES = {
     "run": "run",
+    "demo": "demo",
     "tasks": "tasks",
     "routine": "routines",
     "computers": "computers",

@@ -56,7 +56,7 @@ def _greet(settings: Settings, opens: bool) -> None:
             "routes, with no token. Unset DESKHAND_BYTEBOT_OPEN_TO to end that."
         )
     token = "the value of DESKHAND_TOKEN" if settings.token else settings.data_dir / "token"
-    link, command = _sign_in_link(settings), _how_to_call(settings)
+    link, command = _sign_in_link(settings), how_to_call(settings)
     click.echo(
         f"deskhand is up at {settings.server_url}. Ctrl-C stops it.\n"
         f"  Page   {link}\n"
@@ -81,7 +81,7 @@ def _sign_in_link(settings: Settings) -> str:
         return f"{settings.server_url}/ui/"
 
 
-def _how_to_call(settings: Settings) -> str:
+def how_to_call(settings: Settings) -> str:
     command = "deskhand" if shutil.which("deskhand") else shlex.quote(sys.argv[0])
     if command.endswith("__main__.py"):
         command = f"{shlex.quote(sys.executable)} -m deskhand.cli"
