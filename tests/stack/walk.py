@@ -181,6 +181,7 @@ OVER_MCP = [
 THE_PAGES_OWN = [
     Call("GET /ui/api/setup", "anyone"),
     Call("POST /ui/api/setup", "owner", body={}, works=400),
+    Call("POST /demo", "owner", "?workspace=nowhere", works=400),
     Call("POST /ui/api/setup/models", "owner", body={"base_url": "no address"}, works=400),
     Call("POST /ui/api/codes", "anyone"),
     Call("GET /ui/api/session", "anyone"),

@@ -13,6 +13,7 @@ from deskhand.api.access import caller_in
 from deskhand.api.batches.routes import BatchRoutes
 from deskhand.api.bodies import CheckedRequest
 from deskhand.api.credentials import Credentials
+from deskhand.api.demo_routes import play_demo
 from deskhand.api.file_routes import FileRoutes
 from deskhand.api.guard import Guard
 from deskhand.api.history_routes import HistoryRoutes
@@ -62,6 +63,7 @@ def create_app(
             *TEAM_ROUTES,
             BatchRoutes,
             *ROUTINE_ROUTES,
+            play_demo,
             mcp_routes(),
         ],
     )

@@ -54,12 +54,16 @@ def demo(out: Path) -> None:
 
 def _save(client: Client, batch: BatchView, out: Path) -> None:
     ledger, screen = out / "ledger.xlsx", out / "screen.png"
-    shots = [(row.task, row.screenshot) for row in client.batches.rows(batch.id) if row.task and row.screenshot]
+    shots = [
+        (row.task, row.screenshot) for row in client.batches.rows(batch.id) if row.task and row.screenshot
+    ]
     try:
         out.mkdir(parents=True, exist_ok=True)
         save_ledger(client, batch.id, ledger)
         if shots:
             screen.write_bytes(client.blob(*shots[-1]))
     except OSError as error:
-        raise SetupError(f"Cannot write in {out}: {error.strerror}. Name another folder with --out.") from None
+        raise SetupError(
+            f"Cannot write in {out}: {error.strerror}. Name another folder with --out."
+        ) from None
     click.echo(f"\nSaved {ledger}" + (f"\nSaved {screen}" if shots else ""), err=True)

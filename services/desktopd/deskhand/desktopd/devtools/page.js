@@ -183,7 +183,7 @@
 
   // It is read around each input, so a long page is read the quick way.
   function glance() {
-    const isLong = document.getElementsByTagName("*").length > 3000;
+    const isLong = document.getElementsByTagName("*").length > 1000;
     const has_frames = !isLong && [...document.querySelectorAll(FRAME)].some(isShown);
     return { view: view(), has_frames, text: has_frames ? "" : cut(isLong ? document.body?.innerText : text(), 200_000) };
   }

@@ -39,11 +39,12 @@ class Recorder:
         self._chromium, self._hands, self._scale = chromium, hands, scale
         self.reader, self.withheld = Reader(chromium), Withheld()
         self._lines: set[str] = set()
+        self._ended_on: Page | None = None
         self._last: tuple[PageSeen | None, Window | None] = None, None
 
-    async def begin(self, point: Point | None, mask: Mask) -> Begun:
+    async def begin(self, point: Point | None, mask: Mask, *, follows_end: bool = False) -> Begun:
         """`point` is in the screen's pixels. With none, the input is the keyboard's."""
-        page = await self.reader.page(mask)
+        page = (self._ended_on if follows_end else None) or await self.reader.page(mask)
         noted = await self.reader.control(page, point) if page else None
         for tab in self._chromium.tabs:
             tab.sending.begin_input()
@@ -61,6 +62,7 @@ class Recorder:
         )
         before, after = self._seen(begun.page, mask), self._seen(page, mask)
         self._last = after and replace(after, appeared=()), window
+        self._ended_on = page
         controls = tuple(self._control(each, mask) for each in fields)
         trace = Trace(before, after, window, controls, self._take_sent(), begun.sent)
         return replace(result, control=self._control(under, mask), trace=trace)

@@ -53,8 +53,10 @@ class Spotter:
         await asyncio.gather(self._watch.connect(), self._hands.call("note_caught_up", {}, object))
         if point is None:  # The key before may have been a tab.
             await self._recorder.reader.catch_up()
+        follows_end = self._open is not None
         await asyncio.gather(self._keep_frame(spot), self._end(mask))
-        begun, window = await asyncio.gather(self._recorder.begin(point, mask), self._recorder.window(point))
+        beginning = self._recorder.begin(point, mask, follows_end=follows_end)
+        begun, window = await asyncio.gather(beginning, self._recorder.window(point))
         spot.result, self._open = fit_to_keep(replace(spot.result, window=window), mask), (spot, begun)
 
     async def _keep_frame(self, spot: Spot) -> None:
