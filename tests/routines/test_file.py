@@ -133,6 +133,8 @@ LAUGHS = "format: 1\na: &a [x, x]\nb: [*a, *a]\n"
         ("format: 1\nsteps: \x00", "not a text file"),
         ("format: 2\nsteps: []", "Line 1: this deskhand reads format 1 only"),
         ("format: 1\nsteps:\n\t- do: x", "Line 3: it is not YAML"),
+        (f"```yaml\n{GREETING}```", "Take the ``` lines out"),
+        (GREETING.replace("key: ", "key:\xa0"), "Line 6 has a no-break space"),
         (LAUGHS, "Line 2: anchors, aliases and tags"),
         (with_steps("{do: type, text: !!python/name:os.system }"), "Line 3: anchors, aliases and tags"),
         (with_steps(ONE) + "---\nformat: 1\n", "Line 4: a second document"),

@@ -3,6 +3,9 @@
 import asyncio
 import base64
 import json
+import os
+import pty
+import subprocess
 
 import pytest
 
@@ -12,9 +15,11 @@ from deskhand.routines import library
 from deskhand.routines.file import read_routine
 from deskhand.store import records
 from deskhand.store.database import open_database
-from tests.local.site import Site
-from tests.stack.harness import ONE_DESKTOP_STEP
+from tests.local.site import DESKHAND, Site
+from tests.stack.harness import ONE_DESKTOP_STEP, running_stack
 from tests.stack.test_schedules import refusal
+from tests.support.ledger_app import LedgerApp
+from tests.support.ledger_clerk import TAUGHT, teach
 from tests.support.routine_files import GREETING, clicking, png
 from tests.support.standin import Reply, bash, say
 
@@ -191,7 +196,68 @@ def test_with_no_key_and_no_stack_a_file_is_imported_edited_and_played(tmp_path)
         assert "does not confirm" in routine("run", "greet", "--set", "full name=Ada", code=1)
         routine("restore", "greet", "1")
         assert "Version 1 again." in routine("versions", "greet")
+        assert site.run("backup", "backup").returncode == 0
         routine("delete", "greet", "--yes")
         assert "routine" in site.run("purge", "--yes").stdout
         assert site.run("rebuild").returncode == 0
         assert routine("list") == "No routines.\n"
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    with Site(elsewhere) as site:
+        assert site.run("restore", str(tmp_path / "backup")).returncode == 0
+        assert routine("export", "greet") == GREETING
+
+
+@pytest.mark.thorough
+def test_proposed_parameters_are_asked_about_at_a_terminal_and_only_named_elsewhere(stack, routines):
+    writing = Reply(bash("echo 'Ada Lovelace' 'K-0042' >outputs/greeting.txt"))
+    stack.script(planner=ONE_DESKTOP_STEP, executor=[writing, say("Greeted.")])
+    save = [
+        "routine",
+        "save",
+        stack.do('Greet "Ada Lovelace", whose code is "K-0042".').id,
+        "--name",
+        "greet",
+    ]
+
+    def params():
+        return {param.name: param.example for param in routines.get("greet").params}
+
+    assert ("=Ada Lovelace'" in stack.site.run(*save).stderr, params()) == (True, {})
+    stack.site.run(*save, "--yes")
+    first, _ = params().values()
+    assert sorted(params().values()) == ["Ada Lovelace", "K-0042"]
+
+    ours, theirs = pty.openpty()
+    os.write(ours, b"mine\n-\n")
+    subprocess.run(
+        [*DESKHAND, *save], env=stack.site.env, stdin=theirs, stderr=theirs, check=True, timeout=120
+    )
+    os.close(ours), os.close(theirs)
+    assert params() == {"mine": first}
+
+
+@pytest.mark.thorough
+def test_a_login_is_played_with_the_secret_as_it_is_now_and_not_at_all_once_that_is_gone(tmp_path):
+    old, new = "first-password", "second-password"
+    row = [f"--set={name}={value}" for name, value in (TAUGHT | {"code": "007"}).items()]
+    with LedgerApp(old) as app, running_stack(tmp_path, DESKHAND_SANDBOX_ALLOW=app.address) as stack:
+        stack.client.secrets.set("SITE_PW", old)
+        teach(stack, app, "customer")
+        file, asked = stack.client.routines.file("customer"), len(stack.model.received)
+        assert ("{{secret:SITE_PW}}" in file, old in file) == (True, False)
+        stack.client.routines.save("shared", file=file)
+        assert (
+            stack.client.routines.version("shared").script.steps
+            == stack.client.routines.version("customer").script.steps
+        )
+
+        app.password = new
+        stack.client.secrets.set("SITE_PW", new)
+        played = stack.site.run("routine", "run", "customer", *row)
+        stack.client.secrets.delete("SITE_PW")
+        refused = stack.site.run("routine", "run", "customer", *row)
+
+        assert (played.returncode, refused.returncode) == (0, 2), played.stderr
+        assert "needs the secret SITE_PW" in refused.stderr
+        assert (app.logins, app.entries[1:]) == ([old, new], [TAUGHT | {"code": "007"}])
+        assert len(stack.model.received) == asked

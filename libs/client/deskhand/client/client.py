@@ -139,8 +139,8 @@ class Client:
     ) -> Iterator[TaskView]:
         """Newest first; pages are fetched as they are needed. `rows` are the tasks of batches."""
         among = {"workspace": workspace, "bot": bot, "session": session, "mine": mine or None}
-        among |= {"routine": routine, "batch": batch, "rows": None if rows else False}
-        return self._api.items("/tasks", TaskView, status=status, q=q, **among)
+        played = {"routine": routine, "batch": batch, "rows": None if rows else False}
+        return self._api.items("/tasks", TaskView, status=status, q=q, **among, **played)
 
     def move(self, task_id: str, workspace: str | None = None, *, position: float | None = None) -> TaskView:
         return self._act(task_id, "move", workspace=workspace, position=position)

@@ -135,7 +135,10 @@ async def pictures_of(blobs: Blobs, pictures: Sequence[File]) -> dict[str, bytes
 async def summaries(database: Database, routine_id: str, before: int, limit: int) -> list[VersionSummary]:
     """Newest first."""
     rows = await database.query(_SUMMARIES, {"id": routine_id, "before": before, "limit": limit})
-    return [VersionSummary(*row[:4], row[4].astimezone(UTC), row[5]) for row in rows]
+    return [
+        VersionSummary(number, origin, note, task, at.astimezone(UTC), actor)
+        for number, origin, note, task, at, actor in rows
+    ]
 
 
 async def teaching_values(database: Database, routine_id: str) -> list[dict[str, str]]:

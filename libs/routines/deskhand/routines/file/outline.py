@@ -29,12 +29,22 @@ def outline_of(text: str) -> Node:
         return _Outliner(text).document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        hint = "Indent with spaces, and put text that has `: ` or starts with a sign in quotes."
+        hint = _hint(text)
         raise BadFile(mark.line + 1 if mark else None, f"it is not YAML: {error.problem}. {hint}") from None
     except (yaml.YAMLError, UnicodeError):
         raise BadFile(
             None, "It is not a text file, or holds a control character. Give a routine's file."
         ) from None
+
+
+def _hint(text: str) -> str:
+    """The usual causes are things that came along from a web page or a chat."""
+    if text.lstrip().startswith("```"):
+        return "Take the ``` lines out."
+    if odd := re.search(r"^ *(?:-|\w+:)?\xa0", text, re.MULTILINE):
+        line = text.count("\n", 0, odd.start()) + 1
+        return f"Line {line} has a no-break space: put a plain one there."
+    return "Indent with spaces, and put text that has `: ` or starts with a sign in quotes."
 
 
 class _Outliner:

@@ -95,6 +95,6 @@ async def _from_file(tasks: Tasks, workspace: str, file: str | Attachment) -> Dr
 
 async def _from_version(tasks: Tasks, routine: Routine, number: int | None) -> Draft:
     old = await library.load_version(tasks.database, routine, number)
-    source = old.source and (await tasks.blobs.get(old.source)).decode()
+    source = (await tasks.blobs.get(old.source)).decode() if old.source else None
     pictures, note = await library.pictures_of(tasks.blobs, old.pictures), f"Version {old.number} again."
     return Draft("restored", old.script, pictures, note, old.task, old.remarks, source, old.files, old.values)

@@ -124,7 +124,7 @@ async def setting_of(
         computer=assigned.computer.id if assigned.computer and wish.computer else None,
     )
     if routine:
-        played = {
+        played: dict[str, Any] = {
             "routine": routine.id,
             "routine_version": new.routine_version,
             "repair": new.repair is not False,
