@@ -132,7 +132,10 @@ def test_patch_changes_the_priority_and_cancels_but_completes_nothing(stack, byt
     assert change(status="CANCELLED").json()["status"] == "CANCELLED"
 
 
-@pytest.mark.parametrize("transports", [["polling"], ["websocket"], ["polling", "websocket"]])
+@pytest.mark.parametrize(
+    "transports",
+    [["polling"], ["websocket"], pytest.param(["polling", "websocket"], marks=pytest.mark.thorough)],
+)
 def test_socket_io_tells_of_changes_whichever_route_made_them(stack, bytebot, transports):
     with bytebot.socket(transports=transports) as socket:
         assert socket.until("connect") in transports
@@ -258,6 +261,7 @@ def test_a_secret_is_masked_wherever_it_is_sent(stack, bytebot):
         stack.http.delete(f"/secrets/{name}")
 
 
+@pytest.mark.thorough
 def test_an_imported_task_reads_as_it_did_in_bytebot(stack, bytebot, database_server):
     with imported(stack, database_server, "COMPLETED") as (source, task_id):
         columns = 'id, role::text, content, "summaryId"'
@@ -300,3 +304,16 @@ def test_a_body_of_50_mb_is_taken_and_a_far_larger_one_is_refused(bytebot):
     assert reply.status_code == 201, reply.text
     assert base64.b64decode(bytebot.task(reply.json()["id"])["files"][0]["data"]) == data
     assert refusal(bytebot.post("/tasks", data=fields, files={"files": ("big.bin", data * 2)}))[0] == 413
+
+
+@pytest.mark.thorough
+def test_a_task_can_ask_for_the_computer_of_the_desktop_routes(stack, bytebot):
+    stack.script(planner=ONE_DESKTOP_STEP, executor=[Reply(bash("cat ~/Desktop/kept.txt")), say("Done.")])
+    bytebot.post("/computer-use", json={"action": "write_file", "path": "kept.txt", "data": "aGk="})
+    stack.http.post("/computers/bytebot/resume").raise_for_status()
+
+    task_id = bytebot.create(computer="bytebot")
+
+    stack.settle(task_id)
+    assert stack.results(task_id)[0]["text"].startswith("hi")
+    stack.http.delete("/computers/bytebot").raise_for_status()

@@ -12,6 +12,7 @@ from deskhand.bytebot.importing.contents import MAX_CHARS, Keeper, from_base64, 
 from deskhand.bytebot.importing.source import Damaged, Entry, Row, Source
 from deskhand.events.task_events import MessageImported, SummaryImported
 from deskhand.events.values import File, Passage, Piece
+from deskhand.runtime.text import clean
 
 Complain = Callable[[Entry, str], None]
 
@@ -28,6 +29,7 @@ class Said(Struct, frozen=True):
 class Gathering:
     def __init__(self, keeper: Keeper, complain: Complain) -> None:
         self.files: list[File] = []
+        self.file_types: list[str] = []
         self.said: list[Said] = []
         self.messages = 0
         self._keeper, self._complain, self._bytes = keeper, complain, 0
@@ -51,6 +53,7 @@ class Gathering:
             raise Damaged("has no data")
         name = plain_name(row["name"] or "", {file.name for file in self.files})
         self.files.append(await self._keeper.file(name, from_base64(data)))
+        self.file_types.append(clean(str(row.get("type") or "")[:200]))
 
     async def _add_message(self, entry: Entry, row: Row, description: str) -> None:
         if row["role"] not in ("USER", "ASSISTANT"):
