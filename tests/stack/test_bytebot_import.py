@@ -9,23 +9,32 @@ import pytest
 from tests.stack.harness import ONE_DESKTOP_STEP
 from tests.stack.importing import imported
 from tests.stack.retaining import drop_all_screenshots
+from tests.support.bytebot_database import MODEL
 from tests.support.standin import Reply, bash, say
 
 
 def test_the_api_shows_it_all_and_a_finished_task_takes_a_follow_up(stack, database_server):
     with imported(stack, database_server, "COMPLETED") as (bytebot, task_id):
-        rows = bytebot.sql('SELECT role::text, content FROM "Message" ORDER BY "createdAt"').fetchall()
+        rows = bytebot.sql(
+            'SELECT role::text, content, id, "summaryId" FROM "Message" ORDER BY "createdAt"'
+        ).fetchall()
     messages, (first, second) = [*stack.client.messages(task_id)], stack.client.summaries(task_id)
 
     shown = json.loads(json.dumps([each.content for each in messages]).replace("take_over", "user_action"))
-    assert shown[1:] == [content for _, content in rows[1:]]
-    assert [each.role.upper() for each in messages] == [role for role, _ in rows]
+    assert shown[1:] == [row[1] for row in rows[1:]]
+    assert [each.role.upper() for each in messages] == [row[0] for row in rows]
     assert [each.summary_id for each in messages] == [*[first.id] * 3, second.id, *[None] * 5]
     assert (first.text, second.parents) == ("The portal is open.", [first.id])
     [file] = stack.data(task_id, "task_created")[0]["files"]
     assert stack.client.blob(task_id, file["blob"]["sha256"]) == b"400\n12.50\n"
     names = zipfile.ZipFile(io.BytesIO(b"".join(stack.client.export(task_id)))).namelist()
     assert sum(name.startswith("blobs/") for name in names) == 5
+    address = f"{stack.site.settings.server_url}/tasks/{task_id}"  # Bytebot's own routes.
+    task, said = stack.http.get(address).json(), stack.http.get(f"{address}/messages?limit=99").json()
+    back = [(each["role"], each["content"], each["id"], each["summaryId"]) for each in said]
+    assert (back[0][1], back[1:]) == (rows[0][1], rows[1:])
+    assert (task["model"], task["completedAt"]) == (MODEL, "2025-08-04T09:30:13.125Z")
+    assert [(each["name"], each["type"]) for each in task["files"]] == [("März.csv", "text/plain")]
     assert stack.model.received == []
 
     stack.client.say(task_id, "And in dollars?")

@@ -12,7 +12,6 @@ from deskhand.bytebot.importing.contents import MAX_CHARS, Keeper, from_base64, 
 from deskhand.bytebot.importing.source import Damaged, Entry, Row, Source
 from deskhand.events.task_events import MessageImported, SummaryImported
 from deskhand.events.values import File, Passage, Piece
-from deskhand.runtime.text import clean
 
 Complain = Callable[[Entry, str], None]
 
@@ -53,7 +52,7 @@ class Gathering:
             raise Damaged("has no data")
         name = plain_name(row["name"] or "", {file.name for file in self.files})
         self.files.append(await self._keeper.file(name, from_base64(data)))
-        self.file_types.append(clean(str(row.get("type") or "")[:200]))
+        self.file_types.append(self._keeper.text(row.get("type") or "")[:200])
 
     async def _add_message(self, entry: Entry, row: Row, description: str) -> None:
         if row["role"] not in ("USER", "ASSISTANT"):
