@@ -68,7 +68,7 @@ export function Chat({ task, log }: { task: Task; log: TaskLog }) {
         {!canSteer ? (
           <p className={styles.closed}>You can watch this task. It takes the role operator to steer it.</p>
         ) : task.play && (hasEnded(task) || !feed.isRepairing) ? (
-          <p className={styles.closed}>No model reads messages while a routine plays.</p>
+          <p className={styles.closed}>A routine’s run takes no messages, since no model would read them.</p>
         ) : task.status === "CANCELLED" ? (
           <Closed task={task} />
         ) : (

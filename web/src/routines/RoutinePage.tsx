@@ -18,7 +18,7 @@ import { BatchList } from "./BatchList";
 import { EditForm, RunForm } from "./forms";
 import { at, IDLE_POLL_MS, type Routine, refreshRoutines, type Script, versionUrl } from "./queries";
 import styles from "./routines.module.css";
-import { Remarks, Steps } from "./Steps";
+import { Remarks, Steps, withHoles } from "./Steps";
 import { Versions } from "./Versions";
 
 function Parameters({ script: { params, key } }: { script: Script }) {
@@ -55,7 +55,7 @@ function Version({ routine, number }: { routine: Routine; number: number }) {
           that plays.
         </p>
       )}
-      <p className={styles.description}>{data.script.description}</p>
+      <p className={styles.description}>{withHoles(data.script.description)}</p>
       <Remarks script={data.script} />
       <Parameters script={data.script} />
       <Steps

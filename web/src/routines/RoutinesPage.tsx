@@ -68,7 +68,7 @@ export function RoutinesPage() {
                 {dotted(
                   `Version ${routine.version}`,
                   plural(routine.steps, "step"),
-                  routine.verifies && "verified",
+                  routine.verifies && "asks the application",
                 )}
               </p>
             </>

@@ -14,6 +14,7 @@ type Props = { batch: Batch; row: LedgerRow; canChange: boolean; onClose: () => 
 
 export function RowDialog({ batch, row, canChange, onClose }: Props) {
   const { number, state, reason, task, screenshot } = row;
+  const stoppedAt = row.steps.findIndex(({ mark }) => !mark);
   const settling = useMutation({
     mutationFn: (entered: boolean) =>
       api.POST("/api/v1/batches/{id}/rows/{number}/settle", {
@@ -37,13 +38,18 @@ export function RowDialog({ batch, row, canChange, onClose }: Props) {
           </div>
         )}
         <Problem error={settling.error} />
-        <Terms of={[...Object.entries(row.values), ...Object.entries(row.outputs)]} />
+        <Terms
+          of={[
+            ...batch.columns.map((name): [string, string] => [name, row.values[name] ?? ""]),
+            ...Object.entries(row.outputs),
+          ]}
+        />
         {row.steps.length > 0 && (
           <ol className={styles.steps} aria-label="Steps">
             {row.steps.map(({ goal, mark }, index) => (
               <li key={index}>
                 <p className={styles.goal}>{goal}</p>
-                <p>{mark ? MARKS[mark] : "not done"}</p>
+                <p>{mark ? MARKS[mark] : index === stoppedAt ? "it stopped here" : "not played"}</p>
               </li>
             ))}
           </ol>

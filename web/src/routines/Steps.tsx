@@ -11,7 +11,7 @@ const PARTS = [
 ] as const;
 
 /** Shows each place for a value as such. */
-const withHoles = (text: string) =>
+export const withHoles = (text: string) =>
   text
     .split(/\{\{([^{}|]+)[^{}]*\}\}/)
     .map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part));
