@@ -28,7 +28,7 @@ VALUES = {"name": "Ann Lee", "email": "ann@x.test"}
 
 
 def _frame():
-    image, saved, chance = Image.new("RGB", (640, 480), "white"), io.BytesIO(), random.Random(1)
+    image, saved, chance = Image.new("RGB", (1280, 800), "white"), io.BytesIO(), random.Random(1)
     for y in range(0, 480, 30):
         for x in range(0, 640, 80):
             ImageDraw.Draw(image).text((x, y), "".join(chance.choices("ABDEGKMRSW", k=6)), "black")

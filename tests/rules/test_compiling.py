@@ -256,6 +256,18 @@ def test_a_terminal_and_a_native_program_are_guarded_by_their_windows():
     assert click.target.picture in compiled.pictures
 
 
+def test_a_click_on_nothing_is_left_out_only_before_keys():
+    def in_an_editor():
+        lesson = Lesson().bash("mousepad &")
+        lesson.window = Window("Mousepad", "Mousepad", (0, 0, 1280, 800))
+        return lesson
+
+    aimed = in_an_editor().click(at=(1100, 700)).type("Ann Lee").compile({"name": "Ann Lee"})
+    assert words(aimed.script.steps) == ["Type “{{name}}”!"]
+    with pytest.raises(Uncompilable, match="nothing near it"):
+        in_an_editor().type("Ann Lee").click(at=(1100, 700)).compile({"name": "Ann Lee"})
+
+
 def test_an_approval_goes_to_the_step_that_sends():
     lesson = Lesson().open().form().call("request_approval", reply=50, reason="Save Ann Lee").save(reply=50)
     assert [step.approval for step in lesson.compile().script.steps] == ["", "", "Save {{name}}"]

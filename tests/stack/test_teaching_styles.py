@@ -86,7 +86,7 @@ def by_python(app):
 
 def by_terminal(app):
     fields = " ".join(f'--data-urlencode "{name}={value}"' for name, value in TAUGHT.items())
-    return [Reply(type_("ls\n"), type_(f"curl -s {fields} {app.url}save\n"), computer("wait", duration=1))]
+    return [Reply(computer("left_click", coordinate=[400, 400]), type_("ls\n"), type_(f"curl -s {fields} {app.url}save\n"), computer("wait", duration=1))]
 
 
 def teach(stack, turns, **brief):
@@ -144,10 +144,10 @@ def test_a_routine_enters_other_values_once(stack, ledger, style):
 
 @thorough
 def test_a_list_a_box_a_long_page_and_a_dialog(stack, ledger):
-    page = editor("create", path="/home/user/order.html", file_text=CHOICES.replace("ADDRESS", f"{ledger.url}save"))
+    page = {"order.html": CHOICES.replace("ADDRESS", f"{ledger.url}save").encode()}
     down = computer("scroll", coordinate=[600, 500], scroll_direction="down", scroll_amount=30)
     turns = [
-        Reply(page, tool("browser_open", url="file:///home/user/order.html"), CONTROLS),
+        Reply(tool("browser_open", url="file:///home/user/inputs/order.html"), CONTROLS),
         lambda request: Reply(click(request, "Size"), press("Down"), press("Return"), down, CONTROLS),
         lambda request: Reply(
             click(request, "Wrap"), click(request, "Card"), type_("Best\nwishes"), click(request, "Order")
@@ -156,7 +156,7 @@ def test_a_list_a_box_a_long_page_and_a_dialog(stack, ledger):
         (tool("browser_text"), "placed"),
     ]
     params = {"size": "Large", "wrap": "yes", "card": "Best\nwishes"}
-    saved(stack, teach(stack, turns), params=params, outputs={"number": "4711"})
+    saved(stack, teach(stack, turns, files=page), params=params, outputs={"number": "4711"})
 
     task = play(stack, {"size": "Huge", "wrap": "no", "card": "One\n\ttwo"})
 
@@ -167,11 +167,13 @@ def test_a_list_a_box_a_long_page_and_a_dialog(stack, ledger):
 @thorough
 def test_a_native_program(stack):
     start = bash("touch outputs/note.txt; mousepad outputs/note.txt >/dev/null 2>&1 & sleep 3")
+    in_the_text = computer("left_click", coordinate=[1100, 650])
+
     def by_menu(_):
         left, top, *_ = stack.results(task_id)[-1]["window"]["box"]
         return Reply(*(computer("left_click", coordinate=[left + x, top + y]) for x, y in (FILE_MENU, SAVE_ITEM)))
 
-    task_id = teach(stack, [Reply(start, type_("Dear Acme Tools,\nthank you.")), by_menu])
+    task_id = teach(stack, [Reply(start, in_the_text, type_("Dear Acme Tools,\nthank you.")), by_menu])
     saved(stack, task_id, params={"name": "Acme Tools"})
 
     task = play(stack, {"name": OTHER["name"]})

@@ -1,7 +1,7 @@
 """Leaves out what did not lead to the result, where that is safe."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from deskhand.routines.compiling.commands import effects_of
@@ -84,7 +84,7 @@ def _looking(moves: list[Move]) -> set[Move]:
             or (move.do == "hover" and (is_unchanged or not following or following.point == move.point))
             or (move.do in CLICKS and move.in_browser and not move.control and is_unchanged and is_placed)
             or (move.do in CLICKS and move.kind == "text" and is_quiet and following and _is_aimed(following))
-            or (move.do == "click" and move.in_terminal and _is_in_front(move, moves[:number]))
+            or (move.do == "click" and move.in_terminal and is_in_front(move, moves[:number]))
         ):
             idle.add(move)
         else:
@@ -110,10 +110,10 @@ def _is_aimed(move: Move) -> bool:
     return move.control is not None and move.do not in ("type", "press", "scroll")
 
 
-def _is_in_front(move: Move, earlier: list[Move]) -> bool:
-    return bool(earlier) and (
-        earlier[-1].launches or (earlier[-1].window_after or earlier[-1].window) == move.window
-    )
+def is_in_front(move: Move, earlier: Sequence[Move]) -> bool:
+    """Its window had the keyboard already, as one that has just come up has."""
+    last = next((each for each in reversed(earlier) if each.launches or not each.is_off_screen), None)
+    return last is None or last.launches or (last.window_after or last.window) == move.window
 
 
 def _sent_in_vain(moves: list[Move], values: Collection[str], notes: list[str]) -> set[Move]:

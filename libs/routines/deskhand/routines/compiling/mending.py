@@ -101,7 +101,8 @@ def _mended(
     old, lesson = route[repair.step], lesson_in(repair.history, repair.values)
     if lesson.unknown:
         raise Uncompilable(f"A person typed something to repair step {repair.step + 1}. Add it to the file.")
-    moves, album = lesson.needed({}), Album(frames, lesson.moves, notes)
+    album = Album(frames, lesson.moves, notes)
+    moves = steps.without_blank_clicks(lesson.needed({}), album, notes)
     wanted = {hole.name for hole in holes_in(old.text)}
     holes = Holes(moves, _told_apart(repair.values, wanted), lesson.notes)
     made = steps.steps_of(moves, holes, album)
@@ -115,7 +116,7 @@ def _mended(
     new = [replace(each, picture="") if has_shown_secret else each for each in made.values()]
     pictures |= album.pictures
     new = _own_part(new, old, route[: repair.step], route[repair.step + 1 :], repair.was_done)
-    mended = _after_doing(old, new, repair, moves, holes) if repair.was_done else _instead(old, new)
+    mended = _after_doing(old, new, repair, holes) if repair.was_done else _instead(old, new)
     if lost := wanted - {hole.name for each in mended for text in _texts(each) for hole in holes_in(text)}:
         raise Uncompilable(f"The repair of step {repair.step + 1} does not use {', '.join(sorted(lost))}.")
     _refuse_this_rows_text(mended, old, repair)
@@ -190,7 +191,7 @@ def _instead(old: RoutineStep, new: _Steps) -> _Steps:
     return [*leading, doing, *(replace(each, commits=each.do not in ENTRIES) for each in ahead)]
 
 
-def _after_doing(old: RoutineStep, new: _Steps, repair: _Repair, moves: list[Move], holes: Holes) -> _Steps:
+def _after_doing(old: RoutineStep, new: _Steps, repair: _Repair, holes: Holes) -> _Steps:
     """The old step acted, and its check did not hold."""
     if not new:
         return [replace(old, check=_renewed(old, repair, holes))]

@@ -63,6 +63,10 @@ class Album:
         self._refuse_secrets(move, point, *cropped)
         return Target(picture=self._kept("target", cropped[0]), at=cropped[1])
 
+    def is_blank(self, move: Move) -> bool:
+        frame, within = self._frame(move), move.window.box if move.window else None
+        return bool(frame and move.point and crop_target(frame, move.point, within) is None)
+
     def _refuse_secrets(self, move: Move, point: Point, png: bytes, at: Point) -> None:
         with Image.open(io.BytesIO(png)) as image:
             left, top, (width, height) = point[0] - at[0], point[1] - at[1], image.size

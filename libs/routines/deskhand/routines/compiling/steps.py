@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from deskhand.events.script import RoutineStep, Target
 from deskhand.routines.checking import MOST_TIMES
 from deskhand.routines.compiling import signs
+from deskhand.routines.compiling.dropping import is_in_front
 from deskhand.routines.compiling.fields import may_send
 from deskhand.routines.compiling.holes import Holes
 from deskhand.routines.compiling.pictures import Album
@@ -15,6 +16,21 @@ from deskhand.routines.compiling.terms import CLICKS, ENTRIES, Move, Uncompilabl
 from deskhand.routines.templates import holes_in, template_of
 
 _AIMED = (*CLICKS, *ENTRIES, "hover", "drag")
+
+
+def without_blank_clicks(moves: Sequence[Move], album: Album, notes: list[str]) -> list[Move]:
+    """A click on an empty part of the window in front, before keys or a named control, only takes aim."""
+    kept = list[Move]()
+    for move, following in zip(moves, [*moves[1:], None], strict=False):
+        is_plain = move.do == "click" and not (move.control or move.sent or move.appeared or move.holding)
+        is_aiming = following and (following.control or following.do in ("type", "press"))
+        if is_plain and is_aiming and is_in_front(move, kept) and album.is_blank(move):
+            notes.append(
+                "A click on an empty place is left out. See that the keys after it go where they should."
+            )
+        else:
+            kept.append(move)
+    return kept
 
 
 def steps_of(moves: Sequence[Move], holes: Holes, album: Album) -> dict[Move, RoutineStep]:
@@ -109,5 +125,5 @@ def _picture(move: Move, point: tuple[int, int] | None, album: Album) -> Target:
     raise Uncompilable(
         f"A {move.do.replace('_', ' ')} at {point} was on a place with nothing near it to know it by, "
         "or that "
-        "looks like another. Do the task again with keys in its place, and save that run."
+        "looks like another. Do the task again with keys or a command in its place, and save that run."
     )

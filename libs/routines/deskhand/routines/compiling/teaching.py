@@ -61,9 +61,10 @@ def _compiled(history: Sequence[Recorded], frames: Frames, wishes: Wishes) -> Co
         raise Uncompilable(
             "The task only looked, or answered in words, so a routine would have nothing to do."
         )
+    album, approvals = Album(frames, lesson.moves, notes), list(approvals_in(history))
+    moves = steps.without_blank_clicks(moves, album, notes)
     holes = Holes(moves, params | outputs, notes)
     _refuse_unused(params, holes)
-    album, approvals = Album(frames, lesson.moves, notes), list(approvals_in(history))
     made = steps.steps_of(moves, holes, album)
     approved = [move for reply, _ in approvals if (move := steps.approved_by(reply, moves, may_send))]
     start = parts.start_of_repeating(moves, approved)
