@@ -96,6 +96,7 @@ def test_a_code_page_is_guessed_with_a_note_or_can_be_named(name, encoding):
     ("data", "said"),
     [
         ("", "It is empty"),
+        ("code,full_name\n1,a\nTotal,", "Row 3 looks like a total"),
         (CLEAN.encode("mac_roman"), "It may be mac_roman"),
         ("code,full_name\n\n", "no rows under it"),
         ("code,nom\n1,a", "no column full_name. Row 1 has “code”, “nom”"),
@@ -106,7 +107,7 @@ def test_a_code_page_is_guessed_with_a_note_or_can_be_named(name, encoding):
         ("code,full_name\n1,a\nTotal: 1", "Row 3 has 1 cell,"),
         ('code,full_name\n1,a\n2,"open\n3,c', "Row 3 has a quote that is not closed"),
         ("code,full_name,x;code;full_name\n1,2,3;4;5", "commas or semicolons"),
-        ("code,full_name\n" + "1,a\n" * 60 + "2,a\0", "In row 62, full_name holds a NUL"),
+        ("code,full_name\n2,a\0", "In row 2, full_name holds a NUL"),
         ("code,full_name\n1,éèü\n2,".encode() + b"\xe9", "not in line 3"),
         ("code,full_name\n" + "1,a\n" * (MOST_ROWS + 1), "over 10,000 rows"),
         (b"\xd0\xcf\x11\xe0", "old .xls"),

@@ -10,6 +10,7 @@ import pytest
 from deskhand.client import ApiError
 from tests.local.processes import eventually
 from tests.stack.test_schedules import refusal
+from tests.support.page_client import open_socket
 from tests.support.signing import signing
 
 AWKWARD = '=1+1, "$(id)"\n\tend'
@@ -166,19 +167,22 @@ def test_a_refused_row_is_verified_before_it_is_played_again(stack, desk):
 
 
 @pytest.mark.thorough
-def test_two_batches_and_a_single_run_never_enter_a_key_twice_though_schedulers_die(stack, desk):
+def test_two_batches_and_a_single_run_never_enter_a_key_twice_though_services_die(stack, desk):
     desk.teach(key="")
     stack.wait(stack.client.routines.run("Sign", {"name": " n0", "note": "single"}).id)
     rows = " ".join(f"n{number},{number}" for number in range(12))
     rival = stack.site.serve("scheduler")
     batches = [desk.start(rows, key="name") for _ in range(2)]
+    waiting = stack.site.start("batches", "wait", batches[0])
     eventually(lambda: len(desk.signed) >= 3, 120)
+    stack.kill("api")
     rival.kill()
     rival.wait()
     stack.kill("scheduler")
 
     ledgers = [desk.ledger(batch) for batch in batches]
 
+    assert waiting.wait(120) == 0
     states = [sorted((one.state, other.state)) for one, other in zip(*ledgers, strict=True)]
     assert states == [["skipped", "skipped"], *[["done", "skipped"]] * 11]
     assert desk.signed == sorted([" n0", *(f"n{number}" for number in range(1, 12))])
@@ -223,3 +227,24 @@ def test_another_task_gets_a_desktop_before_the_rows_that_came_after_it(stack, d
     assert stack.wait(other).status == "COMPLETED"
     assert sum(leased(row.task) < leased(other) for row in rows) < 8
     assert {row.state for row in rows} == {"done"}
+
+
+@pytest.mark.thorough
+def test_a_row_that_waits_for_approval_is_named_to_the_command_and_the_page(stack, desk):
+    script = json.loads(signing(stack.book))
+    script["steps"][1]["approval"] = "It signs."
+    stack.client.routines.save("Sign", file=json.dumps(script))
+    with open_socket(stack, "/ui/live/tasks", {"Authorization": stack.http.headers["Authorization"]}) as page:
+        assert json.loads(page.recv(60))["type"] == "ready"
+        batch, heard = desk.start(",1 a,1 b,2", at_once=1), []
+        while not (heard and heard[-1].get("batch", {}).get("awaiting")):
+            heard.append(json.loads(page.recv(120)))
+    [task] = heard[-1]["batch"]["awaiting"]
+
+    waited = stack.site.run("batches", "wait", "rows.csv")
+    print(waited.stdout, waited.stderr, stack.site.run("batches", "list").stdout)
+
+    assert "task" not in {message["type"] for message in heard}
+    assert (waited.returncode, f"deskhand tasks show {task}" in waited.stdout) == (3, True)
+    desk.batches.cancel(batch)
+    assert (desk.states(batch), desk.signed) == ("failed cancelled cancelled", [])

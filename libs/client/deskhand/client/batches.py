@@ -9,6 +9,7 @@ from deskhand.client.transport import Transport, attachments, path_of
 from deskhand.events.team.batch_views import BatchView, RowView
 
 _LOOK_S = 0.2
+_HELD_UP_S = 2.0  # Between one row and the next, the others may be all that is open.
 
 
 class BatchFields(PlayFields, total=False):
@@ -52,15 +53,16 @@ class Batches:
 
     def follow(self, batch: str, *, timeout_s: float | None = None) -> Iterator[BatchView]:
         """As it stands, a few times a second, until it rests or all its open rows wait for a person."""
-        started, view = time.monotonic(), self.get(batch)
-        while view.active and not 0 < view.counts.running <= len(view.awaiting):
+        view, started = self.get(batch), time.monotonic()
+        moved_at = started
+        while view.active and time.monotonic() - moved_at < _HELD_UP_S:
             yield view
             if timeout_s is not None and time.monotonic() - started >= timeout_s:
-                raise TimeoutError(
-                    f"The batch is still at work after {timeout_s:g} s. {view.counts.in_words}."
-                )
+                raise TimeoutError(f"The batch is still at work after {timeout_s:g} s.")
             time.sleep(_LOOK_S)
-            view = self.get(view.id)
+            before, view = view, self.get(view.id)
+            if view.version != before.version or not 0 < view.counts.running <= len(view.awaiting):
+                moved_at = time.monotonic()
         yield view
 
     def wait(self, batch: str, *, timeout_s: float | None = None) -> BatchView:

@@ -26,7 +26,7 @@ _FIX = "Save it as “CSV UTF-8”, or name its encoding."
 def decoded(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
     """With a note, if the encoding had to be guessed."""
     known = encoding or next((name for mark, name in _MARKS.items() if data.startswith(mark)), None)
-    if known is None and b"\0" in data[:200]:
+    if known is None and data[:200].count(0) > len(data[:200]) / 8:
         known = "utf-16-be" if data[:200:2].count(0) > data[1:200:2].count(0) else "utf-16-le"
     try:
         return data.decode(known or "utf-8").lstrip("\ufeff"), []

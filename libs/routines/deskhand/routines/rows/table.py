@@ -1,5 +1,6 @@
 """Finds the header in a grid of cells, and takes the routine's columns from the rows under it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +13,7 @@ MOST_ROWS = 10_000
 MOST_CHARS = 8_000_000  # In the columns that are used.
 HEADER_WITHIN = 50  # Rows that are not empty.
 _LONGEST_NAME, _NAMES_SHOWN = 200, 12
+_TOTAL = re.compile(r"\W*(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt)\W*", re.IGNORECASE)
 
 
 class BadFile(Exception):
@@ -117,6 +119,9 @@ def rows_of(header: Header, body: list[Line]) -> list[SourceRow]:
         SourceRow(line.number, {name: _value(line, name, place) for name, place in places.items()})
         for line in body
     ]
+    first_cell = next(filter(is_filled, body[-1].cells))
+    if len(rows) > 1 and _TOTAL.fullmatch(str(first_cell)) and not all(rows[-1].values.values()):
+        raise BadFile(f"Row {rows[-1].number} looks like a total, and would be entered too. Remove it.")
     if sum(len(value) for row in rows for value in row.values.values()) > MOST_CHARS:
         raise BadFile(f"Its values are over {MOST_CHARS:,} characters in all. Split it.")
     return rows
