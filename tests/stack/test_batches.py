@@ -242,7 +242,6 @@ def test_a_row_that_waits_for_approval_is_named_to_the_command_and_the_page(stac
     [task] = heard[-1]["batch"]["awaiting"]
 
     waited = stack.site.run("batches", "wait", "rows.csv")
-    print(waited.stdout, waited.stderr, stack.site.run("batches", "list").stdout)
 
     assert "task" not in {message["type"] for message in heard}
     assert (waited.returncode, f"deskhand tasks show {task}" in waited.stdout) == (3, True)

@@ -204,7 +204,9 @@ class Batch(Record, frozen=True, kw_only=True):
 
     @property
     def due_at(self) -> datetime | None:
-        return self.created_at if self.active else self.notice and self.notice.due
+        if self.active:
+            return self.created_at
+        return self.notice.due if self.notice else None
 
     @property
     def time_left(self) -> timedelta | None:
