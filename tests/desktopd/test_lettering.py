@@ -1,6 +1,7 @@
 """Finding a target's picture, on screens that are drawn here."""
 
 import io
+import random
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -8,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from deskhand.runtime.lettering import Pattern, brightness, decoded
 from deskhand.runtime.pictures import crop_target
 
+LETTERS = "abcdeghimnorstuvwxSEF0138"
 FONT = ImageFont.load_default(14)
 
 
@@ -49,6 +51,7 @@ def test_a_button_is_found_where_it_has_moved_to_however_it_is_lit(look):
     ("taught", "shown"),
     [
         *(("Save", other) for other in ("Sane", "Save as", "Saved", "Save.", "save", "Sav", "")),
+        ("Sane", "Saved"),
         ("Row 18", "Row 13"),
         ("Row 1", "Row 11"),
         ("Fill", "Fil"),
@@ -57,6 +60,17 @@ def test_a_button_is_found_where_it_has_moved_to_however_it_is_lit(look):
 )
 def test_the_same_button_with_another_word_is_not(taught, shown, look):
     assert places(taught, screen((shown, (50, 50)), **look)) == []
+
+
+def test_no_word_passes_for_one_that_is_a_few_letters_off():
+    chance = random.Random(7)
+    for _ in range(40):
+        word = other = "".join(chance.choices(LETTERS, k=chance.randint(4, 7)))
+        for _ in range(chance.randint(1, 4)):
+            place = chance.randrange(len(other) + 1)
+            other = other[:place] + chance.choice(LETTERS) + other[place + chance.randint(0, 1) :]
+        look = chance.choice([{}, {"ring": True}, {"caret": True}, {"face": "#25b", "ink": "white"}])
+        assert bool(places(word, screen((other, (50, 50)), **look))) == (word == other), (word, other, look)
 
 
 def test_a_disabled_button_is_not_found_and_a_twin_is_told():

@@ -8,7 +8,7 @@ from deskhand.events.script import RoutineStep as Step
 from deskhand.events.script import Sign, Target
 from deskhand.runtime.pictures import crop_target
 from tests.desktopd.playing import must_play, stops
-from tests.desktopd.seat import eventually
+from tests.desktopd.seat import eventually, seat_on
 
 EDITOR, DIALOG = (Sign(window="mousepad", title="note"),), (Sign(title="Find and Replace"),)
 
@@ -31,7 +31,7 @@ class Teacher:
 
     async def move_window(self, across, down):
         x, y, _, _ = await self.box()
-        await self.seat.do(LeftClickDrag((x + 60, y - 10), (x + 60 + across, y - 10 + down)))
+        await self.seat.do(LeftClickDrag((x + 60, y - 8), (x + 60 + across, y - 8 + down)))
         assert (await self.box())[:2] != (x, y)
 
 
@@ -45,7 +45,13 @@ async def test_a_gtk_dialog_is_filled_and_pressed_after_it_has_moved(seat):
     options = {"pictures": teacher.pictures, "values": {"new": "Zoë\t東京 007"}, "patience_s": 10}
     await teacher.move_window(-411, -203)
 
-    await must_play(seat, Step("fill", wanted, "{{new}}"), Step("fill", sought, "old"), **options)
+    fills = [
+        Step("fill", wanted, "{{new}}"),
+        Step("fill", sought, "x"),
+        Step("fill"),
+        Step("fill", text="old"),
+    ]
+    await must_play(seat, *fills, **options)
     replace = await teacher.target("replace", 0.67, 0.93)
     await teacher.move_window(97, 31)
     await must_play(
@@ -61,7 +67,13 @@ async def test_a_gtk_dialog_is_filled_and_pressed_after_it_has_moved(seat):
     assert "does not show" in (await stops(seat, Step("click", close), pictures=teacher.pictures))[1]
 
 
-async def test_a_menu_is_found_in_a_moved_window_but_not_in_two(seat):
+@pytest.mark.parametrize("screen", ["1280x800", pytest.param("1920x1080", marks=pytest.mark.thorough)])
+async def test_a_menu_is_found_in_a_moved_window_but_not_in_two(tmp_path, screen):
+    async with seat_on(tmp_path, screen=screen) as seat:
+        await click_menu_then_meet_its_twin(seat)
+
+
+async def click_menu_then_meet_its_twin(seat):
     teacher = Teacher(seat)
     await seat.bash("touch note; mousepad note >/dev/null 2>&1 &")
     await must_play(seat, Step("press", text="End", guard=EDITOR, check=EDITOR))
@@ -69,12 +81,13 @@ async def test_a_menu_is_found_in_a_moved_window_but_not_in_two(seat):
     await teacher.move_window(-333, -77)
 
     acted = await must_play(seat, Step("click", menu, commits=True), pictures=teacher.pictures)
+    left, top, width, height = acted.window.box
     await seat.do(Key("Escape"))
     await seat.bash("touch twin; mousepad --disable-server twin >/dev/null 2>&1 &")
     await must_play(seat, Step("press", text="End", guard=(Sign(title="twin"),)))
     x, y, _, _ = await teacher.box()
-    await seat.do(LeftClickDrag((x + 60, y - 10), (100, 20)))
-    await seat.do(LeftClick((acted.window.box[0] + 500, acted.window.box[1] + 450)))
+    await seat.do(LeftClickDrag((x + 60, y - 8), (100, 20)))
+    await seat.do(LeftClick((left + width - 30, top + height - 30)))
 
     reached, why = await stops(seat, Step("click", menu), pictures=teacher.pictures)
     assert (acted.window.application, reached, "more than once" in why) == ("Mousepad", "guard", True)

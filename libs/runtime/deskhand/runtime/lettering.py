@@ -5,7 +5,7 @@ is detail: how brightness changes both across and down, as it does along no stra
 """
 
 import io
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ _CLEAR, _FAINT = 48, 20  # Steps of brightness, out of 255.
 _LEAST_LETTERING = 16  # In pixels, as are the next.
 _LEVEL_LINE, _UPRIGHT_LINE, _CORNER = 16, 14, 5
 _MOST_WRONG = 2
+_DASHES = (1, 2, 3, 4, 5, 6)  # The periods of a focus ring.
 _GROUPS, _ANCHORS, _MOST_TRIED = 4, 12, 200
 _TOLERANCE = 0.3  # Of the lettering's contrast.
 _LEAST_GAIN, _LEAST_REVERSED_GAIN = 0.62, 0.35  # A disabled control, or one under a veil, is fainter.
@@ -44,7 +45,7 @@ def brightness(image: Image.Image) -> Levels:
 
 def lettering(grey: Levels) -> Pixels:
     """Its clear detail, less the corners of boxes. It is one pixel smaller each way."""
-    level, upright = _lines(np.abs(_down(grey)) > _FAINT, np.abs(_across(grey)) > _FAINT, solid=True)
+    level, upright = _lines(grey)
     return (np.abs(_detail(grey)) > _CLEAR) & ~_corners(level, upright)
 
 
@@ -101,18 +102,11 @@ class Pattern:
         gain = float((new * old)[changed].sum() / (old * old)[changed].sum()) if changed.any() else 1.0
         gains = [1.0, gain] if gain > _LEAST_GAIN or gain < -_LEAST_REVERSED_GAIN else [1.0]
 
-        def differing(before: NDArray[Any], after: NDArray[Any], share: float) -> Pixels:
-            each = [np.abs(after - k * before) > share * self._contrast * max(abs(k), 0.6) for k in gains]
-            return each[0] & each[-1]
-
-        wrong = differing(old, new, _TOLERANCE)
+        unlike = [np.abs(new - k * old) > _TOLERANCE * self._contrast * max(abs(k), 0.6) for k in gains]
+        wrong = unlike[0] & unlike[-1]
         if np.count_nonzero(wrong) <= _MOST_WRONG:
             return True
-        level, upright = _lines(
-            differing(_down(self._grey), _down(grey), _TOLERANCE / 3),
-            differing(_across(self._grey), _across(grey), _TOLERANCE / 3),
-            solid=False,
-        )
+        level, upright = _lines(grey - self._grey, _DASHES)
         excused = _spread(level, 1, 0) | _spread(upright, 0, 1) | _corners(level, upright)
         return bool(np.count_nonzero(wrong & ~excused) <= _MOST_WRONG)
 
@@ -121,24 +115,25 @@ def _detail(grey: Levels) -> Levels:
     return np.diff(np.diff(grey, axis=0), axis=1)
 
 
-def _down(grey: Levels) -> Levels:
-    return np.diff(grey, axis=0)[:, 1:]
+def _lines(grey: Levels, periods: Sequence[int] = (1,)) -> tuple[Pixels, Pixels]:
+    """The long edges that are level, and those that are upright."""
+    down, across = np.diff(grey, axis=0)[:, 1:], np.diff(grey, axis=1)[1:]
+    return _runs(down, _LEVEL_LINE, periods), _runs(across.T, _UPRIGHT_LINE, periods).T
 
 
-def _across(grey: Levels) -> Levels:
-    return np.diff(grey, axis=1)[1:]
-
-
-def _lines(level_edges: Pixels, upright_edges: Pixels, *, solid: bool) -> tuple[Pixels, Pixels]:
-    """The long runs among each. A focus ring may be dashed."""
-    return _runs(level_edges, _LEVEL_LINE, solid), _runs(upright_edges.T, _UPRIGHT_LINE, solid).T
-
-
-def _runs(edges: Pixels, length: int, solid: bool) -> Pixels:
-    joined = edges if solid else ~_spread(~_spread(edges, 0, 1), 0, 1)
-    reach = length // 2
-    gaps = np.pad(~joined, ((0, 0), (1, 1)), constant_values=True)
-    return _spread(~_spread(gaps, 0, reach)[:, 1:-1], 0, reach)
+def _runs(steps: Levels, length: int, periods: Sequence[int]) -> Pixels:
+    """A line is even, or repeats itself exactly, as a row of letters never does."""
+    runs = np.zeros(steps.shape, np.bool_)
+    for period in periods:
+        if steps.shape[1] > length:
+            fits = np.abs(steps[:, period:] - steps[:, :-period]) <= _FAINT // 2
+            fits &= _spread(np.abs(steps) > _FAINT, 0, period // 2)[:, period:]
+            reach = (length - 1) // 2
+            gaps = np.pad(~fits, ((0, 0), (1, 1)), constant_values=True)
+            found = _spread(~_spread(gaps, 0, reach)[:, 1:-1], 0, reach)
+            runs[:, period:] |= found
+            runs[:, :-period] |= found
+    return runs
 
 
 def _corners(level: Pixels, upright: Pixels) -> Pixels:

@@ -47,9 +47,9 @@ def _regions(letters: Pixels, point: Point, bounds: _Region) -> Iterator[_Region
         left, right = max(x - to_left, least_x), min(x + to_right, most_x)
         top, bottom = max(y - up, least_y), min(y + down, most_y)
         for _ in range(2):
-            rows = letters[:, left:right].any(axis=1)
+            rows = np.logical_or.reduce(letters[:, left:right], axis=1)
             top, bottom = _to_gaps(rows, (top, bottom), (least_y, most_y), _LINE_GAP, _MOST_DOWN)
-            columns = letters[top:bottom].any(axis=0)
+            columns = np.logical_or.reduce(letters[top:bottom], axis=0)
             left, right = _to_gaps(columns, (left, right), (least_x, most_x), _WORD_GAP, _MOST_ACROSS)
         if np.any(letters[top:bottom, left:right]):
             yield left, top, right, bottom

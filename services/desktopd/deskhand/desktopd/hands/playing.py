@@ -109,7 +109,7 @@ class PlayingHands(Hands):
             before[within] = self._screen.grab()[within]
         return self._screen.has_changed_since(before)
 
-    def _read_field(self, may_be_empty: bool = True) -> str:
+    def _read_field(self, may_be_empty: bool) -> str:
         """By selecting all of it. The selection is first taken from its owner, who may be the hands."""
         self._keymap.read()
         self._windows.catch_up()

@@ -27,7 +27,7 @@ class Setting(Verb):
 
     @property
     def element(self) -> Element | None:
-        return self.aim and self.aim.element
+        return self.aim.element if self.aim else None
 
     async def check(self) -> None:
         if self.element:
@@ -76,14 +76,14 @@ class Fill(Setting):
             self.aim = Aim((0, 0), (0, 0, 1, 1), window, element, await element.state())
         if window is None or writing.is_terminal(window):
             raise NotYet("There is no field to fill. A terminal takes a `type` step.")
-        state = self.aim and self.aim.state
-        writing.require_fit(self.parts, window, state and state.origin)
+        state = self.aim.state if self.aim else None
+        writing.require_fit(self.parts, window, state.origin if state else None)
         if state and not (state.is_writable and state.kind != "other"):
             raise NotYet(f"Nothing can be typed in {words_for(self.step.target or Target('field'))}.")
         self.keys = keys_for_moment(state, self.text) if state and state.kind in TEMPORAL else ""
 
     async def act(self) -> None:
-        stage, element, state = self.stage, self.element, self.aim and self.aim.state
+        stage, element, state = self.stage, self.element, self.aim.state if self.aim else None
         if element and self.keys:
             await element.run("blur", bool)  # So that it begins at its first part.
         await self.take_keyboard()

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from deskhand.desktopd.devtools.chromium import GLANCE_S, Chromium
 from deskhand.desktopd.devtools.frame import Frame
@@ -53,7 +53,7 @@ class Stage:
     play: PlayStep
     reached: Literal["guard", "action", "check", "end"] = "guard"
     tab: Tab | None = None  # The one that was last in front.
-    _asked: list[asyncio.Future[object]] = field(default_factory=list)
+    _asked: list[asyncio.Future[Any]] = field(default_factory=list)
 
     @property
     def now(self) -> float:

@@ -5,19 +5,18 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from deskhand.desktopd.devtools.frame import View
+from deskhand.desktopd.devtools.link import Rejected
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.performance import Performance
-from deskhand.desktopd.play import fields, signs, verbs
+from deskhand.desktopd.play import fields, reading, signs, tracing, verbs
 from deskhand.desktopd.play.aiming import aim_at
 from deskhand.desktopd.play.answer import Answer
-from deskhand.desktopd.play.elements import text_of
 from deskhand.desktopd.play.names import Missing, what_is_there
-from deskhand.desktopd.play.stage import Died, NotYet, Rig, Stage, is_browser, one_line
+from deskhand.desktopd.play.stage import Died, NotYet, Rig, Stage
 from deskhand.desktopd.results import INTERRUPTED, Result
 from deskhand.events.actions import PlayStep
 from deskhand.events.script import OFF_SCREEN
-from deskhand.events.values import PageSeen, Played, Trace, Window
+from deskhand.events.values import Played, Window
 
 _VERBS: dict[str, type[verbs.Verb]] = {
     "open": verbs.Open,
@@ -25,7 +24,7 @@ _VERBS: dict[str, type[verbs.Verb]] = {
     "scroll": verbs.Scroll,
     "type": verbs.Type,
     "press": verbs.Press,
-    "read": verbs.Read,
+    "read": reading.Read,
     "pause": verbs.Pause,
     "fill": fields.Fill,
     "choose": fields.Choose,
@@ -33,7 +32,6 @@ _VERBS: dict[str, type[verbs.Verb]] = {
 }
 _BRIEFLY_S = 2.0
 _DIALOG_S = 0.6  # Chromium ignores what reaches a dialog in its first half second.
-_MOST_LINES, _LINE_LENGTH = 20, 120
 _DIED = "Outcome unknown: the browser or its tab died during this step."
 
 
@@ -46,7 +44,7 @@ class _Performer:
         self._stage, self._play, self._step = stage, stage.play, stage.play.step
         self._known = Result("ok", "OK")
         self._window: Window | None = None
-        self._before: tuple[PageSeen, list[str]] | None = None
+        self._before = tracing.Glimpse()
         self._is_stale = False  # Its check held before it acted, and has not failed since.
 
     async def result(self) -> Result:
@@ -84,10 +82,18 @@ class _Performer:
         await stage.rig.watch.connect()
         if self._play.only_check:
             await stage.until(lambda: self._check_alone(verb), min(_BRIEFLY_S, self._play.patience_s))
-        elif not await self._await_guard(verb):
+            return Played("end", read=verb.read)
+        try:
+            return await self._play_once(verb)
+        except Rejected:  # The page has drawn its controls anew since the guard.
+            if stage.reached != "guard":
+                raise
+            return await self._play_once(type(verb)(stage))
+
+    async def _play_once(self, verb: verbs.Verb) -> Played:
+        if not await self._await_guard(verb):
             return Played("end", skipped=True)
-        else:
-            await self._act_and_check(verb)
+        await self._act_and_check(verb)
         return Played("end", read=verb.read)
 
     async def _check_alone(self, verb: verbs.Verb) -> None:
@@ -141,7 +147,7 @@ class _Performer:
         if stage.dialog:
             await stage.on.clock.sleep(_DIALOG_S)
         if is_watched:
-            self._before = await self._page_seen()
+            self._before = await tracing.glimpse(stage, self._window)
             await answer.begin()
         with answer.listening():
             with stage.rig.watch.during_input():
@@ -174,15 +180,17 @@ class _Performer:
             await answer.require_finished(must_react=step.commits or shows)
 
     async def _holds_already(self) -> bool:
-        with suppress(NotYet):
-            await signs.require(self._stage, self._step.check)
-            return True
-        return False
+        try:
+            with suppress(Rejected):  # In doubt, the page has to answer.
+                await signs.require(self._stage, self._step.check)
+        except NotYet:
+            return False
+        return True
 
     async def _note_place(self, verb: verbs.Verb) -> None:
         stage, aim = self._stage, verb.aim
-        window = self._window = aim.window if aim else await stage.window()
-        window = window and replace(window, box=stage.rig.scale.box_to_picture(window.box))
+        self._window = aim.window if aim else await stage.window()
+        window = tracing.in_picture(stage, self._window)
         before_png = await stage.ask("snapshot", {}, bytes) if self._step.commits else None
         self._known = replace(self._known, window=window, control=aim and aim.control, before_png=before_png)
 
@@ -196,25 +204,8 @@ class _Performer:
             with suppress(Failure, Died):
                 text += f" {await what_is_there(await stage.page())}"
         if stage.reached == "check":
-            trace = await self._trace()
+            trace = await tracing.trace_since(stage, self._before)
         return Result("failed", text, trace=trace)
-
-    async def _trace(self) -> Trace:
-        """So that a repair can learn what the step leads to now."""
-        before, after, window = self._before, await self._page_seen(), await self._stage.window()
-        old = set(before[1] if before else ())
-        new = [line[:_LINE_LENGTH] for line in dict.fromkeys(after[1] if after else ()) if line not in old]
-        page = replace(after[0], appeared=tuple(new[:_MOST_LINES])) if after else None
-        window = window and replace(window, box=self._stage.rig.scale.box_to_picture(window.box))
-        return Trace(before[0] if before else None, page, window)
-
-    async def _page_seen(self) -> tuple[PageSeen, list[str]] | None:
-        if is_browser(self._window):
-            with suppress(Failure, Died):
-                page = await self._stage.page()
-                view, lines = await page.run("view", View), map(one_line, (await text_of(page)).splitlines())
-                return PageSeen(view.url, view.title), list(filter(None, lines))
-        return None
 
     async def _ended(self, end: Result) -> Result:
         png, played = await self._stage.ask("snapshot", {}, bytes), Played(self._stage.reached)
