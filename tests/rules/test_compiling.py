@@ -1,6 +1,8 @@
 """What a task's log compiles to, in the many ways that a job can be taught."""
 
 import io
+import random
+from collections import Counter
 
 import pytest
 from msgspec.structs import replace
@@ -9,6 +11,7 @@ from PIL import Image
 from deskhand.events import task_events as e
 from deskhand.events.script import Param, Sign
 from deskhand.events.values import Blob, Control, File, Gesture, PageSeen, Result, Trace, Window
+from deskhand.routines.checking import check_script
 from deskhand.routines.compiling import Uncompilable, Wishes, compile_task, propose_params
 from tests.rules.lessons import (
     CITY,
@@ -342,3 +345,53 @@ def test_the_tasks_own_params_name_what_is_proposed():
     )
     proposed = {each.name: each.example for each in propose_params(lesson.completed())}
     assert proposed == {"who": "Ann Lee", "email": "ann@x.test", "value": "Oslo"}
+
+
+def test_a_value_in_other_letters_is_pointed_out():
+    notes = Lesson().open().form().fill(replace(NAME, name="Sort as"), "ANN LEE").save().compile().notes
+    assert notes == ["“ANN LEE” has what looks like name, but stays the same for every row."]
+
+
+def test_any_run_gives_a_routine_that_can_be_played_or_a_cause():
+    fields, outcomes = (
+        [NAMED, MAILED, holding(CITY, "Oslo"), holding(NEWS, "no"), SAVE, LINK, PASSWORD],
+        Counter(),
+    )
+    texts = ["Ann Lee", "ann@x.test\n", "\t", "\n\n", "{{a}}", "{{secret:PW}}", URL, "a\tb", ""]
+    lines = [
+        "add 'Ann Lee'",
+        f"xdg-open {URL} &",
+        "sleep 1",
+        "xterm &",
+        "'",
+        "cd a; ls",
+        "# no",
+        "a <<E",
+        "x=1",
+    ]
+    for seed in range(150):
+        pick, lesson = random.Random(seed).choice, Lesson(traced=seed % 4 > 0)
+        for _ in range(8):
+            seen = pick([{}, {}, {"sent": True, "appeared": SAVED}, {"to": TERMINAL}, {"dialog": "17"}])
+            method, *given = pick(
+                [
+                    ("click", pick(fields)),
+                    ("type", pick(texts), pick([*fields, None])),
+                    (
+                        "key",
+                        pick(["Tab", "Return", "ctrl+a Delete", "BackSpace", "ctrl+l", " "]),
+                        pick(fields),
+                    ),
+                    pick([("bash", pick(lines), pick([0, 0, 1])), ("open",), ("wait", 999)]),
+                    ("then", pick([RETRY, e.DesktopRestarted(2)])),
+                ]
+            )
+            getattr(lesson, method)(*given, **seen if method in ("click", "type", "key") else {})
+        try:
+            proposed = propose_params(lesson.completed())
+            wishes = Wishes({each.name: each.example for each in proposed})
+            check_script(compile_task(lesson.history, lambda _: None, wishes).script, {})
+            outcomes["compiled"] += 1
+        except Uncompilable:
+            outcomes["refused"] += 1
+    assert outcomes["compiled"] > 3 * outcomes["refused"] > 0

@@ -30,6 +30,8 @@ _LEAST_LETTERS = 3
 
 def check_of(move: Move, following: Move | None, holes: Holes) -> tuple[Sign, ...]:
     """The best that the trace offers. Entries, addresses and commands are their own check."""
+    if move.is_off_screen or move.do == "read":
+        return ()
     if (asked := _dialog_of(move.after, holes)) and asked != _dialog_of(move.before, holes):
         return asked
     if move.do not in (*CLICKS, "press", "type", "drag") or (move.kind and move.do != "press"):

@@ -1,7 +1,7 @@
 """A completed task, as a routine."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -21,7 +21,7 @@ from deskhand.routines.compiling.pictures import Album
 from deskhand.routines.compiling.proposing import proposed_for
 from deskhand.routines.compiling.terms import Compiled, Frames, Uncompilable, Wishes, quoted
 from deskhand.routines.compiling.writing import command_of
-from deskhand.routines.templates import NAME, Hole, Unfit, holes_in, parts_of, template_of
+from deskhand.routines.templates import NAME, Hole, Unfit, holes_in, parts_of, spotted, template_of
 
 
 def compile_task(history: Sequence[Recorded], frames: Frames, wishes: Wishes) -> Compiled:
@@ -87,6 +87,7 @@ def _compiled(history: Sequence[Recorded], frames: Frames, wishes: Wishes) -> Co
         raise Uncompilable(
             f"The key {script.key} is no parameter. Choose one of: {', '.join(params) or 'none'}."
         )
+    notes += _still_fixed(script, given)
     preparing.try_values(script, params | dict.fromkeys(lesson.unknown, "0"))
     if not script.verify and any(
         each.commits and not each.check and each.target for each in script.steps[-1:]
@@ -144,6 +145,17 @@ def _results_on_page(history: Sequence[Recorded], lesson: Lesson, wishes: Wishes
         else:
             lesson.notes.append(f"The result's {name} was on no page, so the routine does not give it.")
     return outputs
+
+
+def _still_fixed(script: Script, params: Mapping[str, str]) -> Iterator[str]:
+    """A value in other letters, or inside a longer word, is not taken for the parameter."""
+    for step in (*script.setup, *script.steps):
+        for text in (step.text, *step.arguments.values()):
+            fixed = spotted(parts_of(text)).casefold()
+            for name in (
+                name for name, value in params.items() if len(value) > 3 and value.casefold() in fixed
+            ):
+                yield f"{quoted(text)} has what looks like {name}, but stays the same for every row."
 
 
 def _refuse_unused(params: Mapping[str, str], holes: Holes) -> None:
