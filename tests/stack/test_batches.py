@@ -73,7 +73,8 @@ def test_a_file_is_entered_on_one_desktop_and_its_corrected_copy_enters_only_wha
 
     desk.teach()
     quoted = AWKWARD.replace('"', '""')
-    text = f'Guests\r\n\r\n Name ;NOTE;Desk\r\n007;"{quoted}";1\r\nMuñoz;b;2\r\n;c;3\r\n007 ;d;4\r\nEve;fail;5\r\n'
+    text = f'Guests\r\n\r\n Name ;NOTE;Desk\r\n007;"{quoted}";1\r\n'
+    text += "Muñoz;b;2\r\n;c;3\r\n007 ;d;4\r\nEve;fail;5\r\n"
 
     code, batch = run(text, "--at-once", "1", "--ledger", "ledger.xlsx")
 
