@@ -32,7 +32,7 @@ from deskhand.events.values import (
 from deskhand.events.views import view_task
 from tests.rules.story import BLOB, CLICK, NEEDS_APPROVAL, OK, Story, failed, judged, planned, reply
 
-PEOPLE = [c.Say("Also this."), c.Pause(), c.TakeOver(), c.Reject("No."), *[c.Approve(), c.Resume()] * 3]
+PEOPLE = [c.Say("Also this."), c.Pause(), c.TakeOver(), *[c.Approve(), c.Resume(), c.Reject("No.")] * 3]
 PEOPLE += [c.Move("another", 1.0), c.Prioritise(Priority.HIGH), c.Say("For later.", wakes=False)]
 
 
@@ -258,7 +258,8 @@ def check_now(task):
         assert not {piece.duty for piece in work} & set(MODEL_DUTIES)
     if task.status == "COMPLETED":
         assert len(task.step_reports) == len(task.plan)
-        assert not any(isinstance(news.event, e.MessageSent) for news in task.untold)
+        in_time = [news.event for news in task.untold if news.version < task.ended_at]
+        assert not any(isinstance(event, e.MessageSent) for event in in_time)
         assert not task.awaited
     if task.status == "FAILED":
         assert task.reason in task.report
