@@ -17,6 +17,7 @@ from tests.local.processes import eventually, family
 from tests.stack.harness import running_stack
 from tests.support.ledger_app import FIELDS, LedgerApp
 from tests.support.ledger_clerk import TAUGHT, teach
+from tests.support.standin import Reply, tool
 
 WORDS = (
     *("Müller & Söhne", "Ærø Skibsværft", "Łódź Żółć", 'O\'Neill "Bros"', "Ελληνικά Είδη", "Привет Торг"),
@@ -42,6 +43,10 @@ WORDS = (
     ),
 )
 PASSWORD = "only for this benchmark"
+_UPSETS = """
+    SELECT data ->> 'then', left(regexp_replace(data ->> 'reason', '“.*”', '…'), 170), count(*) FROM events
+    WHERE type = 'play_stumbled' GROUP BY 1, 2 ORDER BY 1, 3 DESC
+"""
 _TARGETS = {
     **{role: f"serve {role}" for role in ROLES},
     "postgres": "/postgres ",
@@ -95,6 +100,7 @@ def run(folder, count=1000, kills=50, seed=1):
         teach(stack, app, "customer", verify=app.verify, key="code")
         calls, began = len(stack.model.received), time.monotonic()
         path = write_rows(folder, rows)
+        stack.script(executor=Reply(tool("ask_user_to_take_over", reason="No repair should be needed.")))
         started = stack.site.run("routine", "run", "customer", "--rows", path, "--detach", "--json")
         batch = json.loads(started.stdout)["id"]
         for entered in sorted(rng.sample(range(2, int(count * 0.95)), kills)):
@@ -106,7 +112,10 @@ def run(folder, count=1000, kills=50, seed=1):
         stack.site.run("batches", "wait", batch)
         seconds, ledger = time.monotonic() - began, list(stack.client.batches.rows(batch))
         calls = len(stack.model.received) - calls
+        upsets = stack.sql(_UPSETS)
     print(f"  {count} rows in {seconds:.0f} s. Killed: {dict(killed.most_common())}")
+    for then, reason, times in upsets:
+        print(f"    {times} times, {then}: {reason}")
     _judge(rows, ledger, [each for each in app.entries if each != TAUGHT] + app.wrong, calls)
 
 
