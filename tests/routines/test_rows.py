@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 import zipfile
 from datetime import date, datetime, time, timedelta
@@ -24,7 +25,7 @@ def read(data, columns=COLUMNS, **options):
     return {row.number: tuple(row.values[name] for name in sorted(row.values)) for row in found.rows}
 
 
-def workbook(*rows, formats=(), **more_sheets):
+def workbook(*rows, formats=(), merged=(), **more_sheets):
     book, file = openpyxl.Workbook(), io.BytesIO()
     for title, lines in {"": rows, **more_sheets}.items():
         sheet = book.create_sheet(title) if title else book.active
@@ -32,6 +33,8 @@ def workbook(*rows, formats=(), **more_sheets):
             sheet.append(line)
     for place, pattern in dict(formats).items():
         book.active[place].number_format = pattern
+    for span in merged:
+        book.active.merge_cells(span)
     book.save(file)
     return file.getvalue()
 
@@ -72,6 +75,12 @@ def test_rows_have_the_numbers_that_a_spreadsheet_shows():
     assert read(workbook(["Title"], [], ["code", "full_name"], [], [1, "a"])) == {5: ("1", "a")}
 
 
+def test_cells_may_be_merged_where_no_value_is_lost():
+    rows = ["Title"], ["code", "notes", "full_name"], [1, "both", "a"], [2, None, "b"]
+
+    assert read(workbook(*rows, merged=["A1:D1", "B3:B4", "C4:D4"])) == {3: ("1", "a"), 4: ("2", "b")}
+
+
 def test_one_column_needs_no_separator():
     assert read('Code\n1,5\n"a;b"\ncode\n', Columns(["code"])) == {2: ("1,5",), 3: ("a;b",), 4: ("code",)}
 
@@ -90,6 +99,37 @@ def test_a_code_page_is_guessed_with_a_note_or_can_be_named(name, encoding):
 
     assert read(data) == read(data, encoding=encoding) == {2: ("1", name)}
     assert "was read as" in read_rows(data, COLUMNS).notes[0]
+
+
+WESTERN = [
+    "é",
+    "ü",
+    "ñ",
+    "€",
+    "5 €",
+    "€5",
+    "£5",
+    "20°C",
+    "m³/h",
+    "½ kg",
+    "“x”",
+    "…",
+    "¡Sí!",
+    "créé",
+    "Ääkkönen",
+    "MÜLLER",
+    "Ação",
+    "lunedì",
+    "n°5",
+    "1\xa0200",
+    "O’Brien",
+]
+
+
+def test_no_ordinary_western_file_is_taken_for_another_code_page():
+    for names in itertools.combinations_with_replacement(WESTERN, 2):
+        data = "code;full_name\r\n1;{}\r\n2;{}\r\n".format(*names).encode("cp1252")
+        assert read(data) == {2: ("1", names[0]), 3: ("2", names[1])}
 
 
 @pytest.mark.parametrize(
@@ -113,6 +153,8 @@ def test_a_code_page_is_guessed_with_a_note_or_can_be_named(name, encoding):
         (b"\xd0\xcf\x11\xe0", "old .xls"),
         (b"PK\x03\x04 cut", "It is damaged"),
         (workbook(["code", "full_name"], ["=1+1", "a"]), "In row 2, code is a formula whose result is not"),
+        (workbook(["code", "full_name"], [1, "a"], [2], merged=["B2:B3"]), "In row 3, full_name is part of"),
+        (workbook(["code", "full_name"], ["May"], [1, "a"], merged=["A2:B2"]), "the merged cells A2:B2"),
         (workbook(["code", "full_name"], [1, "#N/A"]), "In row 2, full_name shows the error #N/A"),
         (workbook(["code", "full_name"], [1.5, "a"], formats={"A2": "# ?/?"}), "has the format # ?/?"),
     ],

@@ -20,6 +20,16 @@ _USUAL += ["cp1256", "cp1257", "mac_roman"]
 _MESSIER_BY = 0.1
 _SIGN_IN_A_WORD = re.compile(r"[^\W\d][¹³¿¥£¯¾¼§¶±][^\W\d]")
 _FROM_A_MAC = re.compile("[a-z][ŠŽŸ]")
+_ODD_WORD = re.compile(r"(?<![A-Za-z])[A-Za-z]*+[^\x00-\x7f][A-Za-z\x80-\uffff]*+")
+_ACCENTED = "àáâãäåæçèéêëíîïñòóôõöøùúûüœ"
+_ACCENTED += _ACCENTED.upper() + "ß"
+_LETTERS, _SIGNS = f"[A-Za-z{_ACCENTED}]++", "€°“”„\u2018\u2019\u201a«»…\u2013—•®™©§\xa0µ\xd7·"
+_WESTERN = re.compile(
+    rf"(?!.*[{_ACCENTED}]{{3}}|[{_ACCENTED}]{{2}}$)[{_SIGNS}¿¡]*+"
+    rf"(?:{_LETTERS}(?:(?:[\u2019\xa0]|[\u2013—](?=[A-Z])){_LETTERS})*+ì?)?[{_SIGNS}²ºª]*+"
+    r"|[£¥¢½¼¾±÷]|[cdk]?m³"
+)
+_WESTERN_SHARE = 0.9
 _FIX = "Save it as “CSV UTF-8”, or name its encoding."
 
 
@@ -43,16 +53,8 @@ def decoded(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
 
 
 def _guessed(data: bytes) -> tuple[str, list[str]]:
-    """A few letters fit many code pages equally well, so the usual one stands unless it reads worse."""
     telling = b"\n".join([line for line in data.splitlines() if not line.isascii()][:200])
-    matches = charset_normalizer.from_bytes(telling, cp_isolation=_USUAL, threshold=0.5)
-    if (best := matches.best()) is None:
-        raise BadFile(f"It is not text in any usual encoding. {_FIX}")
-    western = next((each for each in matches if "cp1252" in each.could_be_from_charset), None)
-    if western and _FROM_A_MAC.search(str(western)):
-        raise BadFile(f"It may be mac_roman, cp1250 or cp1252, which differ in its letters. {_FIX}")
-    reads_well = western and western.chaos <= best.chaos + _MESSIER_BY
-    name = "cp1252" if reads_well and not _SIGN_IN_A_WORD.search(str(western)) else best.encoding
+    name = "cp1252" if _is_western(telling.decode("cp1252", "replace")) else _likeliest(telling)
     try:
         text = data.decode(name)
     except UnicodeError:
@@ -60,3 +62,21 @@ def _guessed(data: bytes) -> tuple[str, list[str]]:
     sample = re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text)
     shown = sample[0] if sample else ""
     return text, [f"It is not UTF-8, and was read as {name}. If “{shown}” is wrong, name its encoding."]
+
+
+def _is_western(text: str) -> bool:
+    """Statistics take a lone € for Cyrillic and °C for Korean, so words that read well settle it first."""
+    words = set(_ODD_WORD.findall(text))
+    return sum(bool(_WESTERN.fullmatch(word)) for word in words) >= _WESTERN_SHARE * len(words)
+
+
+def _likeliest(telling: bytes) -> str:
+    """A few letters fit many code pages equally well, so the usual one stands unless it reads worse."""
+    matches = charset_normalizer.from_bytes(telling, cp_isolation=_USUAL, threshold=0.5)
+    if (best := matches.best()) is None:
+        raise BadFile(f"It is not text in any usual encoding. {_FIX}")
+    western = next((each for each in matches if "cp1252" in each.could_be_from_charset), None)
+    if western and _FROM_A_MAC.search(str(western)):
+        raise BadFile(f"It may be mac_roman, cp1250 or cp1252, which differ in its letters. {_FIX}")
+    reads_well = western and western.chaos <= best.chaos + _MESSIER_BY
+    return "cp1252" if reads_well and not _SIGN_IN_A_WORD.search(str(western)) else best.encoding

@@ -4,12 +4,14 @@ import io
 import re
 import warnings
 import zipfile
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice, repeat
 from typing import Any
 
 import openpyxl
+from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from deskhand.routines.rows.formats import LOCAL_DATES, Unshowable, shown
@@ -30,6 +32,7 @@ from deskhand.routines.rows.table import (
 MOST_UNPACKED_BYTES = 48 * 2**20
 _MOST_CELLS, _MOST_PARTS, _LAST_ROW = 2_000_000, 2000, 1_048_576
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _NO_RESULT = "is a formula whose result is not in the file. Open it in a spreadsheet program, and save it."
 _LOCAL_DATE = (
     "Some dates have the format that follows each computer's region, and are given as year-month-day. "
@@ -44,7 +47,9 @@ def read_workbook(data: bytes, columns: Columns, sheet: str | None) -> Rows:
             formulas = _opened(data, results=False) if has_formulas else None
             sheets = [_Sheet(each, formulas and formulas[each.title]) for each in _candidates(book, sheet)]
             chosen, header = _chosen(sheets, columns)
-            rows = rows_of(header, under(header, chain(chosen.top, chosen.rest)))
+            body = under(header, chain(chosen.top, chosen.rest))
+            _require_unmerged(chosen, header, body)
+            rows = rows_of(header, body)
     except BadFile:
         raise
     except Exception as error:  # noqa: BLE001 - A damaged workbook makes openpyxl raise anything at all.
@@ -85,9 +90,13 @@ def _candidates(book: Any, name: str | None) -> list[Any]:
 class _Sheet:
     def __init__(self, results: Any, formulas: Any) -> None:
         self.title: str = results.title
-        self.local_dates = set[int]()
+        self._results, self.local_dates = results, set[int]()
         self.rest = filled(self._lines(results, formulas))
         self.top = list(islice(self.rest, HEADER_WITHIN))
+
+    def merged(self) -> list[str]:
+        with self._results._get_source() as source:  # Only a sheet that is loaded whole would tell.
+            return [span.decode() for span in _MERGED.findall(source.read())]
 
     def _lines(self, results: Any, formulas: Any) -> Iterator[Line]:
         for sheet in filter(None, (results, formulas)):
@@ -116,6 +125,20 @@ class _Sheet:
             return shown(cell.value, cell.number_format or "General")
         except Unshowable:
             return Unreadable(f"has the format {cell.number_format}, which is not known here. Make it text.")
+
+
+def _require_unmerged(sheet: _Sheet, header: Header, body: list[Line]) -> None:
+    """Only the first of merged cells holds what they all show."""
+    numbers = [line.number for line in body]
+    for span in sheet.merged():
+        left, top, right, bottom = (each or 0 for each in range_boundaries(span))
+        for name, (place, *_) in header.places.items():
+            first = bisect_left(numbers, top + (place + 1 == left))
+            if left <= place + 1 <= right and first < len(numbers) and numbers[first] <= bottom:
+                raise BadFile(
+                    f"In row {numbers[first]}, {name} is part of the merged cells {span}. "
+                    "Give each row its own value, or remove a row that is no data."
+                )
 
 
 def _chosen(sheets: list[_Sheet], columns: Columns) -> tuple[_Sheet, Header]:
