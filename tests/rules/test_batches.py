@@ -30,6 +30,7 @@ def tried(entry, minutes_ago=60, values=SAME):
         ([tried("doubtful", 1)], "doubtful", "doubtful"),
         ([tried("restored", 0)], "doubtful", "verify_first"),
         ([tried("refused", 0)], "doubtful", "verify_first"),
+        ([tried("refused", 0, {"code": "7", "gone": "x"})], "doubtful", "verify_first"),
         ([tried("refused", 0, OTHER)], "play", "verify_first"),
         ([tried("doubtful"), tried("refused", 5, OTHER)], "doubtful", "verify_first"),
         ([tried("absent", 0), tried("doubtful", 1)], "play", "play"),

@@ -1,14 +1,16 @@
 """What a routine does after each result, and that it never sends a row twice."""
 
 from collections import Counter
+from datetime import UTC, datetime
 
 import pytest
+from msgspec.structs import replace
 
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.playing import next_aim, outcome_of
 from deskhand.events.redecide import disagreements
-from deskhand.events.values import Gesture, Played, Result, Role
+from deskhand.events.values import Gesture, Played, Result, Role, Trace
 from tests.rules.play_chance import (
     ENDED,
     FILL,
@@ -148,3 +150,65 @@ def test_a_step_that_is_not_approved_ends_the_run_with_nothing_sent():
     story.do(next_call(story.task, approval=NEEDS_APPROVAL))
     story.do(c.Reject())
     assert (story.task.status, outcome_of(story.task)) == ("CANCELLED", "failed")
+
+
+@pytest.mark.parametrize("code", [None, 2, 7, 28, 126, 127, 137])
+def test_a_verify_that_cannot_ask_is_no_leave_to_send_the_row_again(code):
+    story = opened(playing("ask", row=True, verify_first=True))
+    while not story.task.status.ended:
+        assert next_aim(story.task) == "verify"
+        answer(story, Result("failed", "It broke.", exit_code=code))
+    assert (outcome_of(story.task), "could not be asked" in story.task.reason) == ("doubtful", True)
+
+
+SENDING = Result("ok", "OK", trace=Trace(sent=True))
+
+
+@pytest.mark.parametrize(
+    ("passed", "verify", "aim"),
+    [(1, "", None), (1, "ask", "verify"), (0, "", "step"), (2, "", "confirm")],
+    ids=["a field", "a field, with verify", "set-up", "the step that sends"],
+)
+def test_a_model_that_sends_the_row_before_its_step_is_not_followed_by_a_second(passed, verify, aim):
+    story = answer(opened(playing(verify, row=True)), *[ENDED] * passed, missed("guard"), can_repair=True)
+    story.click()
+    story.do(c.RecordResults(story.task.pending.reply, (SENDING,)))
+    story.attempt("success")
+    assert next_aim(story.task) == aim if aim else outcome_of(story.task) == "doubtful"
+
+
+def test_nor_is_a_person_who_takes_over_and_sends_it():
+    story = answer(opened(playing()), ENDED, ENDED)
+    story.do(c.TakeOver())
+    story.do(c.Resume())
+    story.computer(e.PersonActed(story.task.lease.epoch, (Gesture("click", (1, 1)),), spots=(SENDING,)))
+    assert (story.task.status, "may have been submitted" in story.task.reason) == ("NEEDS_HELP", True)
+
+
+@pytest.mark.parametrize(
+    ("result", "outcome"),
+    [
+        (missed("check"), "refused"),
+        (NO, "refused"),
+        (missed("action"), "doubtful"),
+        (Result("failed", "The command timed out."), "doubtful"),
+    ],
+)
+def test_a_row_is_only_called_refused_if_the_answer_was_seen(result, outcome):
+    assert outcome_of(answer(opened(playing(row=True)), ENDED, ENDED, result).task) == outcome
+
+
+def test_a_resume_alone_does_not_make_a_step_with_no_check_done():
+    story = answer(opened(playing(steps=(replace(SAVE, check=()),))), ENDED, missed("action"))
+    story.do(c.Resume())
+    story.do(c.Admit())
+    task = answer(story, ENDED).task
+    assert (task.status, task.playing.marks, "has no check" in task.reason) == ("NEEDS_HELP", ("seen",), True)
+
+
+def test_a_run_from_a_backup_is_verified_first_or_not_played():
+    blind, verified = playing(), playing("ask")
+    for story in (blind, verified):
+        story.do(c.Restore(datetime(2030, 1, 1, tzinfo=UTC)))
+        story.do(c.Resume())
+    assert (outcome_of(blind.task), next_aim(opened(verified).task)) == ("doubtful", "verify")

@@ -14,6 +14,7 @@ from deskhand.events.desk import Heartbeat
 from deskhand.events.fleet import EPOCHS_A_LEASE
 from deskhand.events.script import Param, RoutineStep, Script
 from deskhand.events.team import batches as b
+from deskhand.events.team import decide_batches
 from deskhand.events.team.routines import Routine
 from deskhand.routines import library
 from deskhand.runtime.settings import Settings
@@ -22,10 +23,13 @@ from deskhand.scheduler.batches.feeding import feed
 from deskhand.scheduler.leases import Machines
 from deskhand.scheduler.notices.batches import BatchNotices
 from deskhand.scheduler.notices.notifier import Notifier
+from deskhand.scheduler.timetable import fire_due
 from deskhand.store import batches, fleet, heartbeats, ledger, records
+from deskhand.store.rebuild import rebuild
 from deskhand.worker.tasks import open_tasks
 from tests.rules.play_chance import ENDED, next_call
 from tests.store.stories import running, until_rows
+from tests.store.test_schedules import NINE, runs, set_up
 from tests.support.receivers import http_receiver
 from tests.support.servers import fresh_database
 
@@ -143,6 +147,47 @@ async def test_a_row_that_never_began_waits_again_after_a_crash_or_a_pause(offic
     assert [row.state for row in await office.fed(batch)] == ["waiting", "waiting"]
     assert (await office.tasks.load(row.task)).status == "CANCELLED"
     assert (await office.batch(batch)).due_at is None
+
+
+async def test_a_cancel_does_not_hide_that_a_retried_row_may_have_been_entered(office, database):
+    await office.version("repaired", replace(SCRIPT, verify="check {{code}}"))
+    batch = await office.start("a", "b", "c", "d")
+    for number, state in [(2, "refused"), (3, "doubtful"), (4, "doubtful")]:
+        await office.change(batch, b.RowStarted(number, 1, "gone"), b.RowEnded(number, state))
+    await office.change(batch, b.RowSettled(4, "doubtful", entered=False, reason="Not there."))
+    await office.change(batch, b.BatchResumed("owner", 2, 3, retries=True))
+    assert [row.state for row in await office.fed(batch)] == ["running", *["waiting"] * 3]
+
+    unsettled = await ledger.unsettled(office.database, batch)
+    await office.change(batch, *decide_batches.cancel(await office.batch(batch), unsettled))
+
+    rows = await office.fed(batch)
+    assert [row.state for row in rows] == ["doubtful", "doubtful", "cancelled", "cancelled"]
+    assert (await office.batch(batch)).counts.in_words == "4 rows: 2 doubtful, 2 cancelled"
+    await rebuild(office.database)
+    assert await ledger.rows(office.database, batch) == rows
+
+
+async def test_a_row_that_was_moved_to_another_workspace_inherits_no_desktop(office, tasks):
+    batch = await office.start("a", "b")
+    await office.play(await office.admitted(batch))
+    await tasks.apply(
+        await tasks.load((await office.fed(batch))[1].task), c.Move("other", None, False), "test"
+    )
+
+    assert (await office.admitted(batch, replace(BEAT, capacity=2))).lease.inherited_boot == 0
+
+
+async def test_the_clock_plays_a_schedules_routine_once_in_its_latest_version(office, tasks):
+    schedule = await set_up(tasks, routine="Enter", params={"code": "007", "amount": "1"})
+    await office.version("edited")
+
+    for _ in range(2):
+        await fire_due(tasks, Settings(), NINE)
+
+    [run] = await runs(tasks, schedule)
+    play = (await tasks.load(run.id)).brief.play
+    assert (run.outcome, play.version, play.values) == ("started", 2, {"code": "007", "amount": "1"})
 
 
 async def test_a_key_that_is_open_in_one_batch_is_passed_over_in_another(office):

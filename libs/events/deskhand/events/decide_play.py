@@ -7,15 +7,26 @@ unless `verify` has said that it is not there.
 from deskhand.events import commands as c
 from deskhand.events import task_events as e
 from deskhand.events.owed import Duty, owed
-from deskhand.events.playing import committing, current_step, is_intact, is_past_repeating, play_of
+from deskhand.events.playing import (
+    committing,
+    current_step,
+    has_check,
+    is_intact,
+    is_past_repeating,
+    play_of,
+    says_no,
+)
 from deskhand.events.task import Task
 from deskhand.events.values import Mark, Played, Recourse, Result, Status
 
 _STARTS, _RETRIES, _REASON_CHARS = 5, 5, 1500
 _FOR_A_PERSON = "Take over, do that one step or clear its way, and resume. Or cancel it."
+_IF_UNCHECKED = "Take over, do that one step, and resume: it has no check, so it then counts as done."
+_OVERTAKEN = "The page sent something while a model or a person had the desktop."
 _DOUBT = "It may have been submitted, and is not run again blindly. Look in the application."
 _IF_VERIFIABLE = "Resume this task to ask it again, and to play the routine again if it still says no."
 _IF_NOT = "Then cancel this task, and run the routine again if it is not there."
+_SAYING_NO = "To say no, the verify command must exit 1 or 22."
 _LOST_FILES = "Every step was done, but the computer was lost before its files could be stored."
 
 
@@ -42,16 +53,25 @@ def play_consequences(task: Task) -> list[e.Event]:
         return _weigh(task, playing.answer)
     if playing.desktop and not is_intact(task) and not (playing.recourse == "verify" and playing.spoiled):
         return _upset(task, "Its desktop was lost, or restarted.")
+    if task.phase == "playing" and playing.overtaken and not play.script.verify and _has_more_to_send(task):
+        return _doubt(task, _OVERTAKEN)
     return []
 
 
+def _has_more_to_send(task: Task) -> bool:
+    return any(number >= task.step for number in committing(task))
+
+
 def _weigh(task: Task, result: Result) -> list[e.Event]:
-    playing = play_of(task)[1]
+    playing, step = play_of(task)[1], current_step(task)
     has_passed = result.outcome == "ok" and not result.exit_code
     if playing.aim in ("verify", "confirm"):
         if has_passed:
             return _confirmed(task)
-        return _denied(task, result) if result.exit_code else _unanswered(task, result)
+        return _denied(task, result) if says_no(result) else _unanswered(task, result)
+    is_unhelped = playing.aim == "check" and playing.recourse == "person" and not playing.helped
+    if has_passed and is_unhelped and step and not has_check(step):
+        return _to_person(task, playing.trouble, playing.refused)
     if has_passed:
         played = result.played or Played("end")
         mark: Mark = "skipped" if played.skipped else "by_person" if playing.helped else "seen"
@@ -76,11 +96,19 @@ def _failed(task: Task, reason: str) -> list[e.Event]:
     if playing.reused and not playing.sent:  # The last row may have left something behind.
         return _start_over(task, reason)
     if step.do == "read":
-        has_entered = playing.sent and all(number < task.step for number in committing(task))
+        has_entered = playing.sent and not _has_more_to_send(task)
         return [e.StepPlayed(task.step, "missed")] if has_entered else _to_person(task, reason)
     if commits and was_done and play.script.verify:
         return [_stumble(task, reason, "verify", refused=True)]
-    return _hand_over(task, reason, refused=commits and was_done)
+    return _hand_over(task, reason, refused=commits and was_done and not _broke_off(task))
+
+
+def _broke_off(task: Task) -> bool:
+    """Before the application's answer could be seen, as when a command times out."""
+    playing = play_of(task)[1]
+    if playing.aim == "check" or (answer := playing.answer) is None:
+        return False
+    return answer.played.reached == "action" if answer.played else answer.exit_code is None
 
 
 def _hand_over(task: Task, reason: str, refused: bool) -> list[e.Event]:
@@ -91,7 +119,9 @@ def _hand_over(task: Task, reason: str, refused: bool) -> list[e.Event]:
 
 
 def _to_person(task: Task, reason: str, refused: bool = False) -> list[e.Event]:
-    advice = "" if play_of(task)[0].row else f" {_FOR_A_PERSON}"
+    step = current_step(task)
+    way = _IF_UNCHECKED if step and not has_check(step) else _FOR_A_PERSON
+    advice = "" if play_of(task)[0].row else f" {way}"
     return [_stumble(task, reason, "person", refused), e.HelpNeeded(reason + advice)]
 
 
@@ -123,7 +153,7 @@ def _unanswered(task: Task, result: Result) -> list[e.Event]:
     """Asking changes nothing, so it is safe to ask again."""
     playing = play_of(task)[1]
     if playing.retries >= _RETRIES and task.interrupted_at < playing.begun_at:
-        return _doubt(task, f"The application could not be asked. {result.text[-500:]}")
+        return _doubt(task, f"The application could not be asked. {_SAYING_NO} {result.text[-500:]}")
     if playing.recourse == "verify":
         return [_stumble(task, playing.trouble, "verify", playing.refused)]
     return [_stumble(task, result.text, "again")]
@@ -143,7 +173,7 @@ def _upset(task: Task, reason: str) -> list[e.Event]:
         return _start_over(task, reason)
     if play.script.verify:
         return [_stumble(task, reason, "verify")]
-    if all(number < task.step for number in committing(task)):
+    if not _has_more_to_send(task):
         return [e.StepPlayed(len(task.plan) - 1, "seen")]
     return _doubt(task, reason)
 

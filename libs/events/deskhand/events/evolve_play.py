@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from deskhand.events import task_events as e
 from deskhand.events.changes import with_lease
-from deskhand.events.playing import committing, current_step, play_of, route
+from deskhand.events.playing import committing, current_step, play_of, route, says_no
 from deskhand.events.ruts import Rut
 from deskhand.events.task import Pending, Task
 from deskhand.events.values import Mark, Result
@@ -29,7 +29,7 @@ def evolve_play(task: Task, event: e.PlayEvent) -> Task:
             desktop = task.lease and (task.lease.computer, task.lease.boot)
             task = replace(task, plan=steps, step=0, step_reports=(), deeds=())
             task = _with(task, starts=playing.starts + 1, reused=reused, desktop=desktop, spoiled=False)
-            return _with(task, marks=(), outputs={}, **_NEW_STEP)
+            return _with(task, marks=(), outputs={}, repaired=False, **_NEW_STEP)
         case e.StepBegun(_, aim, call, can_repair):
             task = replace(task, pending=Pending(task.version, (call,), task.lease, ()))
             return _with(task, aim=aim, begun_at=task.version, can_repair=can_repair)
@@ -60,11 +60,13 @@ def beside_play(before: Task, task: Task, event: e.Event) -> Task:
     playing = play_of(task)[1]
     match event:
         case e.ActionFinished(result=result) if before.phase != "playing" and result.outcome != "not_run":
-            return _meddled(task)
+            return _noting_sends(_meddled(task), (result,))
         case e.TaskTakenOver():
             return _meddled(task)
-        case e.PersonActed(gestures=gestures, whole=whole) if playing.recourse == "person":
-            return _with(task, helped=bool(gestures) or not whole)
+        case e.PersonActed(gestures=gestures, whole=whole, spots=spots):
+            if playing.recourse == "person":
+                task = _with(task, helped=bool(gestures) or not whole)
+            return _noting_sends(task, spots)
         case e.StepJudged(verdict="success"):
             task = _with(task, marks=(*playing.marks, "repaired"), repaired=True, **_NEW_STEP)
             return replace(task, phase="playing")
@@ -73,7 +75,7 @@ def beside_play(before: Task, task: Task, event: e.Event) -> Task:
                 return _with(task, sent=False, recourse=None, verify_first=True)
             return _with(task, recourse="stop")
         case e.TaskRestored():
-            return _with(task, verify_first=not playing.sent and task.phase != "finishing")
+            return _restored(task)
         case e.ComputerLost() if task.phase == "finishing" and before.lease and not before.lease.collected:
             return _with(task, lost_files=play_of(task)[0].script.makes_files)
         case _:
@@ -83,6 +85,24 @@ def beside_play(before: Task, task: Task, event: e.Event) -> Task:
 def _meddled(task: Task) -> Task:
     """Whoever has the desktop could send the row themselves."""
     return _with(task, meddled=True, refused=False, sent=play_of(task)[1].sent or bool(committing(task)))
+
+
+def _noting_sends(task: Task, results: tuple[Result, ...]) -> Task:
+    """Set-up may send what it likes, as a login does."""
+    play, playing = play_of(task)
+    is_set_up = task.step < len(route(task)) - len(play.script.steps)
+    is_their_step = task.step in committing(task) and playing.recourse in ("model", "person")
+    has_sent = any(result.trace and result.trace.sent for result in results)
+    return _with(task, overtaken=True) if has_sent and not (is_set_up or is_their_step) else task
+
+
+def _restored(task: Task) -> Task:
+    """It may have gone on to its end after the backup."""
+    play, playing = play_of(task)
+    task = _with(task, verify_first=not playing.sent and task.phase != "finishing")
+    if play_of(task)[1].verify_first and committing(task) and not play.script.verify:
+        return _with(task, recourse="doubt", trouble="It was restored from a backup.")
+    return task
 
 
 def _played(task: Task, played: e.StepPlayed) -> Task:
@@ -96,8 +116,7 @@ def _played(task: Task, played: e.StepPlayed) -> Task:
         return _with(task, marks=marks)
     if played.mark == "verified":
         sent = {number for number in committing(task) if marks[number] == "seen" or number == task.step}
-        verified: Mark = "verified"
-        marks = tuple(verified if number in sent else mark for number, mark in enumerate(marks))
+        marks = tuple[Mark, ...](played.mark if each in sent else mark for each, mark in enumerate(marks))
     task = replace(_with(task, marks=marks), step=played.step, phase="finishing")
     task = replace(task, step_reports=tuple(MARK_WORDS[mark] for mark in marks))
     return with_lease(replace(task, attempt=_closing(task)), collected=False)
@@ -120,7 +139,7 @@ def _closing(task: Task) -> e.AttemptEnded:
 
 def _stumbled(task: Task, stumble: e.PlayStumbled) -> Task:
     playing = play_of(task)[1]
-    if playing.aim == "verify" and playing.answer and playing.answer.exit_code:  # It has said no.
+    if playing.aim == "verify" and playing.answer and says_no(playing.answer):
         task = _with(task, verify_first=False, meddled=False)
     retries = playing.retries + 1 if stumble.then == playing.recourse else 0
     task = _with(task, recourse=stumble.then, trouble=stumble.reason, retries=retries, answer=None)

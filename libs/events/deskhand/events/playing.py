@@ -4,10 +4,11 @@ from typing import Literal
 
 from deskhand.events.script import OFF_SCREEN, REPEATABLE, Play, RoutineStep
 from deskhand.events.task import Playing, Task
-from deskhand.events.values import Aim
+from deskhand.events.values import Aim, Result
 
 # `failed` sent nothing, so it is safe to run again. `refused` was sent and, as far as can be seen, not taken.
 PlayOutcome = Literal["done", "failed", "refused", "doubtful"]
+_NO = (1, 22)  # 22 is curl's for a 404. Any other code is a command that could not ask.
 
 
 def play_of(task: Task) -> tuple[Play, Playing]:
@@ -37,6 +38,15 @@ def committing(task: Task) -> list[int]:
     steps = route(task)
     first = len(steps) - len(play_of(task)[0].script.steps)
     return [number for number, step in enumerate(steps) if step.commits and number >= first]
+
+
+def says_no(verified: Result) -> bool:
+    return verified.exit_code in _NO
+
+
+def has_check(step: RoutineStep) -> bool:
+    """The screen can tell whether somebody has done it."""
+    return bool(step.check) or step.do in ("fill", "choose", "tick", "read")
 
 
 def can_reuse(task: Task) -> bool:

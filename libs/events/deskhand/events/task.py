@@ -179,6 +179,7 @@ class Playing(Struct, frozen=True):
     sent: bool = False  # The application may have got the row.
     refused: bool = False
     meddled: bool = False  # A model or a person has had the desktop since `verify` last said no.
+    overtaken: bool = False  # One of them made the page send something, when that was not their step.
     repaired: bool = False  # And the routine has yet to learn from it.
     lost_files: bool = False
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from deskhand.events.team import batches as b
 from deskhand.events.team.batch_views import RowView
+from deskhand.events.team.decide_batches import UNSETTLED
 from deskhand.events.team.entries import Entry, Try, trimmed
 from deskhand.store import newer
 from deskhand.store.database import Database, Row
@@ -20,6 +21,14 @@ _CREATE = """
 _ONE = "number = %(number)s"
 _ENTERED = "entry = %(entry)s, entry_at = %(at)s"
 _STATE = "state = %(state)s, reason = %(reason)s"
+_CANCELLED = """
+    state = CASE WHEN number = ANY (%(doubtful)s::integer[]) THEN 'doubtful' ELSE 'cancelled' END,
+    reason = CASE WHEN number = ANY (%(doubtful)s::integer[]) THEN %(reason)s END
+"""
+_UNSETTLED = """
+    SELECT number FROM batch_rows WHERE batch = %(batch)s AND state = 'waiting'
+        AND entry IS NOT NULL AND (absent_at IS NULL OR absent_at < entry_at) ORDER BY number
+"""
 _HISTORIES = """
     SELECT at, (data || jsonb_build_object('type', type))::text FROM events
     WHERE (stream_kind, stream_id) = ('batch', %(id)s) ORDER BY version
@@ -107,7 +116,7 @@ def _update_for(event: b.BatchEvent) -> tuple[str, str, dict[str, Any]] | None:
         case b.BatchResumed(retries=True):
             return "state = 'waiting', reason = NULL", "state = ANY (%(states)s)", {"states": [*b.RETRIED]}
         case b.BatchCancelled():
-            return "state = 'cancelled'", "state = 'waiting'", {}
+            return _CANCELLED, "state = 'waiting'", {"doubtful": [*event.doubtful], "reason": UNSETTLED}
         case b.BatchRestored():
             change = f"{_ENTERED}, state = CASE state WHEN 'running' THEN 'waiting' ELSE state END"
             return change, "state NOT IN ('done', 'skipped')", {"entry": "restored"}
@@ -141,6 +150,11 @@ async def rows(
 
 async def open_rows(database: Database, batch_id: str) -> list[OpenRow]:
     return [OpenRow(*row) for row in await database.query(_OPEN, {"batch": batch_id})]
+
+
+async def unsettled(database: Database, batch_id: str) -> tuple[int, ...]:
+    """The waiting rows that may have been sent before."""
+    return tuple(number for (number,) in await database.query(_UNSETTLED, {"batch": batch_id}))
 
 
 async def awaiting(database: Database, batch_ids: list[str]) -> dict[str, tuple[str, ...]]:

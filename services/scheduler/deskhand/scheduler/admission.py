@@ -102,7 +102,8 @@ class Admission:
             return None
         for spare in supply.left_by(play.row.batch):
             keeper = await self._tasks.load(spare.task_id, database)
-            if (lease := keeper.lease) and play_of(keeper)[0].version == play.version:
+            is_alike = (keeper.workspace, play_of(keeper)[0].version) == (task.workspace, play.version)
+            if (lease := keeper.lease) and is_alike:
                 passing = RecordComputer(lease.computer, ComputerPassedOn(task.id))
                 if (await self._tasks.apply(keeper, passing, f"heir:{task.id}", database=database))[1]:
                     supply.pass_on(spare)

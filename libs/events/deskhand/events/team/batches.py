@@ -113,7 +113,7 @@ class BatchResumed(Struct, frozen=True, tag="batch_resumed"):
 
 
 class BatchCancelled(Struct, frozen=True, tag="batch_cancelled"):
-    pass
+    doubtful: tuple[int, ...] = ()  # Waiting rows that an earlier try may have entered.
 
 
 class BatchRested(Struct, frozen=True, tag="batch_rested"):
@@ -240,7 +240,8 @@ def evolve_batch(batch: Batch, event: BatchEvent) -> Batch:
                 counts = counts.moved(state, "waiting")
             terms = replace(batch.terms, version=version, stop_after=stop_after)
             return _running(replace(batch, counts=counts, terms=terms), runs_as)
-        case BatchCancelled():
+        case BatchCancelled(doubtful):
+            counts = counts.moved("waiting", "doubtful", len(doubtful))
             return replace(
                 batch,
                 status="cancelled",

@@ -11,6 +11,7 @@ from deskhand.events.values import Status
 
 WITHDRAWN = "Its batch was paused, stopped or cancelled before it began."
 _PURGED = "Its task was erased before the ledger had its outcome. It may have been entered."
+UNSETTLED = "It was cancelled, but an earlier try may have entered it."
 _KNOWN = "The application had it already, so nothing was entered."
 
 
@@ -31,9 +32,9 @@ def go_on(
     ]
 
 
-def cancel(batch: b.Batch) -> list[b.BatchEvent]:
+def cancel(batch: b.Batch, unsettled: tuple[int, ...]) -> list[b.BatchEvent]:
     _require(batch, "cancelled", "running", "paused", "stopped", "cancelled")
-    return [] if batch.status == "cancelled" else [b.BatchCancelled()]
+    return [] if batch.status == "cancelled" else [b.BatchCancelled(unsettled)]
 
 
 def delete(batch: b.Batch) -> list[b.BatchEvent]:
@@ -62,6 +63,8 @@ def ending_of(batch: b.Batch, number: int, task: Task) -> b.RowEnded | None:
     if task.purged:
         return b.RowEnded(number, "doubtful", _PURGED)
     if play is None or playing is None or (task.reason == WITHDRAWN and not playing.starts):
+        if batch.status == "cancelled" and play and play.verify_first:
+            return b.RowEnded(number, "doubtful", UNSETTLED)
         return b.RowEnded(number, "cancelled" if batch.status == "cancelled" else "waiting")
     if (outcome := outcome_of(task)) is None:
         return None

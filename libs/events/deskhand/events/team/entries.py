@@ -69,7 +69,8 @@ def _after_failures(values: dict[str, str], tries: list[Try], can_verify: bool, 
             return Ruling(
                 "doubtful", f"It may have been entered after the backup, in {each.where}. {_SETTLE}"
             )
-        if trimmed(each.values) == values:
+        # A parameter that only one of them has is no correction.
+        if all(values.get(name, value) == value for name, value in trimmed(each.values).items()):
             refusal = f"The same values were sent in {each.where}, and seemed to be refused."
             return Ruling(
                 "doubtful", f"{refusal} Correct them, or look in the application and settle this row."

@@ -114,7 +114,8 @@ class BatchRoutes(Controller):
     @post("/{id:str}/cancel", status_code=200, summary="Cancel the rows that have not begun")
     async def cancel_batch(self, tasks: Tasks, caller: Caller, id: NameOrId) -> BatchView:
         async with _held(tasks, caller, id) as (database, batch):
-            return await _view(database, await _append(tasks, database, batch, decide.cancel(batch)))
+            events = decide.cancel(batch, await ledger.unsettled(database, batch.id))
+            return await _view(database, await _append(tasks, database, batch, events))
 
     @post(
         "/{id:str}/resume", status_code=200, summary="Go on with a paused or stopped batch, with your rights"
