@@ -137,6 +137,7 @@ def test_no_ordinary_western_file_is_taken_for_another_code_page():
     [
         ("", "It is empty"),
         ("code,full_name\n1,a\nTotal,", "Row 3 looks like a total"),
+        ("code,full_name\n(kg),\n1.5,a", "Row 2 looks like units"),
         (CLEAN.encode("mac_roman"), "It may be mac_roman"),
         ("code,full_name\n\n", "no rows under it"),
         ("code,nom\n1,a", "no column full_name. Row 1 has “code”, “nom”"),

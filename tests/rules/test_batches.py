@@ -66,6 +66,17 @@ def test_time_left_follows_the_pace_since_it_last_went_on_and_its_state_stays_sm
     assert len(batch.pace) < 100
 
 
+@pytest.mark.parametrize(("state", "failures"), [("doubtful", [1, 2]), ("failed", [4, 8])])
+def test_one_crash_counts_as_one_failure_however_many_rows_it_hits(state, failures):
+    batch, counted = batch_of(20), []
+    for wave in (range(4), range(4, 8)):
+        for event in (*(b.RowStarted(n, 1, "task") for n in wave), *(b.RowEnded(n, state) for n in wave)):
+            batch = b.BATCHES.after(batch, event, NOW, "batch")
+        counted.append(batch.failures)
+
+    assert counted == failures
+
+
 def test_batches_share_the_desktops_that_could_take_their_rows():
     machines = [
         Machine("a", Heartbeat("host", 1, 6, ()), False, 0),

@@ -190,6 +190,7 @@ class Batch(Record, frozen=True, kw_only=True):
     active: bool = False  # A scheduler has something to do for it.
     counts: RowCounts = RowCounts()
     failures: int = 0  # In a row.
+    beside_doubt: int = 0  # Rows still open that were so when one ended in doubt. One crash hits them all.
     pace: tuple[datetime, ...] = ()  # When it last went on, and when its latest rows ended.
     notice: BatchNotice | None = None
 
@@ -273,7 +274,12 @@ def _running(batch: Batch, runs_as: str) -> Batch:
 
 
 def _row_ended(batch: Batch, state: RowState) -> Batch:
-    if state != "done" and state not in _FAILURES:
+    is_same_crash = state == "doubtful" and batch.beside_doubt > 0
+    is_new_doubt = state == "doubtful" and not is_same_crash
+    batch = replace(
+        batch, beside_doubt=batch.counts.running if is_new_doubt else max(batch.beside_doubt - 1, 0)
+    )
+    if is_same_crash or (state != "done" and state not in _FAILURES):
         return batch
     failures = 0 if state == "done" else batch.failures + 1
     return replace(batch, failures=failures, pace=(*batch.pace[-_PACED_BY:], batch.updated_at))

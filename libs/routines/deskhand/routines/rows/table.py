@@ -14,6 +14,8 @@ MOST_CHARS = 8_000_000  # In the columns that are used.
 HEADER_WITHIN = 50  # Rows that are not empty.
 _LONGEST_NAME, _NAMES_SHOWN = 200, 12
 _TOTAL = re.compile(r"\W*(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt)\W*", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[]\D+[)\]]|[$€£¥%]|°[CF]|[kcm]?[glm][²³]?|h|min|pcs|EUR|USD|GBP|CHF")
+_AMOUNT = re.compile(r"[-+]?\d[\d\s.,']*")
 
 
 class BadFile(Exception):
@@ -119,12 +121,22 @@ def rows_of(header: Header, body: list[Line]) -> list[SourceRow]:
         SourceRow(line.number, {name: _value(line, name, place) for name, place in places.items()})
         for line in body
     ]
+    if _looks_like_units(rows):
+        raise BadFile(f"Row {rows[0].number} looks like units, and would be entered too. Remove it.")
     first_cell = next(filter(is_filled, body[-1].cells))
     if len(rows) > 1 and _TOTAL.fullmatch(str(first_cell)) and not all(rows[-1].values.values()):
         raise BadFile(f"Row {rows[-1].number} looks like a total, and would be entered too. Remove it.")
     if sum(len(value) for row in rows for value in row.values.values()) > MOST_CHARS:
         raise BadFile(f"Its values are over {MOST_CHARS:,} characters in all. Split it.")
     return rows
+
+
+def _looks_like_units(rows: list[SourceRow]) -> bool:
+    """The first holds nothing else, and some stand over numbers."""
+    said = {name: value.strip() for name, value in rows[0].values.items() if value.strip()}
+    return all(map(_UNIT.fullmatch, said.values())) and any(
+        _AMOUNT.fullmatch(row.values[name].strip()) for name in said for row in rows[1:2]
+    )
 
 
 def _value(line: Line, name: str, place: int) -> str:
