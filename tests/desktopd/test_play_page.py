@@ -368,3 +368,30 @@ async def test_a_browser_that_dies_under_a_step_leaves_its_outcome_unknown(seat,
     acted = await acting
     assert (acted.outcome, acted.played.reached != "guard") == ("unknown", True), acted.text
     assert (await play(seat, Step("click", SAVE))).outcome == "unknown"
+
+
+@thorough
+@pytest.mark.parametrize("check", [(), SAVED])
+@pytest.mark.parametrize("address", ["/nowhere", "http://127.0.0.1:1/"])
+async def test_a_request_that_is_not_taken_fails_its_step(seat, show, address, check):
+    await show(f"""<button onclick="say('Saved'); fetch('{address}', {{method: 'PUT'}})">Save</button>""")
+    save = Step("click", Target("button", "Save"), commits=True, check=check)
+    reached, reason = await stops(seat, save, patience_s=2)
+    assert (reached, "The page sent a request, and it" in reason) == ("check", True)
+
+
+@thorough
+async def test_bare_fields_are_known_by_their_order_while_their_number_stays(seat, show):
+    second = Target("textbox", handle="2 of 2")
+    await show("<input><input oninput='say(value)'>")
+    await must_play(seat, Step("fill", second, "here"))
+    assert await said(seat) == "here"
+    await show("<input><input><input>")
+    assert "nothing tells them apart" in (await stops(seat, Step("fill", second, "here")))[1]
+
+
+@thorough
+async def test_an_optional_step_is_not_skipped_while_its_guard_calls_for_it(seat, show):
+    await show("<input aria-label=Login><input aria-label=Code>")
+    login = Step("fill", field("User"), "clerk", optional=True, guard=(Sign(control=field("Code")),))
+    assert 'textbox "User"' in (await stops(seat, login))[1]

@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from PIL import Image
 
 from deskhand.events import task_events as e
-from deskhand.events.script import Param, Sign
+from deskhand.events.script import Param, Sign, Target
 from deskhand.events.values import Blob, Control, File, Gesture, PageSeen, Result, Trace, Window
 from deskhand.routines.checking import check_script
 from deskhand.routines.compiling import Uncompilable, Wishes, compile_task, propose_params
+from deskhand.routines.preparing import try_values
+from deskhand.routines.templates import Unfit
 from tests.rules.lessons import (
     CITY,
     EMAIL,
@@ -144,9 +146,10 @@ def test_a_login_is_set_up_and_its_secret_a_placeholder():
     assert propose_params(lesson.completed()) == [Param("full_name", "Ann Lee"), Param("email", "ann@x.test")]
     script = lesson.compile(VALUES | {"name": "Ann Lee"}).script
     assert words(script.setup)[2:] == [
-        "Fill the password “Password” with “{{secret:PW}}”",
-        "Click the button “Sign in”",
+        "Fill the password “Password” with “{{secret:PW}}”?",
+        "Click the button “Sign in”?",
     ]
+    assert all(Sign(control=script.setup[2].target) in step.guard for step in script.setup[1:])
     assert (words(script.between), words(script.steps)) == ([f"Open {URL}"], FORM)
     assert all(step.picture for step in script.steps)
 
@@ -247,7 +250,7 @@ def test_a_terminal_and_a_native_program_are_guarded_by_their_windows():
     lesson = Lesson().bash("xterm & sleep 2")
     lesson.window = TERMINAL
     script = lesson.click(at=(300, 300)).type("add 'Ann Lee'\n").wait(2).compile({"name": "Ann Lee"}).script
-    assert (words(script.setup), script.between) == (["Run: xterm &"], None)
+    assert (words(script.setup), script.between) == (["Run: xterm &", "Wait 3 s"], None)
     assert words(script.steps) == ["Type “add '{{name|typed|shell_single}}'”", "Press Return!", "Wait 2 s"]
     assert script.steps[0].guard == (Sign(window="XTerm"),)
 
@@ -395,3 +398,50 @@ def test_any_run_gives_a_routine_that_can_be_played_or_a_cause():
         except Uncompilable:
             outcomes["refused"] += 1
     assert outcomes["compiled"] > 3 * outcomes["refused"] > 0
+
+
+@pytest.mark.parametrize(
+    ("role", "name"), [("canvas", ""), ("image", "Floor plan"), ("clickable", "word " * 20)]
+)
+def test_places_on_a_surface_are_found_by_picture(role, name):
+    surface = Control(role, name, (0, 0, 900, 600), handle="board")
+    lesson = Lesson().open().click(surface, at=(90, 95)).type("Ann Lee").click(surface, at=(250, 185))
+    steps = lesson.type("ann@x.test").click(surface, at=(410, 305), sent=True).compile().script.steps
+    clicks = [step for step in steps if step.do == "click"]
+    assert len({step.target.picture for step in clicks} - {""}) == 3
+    assert [step.commits for step in clicks] == [False, False, True]
+
+
+def test_a_field_with_no_label_does_not_depend_on_a_count_beside_it():
+    name, email = (replace(each, name="", near="3 entries Name Email", namesakes=1) for each in (NAME, EMAIL))
+    steps = Lesson().open().fill(name, "Ann Lee").fill(email, "ann@x.test").save().compile().script.steps
+    assert [(step.target.near, step.target.handle) for step in steps[:2]] == [
+        ("Name Email", "name"),
+        ("Name Email", "email"),
+    ]
+
+
+def test_a_last_step_with_nothing_to_show_is_noted_though_a_wait_follows():
+    compiled = Lesson().open().form().click(SAVE, sent=True).wait(1).compile()
+    assert any("Nothing on the screen shows" in note for note in compiled.notes)
+
+
+def test_a_silent_native_program_must_end_with_no_dialog_over_it():
+    lesson = Lesson().bash("depot &")
+    lesson.window = Window("Depot entry", "Depot", (0, 0, 800, 600))
+    script = lesson.type("Ann Lee").click(at=(250, 185)).compile({"name": "Ann Lee"}).script
+    assert script.steps[-1].check == (Sign(window="Depot", title="Depot entry"),)
+
+
+def test_a_button_is_not_tied_to_the_options_of_a_list_beside_it():
+    lesson = Lesson().open().type("Leeds", holding(CITY, "Leeds"))
+    script = lesson.click(replace(SAVE, near="Bath Leeds York"), sent=True).compile({"city": "Leeds"}).script
+    assert script.steps[1].target == Target("button", "Save", handle="save")
+
+
+def test_an_empty_value_cannot_pick_a_record():
+    delete = Control("button", "Delete", (0, 0, 9, 9), near="Ann Lee Leeds")
+    script = Lesson().open().click(delete, sent=True).compile({"name": "Ann Lee"}).script
+    try_values(script, {"name": "Bo"})
+    with pytest.raises(Unfit, match="name cannot be empty"):
+        try_values(script, {"name": " "})

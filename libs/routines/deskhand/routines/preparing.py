@@ -9,7 +9,7 @@ from deskhand.events.desk import PLACEHOLDER
 from deskhand.events.script import OFF_SCREEN, RoutineStep, Script, Sign, Target
 from deskhand.events.values import Call, Mark
 from deskhand.routines.shell import fill_command
-from deskhand.routines.templates import Hole, Values, fill, parts_of, value_of
+from deskhand.routines.templates import Hole, Unfit, Values, fill, holes_in, parts_of, value_of
 from deskhand.tools.catalog import COMPUTER, EDITOR
 
 _TOOLS = {
@@ -127,4 +127,12 @@ def _sign(sign: Sign, values: Values) -> Sign:
 
 
 def _target(target: Target | None, values: Values) -> Target | None:
-    return target and replace(target, name=fill(target.name, values), near=fill(target.near, values))
+    return target and replace(target, name=_naming(target.name, values), near=_naming(target.near, values))
+
+
+def _naming(template: str, values: Values) -> str:
+    """An empty text would fit any control, such as another record's Delete."""
+    text, holes = fill(template, values), holes_in(template)
+    if holes and not text.strip():
+        raise Unfit(f"The value of {holes[0].name} cannot be empty, since a step finds its target by it.")
+    return text

@@ -121,6 +121,9 @@ def _uses_in(moves: Sequence[Move], values: Mapping[str, str]) -> Iterator[_Use]
         if move.control and not move.control.namesakes and any(each in move.control.near for each in labels):
             texts.pop("near", None)  # That is the form around it, and no row.
         labels |= {move.control.name} - {""} if move.control and move.do in ENTRIES else set()
+        labels |= (
+            {move.text} - {""} if move.do == "choose" else set()
+        )  # A list's options are text of its form.
         for part, text in texts.items():
             for found in values_in(text, known, _form_of(move, part)):
                 control, is_whole = move.control, found.end - found.start == len(text)

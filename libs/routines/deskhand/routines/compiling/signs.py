@@ -54,6 +54,14 @@ def guard_of(move: Move, holes: Holes) -> tuple[Sign, ...]:
     return (Sign(window=template_of([move.window.application]), title=title),)
 
 
+def still_in_front(move: Move, holes: Holes) -> tuple[Sign, ...]:
+    """A native program that says nothing when all is well puts up a dialog when it is not."""
+    window = move.window_after
+    if window is None or move.in_browser or move.in_terminal or not window.application:
+        return ()
+    return (Sign(window=template_of([window.application]), title=stable_text(window.title, holes)),)
+
+
 def stable_text(text: str, holes: Holes) -> str:
     return _stable(text, holes, with_holes=False)
 

@@ -7,7 +7,7 @@ import msgspec
 
 from deskhand.events import task_events as e
 from deskhand.events.envelope import Recorded
-from deskhand.events.script import Param, Script
+from deskhand.events.script import OFF_SCREEN, Param, Script
 from deskhand.events.values import Blob
 from deskhand.routines import preparing
 from deskhand.routines.compiling import parts, steps
@@ -70,6 +70,7 @@ def _compiled(history: Sequence[Recorded], frames: Frames, wishes: Wishes) -> Co
     start = parts.start_of_repeating(moves, approved)
     setup, repeating = moves[:start], moves[start:]
     steps.with_commits(made, repeating)
+    steps.with_optional_login(made, setup, repeating)
     steps.with_approvals(made, approvals, holes)
     makes_files = any(isinstance(each.event, e.OutputsCollected) and each.event.files for each in history)
     script = Script(
@@ -77,9 +78,9 @@ def _compiled(history: Sequence[Recorded], frames: Frames, wishes: Wishes) -> Co
         params=tuple(Param(name, given.get(name)) for name in params),
         key=wishes.key,
         computer=brief.computer.name if brief.computer else "",
-        setup=tuple(steps.with_pauses(made, setup, repeating)),
+        setup=tuple(steps.with_pauses(made, setup, repeating, holes)),
         between=parts.between_of(setup, repeating, makes_files),
-        steps=tuple(steps.with_pauses(made, repeating, ())),
+        steps=tuple(steps.with_pauses(made, repeating, (), holes)),
         verify=_verify(wishes.verify if wishes.verify is not None else brief.verify, wishes, holes, notes),
         makes_files=makes_files,
     )
@@ -89,9 +90,8 @@ def _compiled(history: Sequence[Recorded], frames: Frames, wishes: Wishes) -> Co
         )
     notes += _still_fixed(script, given)
     preparing.try_values(script, params | dict.fromkeys(lesson.unknown, "0"))
-    if not script.verify and any(
-        each.commits and not each.check and each.target for each in script.steps[-1:]
-    ):
+    last = [each for each in script.steps if each.commits][-1:]
+    if not script.verify and any(not each.check and each.do not in OFF_SCREEN for each in last):
         notes.append(
             "Nothing on the screen shows that the last step worked. Give it a check, or a verify command."
         )

@@ -15,6 +15,9 @@ Frames = Callable[[Blob], bytes | None]
 CLICKS: tuple[Verb, ...] = ("click", "double_click", "triple_click", "right_click", "middle_click")
 ENTRIES: tuple[Verb, ...] = ("fill", "choose", "tick")
 _TEXT_ROLES = ("textbox", "searchbox", "password", "spinbutton")
+_DRAWN_ROLES = ("canvas", "application", "slider", "video")
+_PRESSED_ROLE = re.compile(r"button|link|tab|option|radio|switch|menuitem\w*|\w*box|treeitem|disclosure\w*")
+_ICON_SIZE, _CAPTION_CHARS = 64, 40
 _TERMINAL = re.compile(r"term|konsole|rxvt|alacritty|kitty", re.IGNORECASE)
 
 
@@ -93,6 +96,15 @@ class Move:
     @property
     def in_terminal(self) -> bool:
         return bool(self.window and _TERMINAL.search(self.window.application))
+
+    @property
+    def is_on_surface(self) -> bool:
+        """On a canvas, a map or a whole panel, where the control's middle will not do."""
+        if (control := self.control) is None or self.kind or _PRESSED_ROLE.fullmatch(control.role):
+            return False
+        has_caption = control.role != "image" and 0 < len(control.name) <= _CAPTION_CHARS
+        is_large = min(control.box[2:]) > _ICON_SIZE
+        return control.role in _DRAWN_ROLES or (is_large and not has_caption)
 
     @property
     def types_secret(self) -> bool:

@@ -93,9 +93,11 @@ def _print(routine: RoutineView, version: VersionView, as_json: bool) -> None:
 
 
 def _step_lines(script: ScriptView) -> Iterator[str]:
+    """Numbered as a run on a new desktop numbers them, when it says which one failed."""
+    set_up = sum(step.part == "setup" for step in script.steps)
     for part, steps in groupby(script.steps, lambda step: step.part):
         yield f"\n{_PARTS[part]}"
-        for number, step in enumerate(steps, 1):
+        for number, step in enumerate(steps, 1 + set_up * (part == "steps")):
             marks = {"submits": step.commits, "optional": step.optional, "needs approval": step.approval}
             yield f"{number:4}. {one_line(step.goal)}" + "".join(
                 f" ({mark})" for mark, on in marks.items() if on

@@ -1,5 +1,5 @@
 // What a routine's step asks of a page. It extends page.js, and knows elements by keys that it hands out.
-({ CONTROL, cut, oneLine, elementsIn, lineageAt, contentBox, surroundings, focused, pick }, page) => {
+({ CONTROL, cut, oneLine, elementsIn, lineageAt, contentBox, surroundings, orderOf, focused, pick }, page) => {
   const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.04, 0.5], [0.5, 0.15], [0.5, 0.85]];
   const NOT_TYPED = "checkbox radio submit button reset image file range color week month".split(" ");
   const FORMATS = {
@@ -181,7 +181,7 @@
       return (likely.length ? likely : all.filter(each => mayBeNamed(each, name, true))).map(each => ({
         key: keyOf(each),
         near: cut(surroundings(each), 2000),
-        handles: [each.id, each.getAttribute("name")].filter(Boolean).map(handle => cut(handle, 200)),
+        handles: [each.id, each.getAttribute("name"), orderOf(each)].filter(Boolean).map(handle => cut(handle, 200)),
       }));
     },
     async news() {

@@ -65,6 +65,17 @@
     return "";
   }
 
+  // Fields that have nothing else of their own are known by their order, for as long as their number stays.
+  function orderOf(element) {
+    const BARE = ":is(input, textarea, select):not([id], [name])";
+    if (!element.matches(BARE)) return "";
+    let around = element.parentElement;
+    while (around?.parentElement && !around.innerText?.trim()) around = around.parentElement;
+    const like = likeness(element), bare = [...(around?.querySelectorAll(BARE) ?? [])];
+    const twins = bare.length > 100 ? [] : bare.filter(each => likeness(each) === like && isShown(each));
+    return twins.length > 1 && twins.includes(element) ? `${twins.indexOf(element) + 1} of ${twins.length}` : "";
+  }
+
   function describe(element) {
     const isFrame = element.matches(FRAME), value = isFrame ? null : valueOf(element);
     const { x, y, width, height } = element.getBoundingClientRect();
@@ -77,7 +88,7 @@
       near: isFrame ? "" : cut(surroundings(element), 60),
       url: /^https?:/.test(element.href) ? cut(element.href, 201) : "",
       options: element.matches("select") ? [...element.options].slice(0, 31).map(each => cut(each.label, 60)) : [],
-      handle: cut(element.getAttribute("id") || element.getAttribute("name"), 60),
+      handle: cut(element.getAttribute("id") || element.getAttribute("name") || orderOf(element), 60),
     };
   }
 
@@ -202,7 +213,7 @@
     viewOnceCaughtUp: () => caughtUp().then(view),
     pickFocused: () => pick([focused()].filter(each => each?.matches(`${CONTROL}, ${FRAME}, :read-write`))),
     extend(more) {
-      const parts = { CONTROL, cut, oneLine, elementsIn, lineageAt, contentBox, surroundings, focused, pick };
+      const parts = { CONTROL, cut, oneLine, elementsIn, lineageAt, contentBox, surroundings, orderOf, focused, pick };
       globalThis.extension ??= more(parts, this);
       return globalThis.extension;
     },

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from urllib.parse import urlsplit
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from deskhand.desktopd.devtools.link import Message, Rejected, decoded
 from deskhand.desktopd.play.aiming import Aim, matches_of
@@ -26,12 +27,15 @@ class _News(Struct):
 
 class _Detail(Struct):
     method: str = "GET"
+    url: str = ""
     status: int = 0
 
 
 class _Event(Struct, rename="camel"):
     request_id: str = ""
     type: str = ""
+    document_url: str = field(default="", name="documentURL")
+    canceled: bool = False
     request: _Detail | None = None
     response: _Detail | None = None
 
@@ -45,6 +49,8 @@ class Answer:
         self._acted_at: float | None = None
         self._reacted_at: float | None = None
         self._pending: dict[str, bool] = {}  # Each request since the action, and whether it writes.
+        self._telling: set[str] = set()  # The writes whose fate is that of the step.
+        self._refusal, self._was_accepted = "", False
         self._has_asked = self._has_written = self._has_moved_on = False
 
     @property
@@ -97,6 +103,11 @@ class Answer:
         if self._stage.play.step.commits:
             self._require_sent(_LONG_POLL_S)
         await self._require_prompt()
+
+    def require_accepted(self) -> None:
+        """A page may show nothing, or its usual thanks, when its server has said no."""
+        if self._refusal and not self._was_accepted:
+            raise NotYet(f"The page sent a request, and {self._refusal}.")
 
     async def require_finished(self, *, must_react: bool) -> None:
         stage = self._stage
@@ -157,9 +168,20 @@ class Answer:
     async def _terminals_at_work(self) -> set[int]:
         return await self._stage.on.guest.call("terminals_at_work", {}, set[int])
 
+    def _note_fate(self, method: str, event: _Event) -> None:
+        if event.request_id not in self._telling:
+            return
+        if event.response and event.response.status < 400:
+            self._was_accepted = True
+        elif event.response:
+            self._refusal = f"its server answered with HTTP status {event.response.status}"
+        elif method == "Network.loadingFailed" and not event.canceled:
+            self._refusal = self._refusal or "it got no answer"
+
     def _hear(self, message: Message) -> None:
         with suppress(Rejected):
             event = decoded(message.params, _Event)
+            self._note_fate(message.method, event)
             if message.method == "Page.frameNavigated" and "parentId" not in message.params.get("frame", {}):
                 self._has_moved_on = True
                 self._pending.clear()
@@ -168,6 +190,10 @@ class Answer:
                     writes = event.request.method not in ("GET", "HEAD") or event.type == "Document"
                     self._pending[event.request_id] = writes
                     self._has_asked |= writes or not self._stage.play.step.commits
+                    # Beside a check, a counter of visits on another site does not decide.
+                    is_own = urlsplit(event.request.url).hostname == urlsplit(event.document_url).hostname
+                    if writes and (is_own or not self._stage.play.step.check):
+                        self._telling.add(event.request_id)
             elif event.response:
                 self._has_written |= (
                     self._pending.pop(event.request_id, False) and event.response.status < 400

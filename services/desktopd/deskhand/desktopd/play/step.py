@@ -123,9 +123,17 @@ class _Performer:
         try:
             return await stage.until(attempt, min(_BRIEFLY_S, self._play.patience_s) if is_last else None)
         except NotYet:
-            if step.optional:
+            if step.optional and not await self._is_called_for():
                 return False
             raise
+
+    async def _is_called_for(self) -> bool:
+        """An optional step whose guard finds its control is needed, though it cannot be done."""
+        try:
+            await signs.require(self._stage, self._step.guard)
+        except NotYet:
+            return False
+        return any(sign.control for sign in self._step.guard)
 
     async def _guard(self, verb: verbs.Verb) -> None:
         stage = self._stage
@@ -178,6 +186,8 @@ class _Performer:
         else:
             shows = isinstance(verb, verbs.Type) and any(not part.typing.is_secret for part in verb.parts)
             await answer.require_finished(must_react=step.commits or shows)
+        if step.commits:
+            answer.require_accepted()
 
     async def _holds_already(self) -> bool:
         try:
