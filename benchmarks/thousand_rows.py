@@ -53,7 +53,7 @@ _TARGETS = {
     "nats": "nats-server",
     "browser": "--remote-debugging",
     "page": "--type=renderer",
-    "display": "Xvnc",
+    "display": "Xtigervnc",
     "hands": "desktopd.hands",
 }
 

@@ -13,6 +13,13 @@ from tests.support.standin import say
 
 INSTALLATIONS = Path(__file__).parent / "installations"
 KEY, SECRET = "a key that only the tests of upgrades use", "not a real password"
+ROUTINE = """format: 1
+params: [{name: code}]
+key: code
+between: []
+steps:
+- {do: run, text: 'test {{code}} != 008'}
+"""
 _TABLES = """
     SELECT relname FROM pg_class
     WHERE relkind = 'r' AND relpersistence = 'p' AND relnamespace = 'public'::regnamespace ORDER BY oid
@@ -27,6 +34,8 @@ def fill(stack):
     client.schedules.create("Yearly", cron="0 0 1 7 *", description="Count.")
     client.tokens.create("reader", {"Finance": "viewer"})
     client.delete(stack.do("Forget me.").id)
+    client.routines.save("enter", file=ROUTINE)
+    client.batches.wait(client.batches.create("enter", "rows.csv", b"code\n007\n008\n007\n", repair=False).id)
     ids = start_tasks(stack, "desk")
     stack.script(executor=(gate := Gate(say("Done."))))
     ids["thinking"] = stack.start("Think.")

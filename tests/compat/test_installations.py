@@ -12,10 +12,14 @@ from deskhand.events import commands as c
 from deskhand.events.evolve import fold
 from deskhand.events.task import Task
 from deskhand.events.task_events import ModelReplied
+from deskhand.events.team.batches import BATCHES
 from deskhand.events.team.bots import BOTS
+from deskhand.events.team.routines import ROUTINES
 from deskhand.llm.transcript import digest, rebuild_requests
+from deskhand.routines import library
+from deskhand.routines.file import read_routine
 from deskhand.runtime.settings import Settings
-from deskhand.store import listing, log, records, vault
+from deskhand.store import ledger, listing, log, records, vault
 from deskhand.store.blobs import Blobs
 from deskhand.store.database import open_database
 from deskhand.store.migrations import migrate
@@ -71,6 +75,8 @@ async def test_it_opens_and_its_tasks_go_on(folder, opened, database, tmp_path):
         ids, blobs = json.loads((folder / "tasks.json").read_text()), Blobs(store)
         assert {name: (await listing.find_task(store, ids[name])).status for name in ids} == statuses
         await rebuild(store)
+        if folder.name != "fleet":  # From before there were routines.
+            await assert_routine_and_ledger(store, blobs)
         for name, task_id in ids.items():
             history = await log.read(store, task_id)
             hashes = [each.event.request.sha256 for each in history if isinstance(each.event, ModelReplied)]
@@ -79,6 +85,14 @@ async def test_it_opens_and_its_tasks_go_on(folder, opened, database, tmp_path):
             task = fold(Task(task_id), history)
             assert [await blobs.get(file.blob) for file in task.outputs] == [b"given"] * (name == "done")
             assert carried_on(task).status.ended
+
+
+async def assert_routine_and_ledger(store, blobs):
+    [routine], [batch] = await records.all_of(store, ROUTINES), await records.all_of(store, BATCHES)
+    version = await library.load_version(store, routine)
+    assert read_routine((await blobs.get(version.source)).decode()) == (version.script, {})
+    rows = [(row.values["code"], row.state) for row in await ledger.rows(store, batch.id)]
+    assert rows == [("007", "done"), ("008", "refused"), ("007", "skipped")]
 
 
 def carried_on(task):

@@ -15,7 +15,7 @@ from tests.support.standin import Reply, bash, computer, editor, say, tool, verd
 from tests.support.viewer import Viewer, key, line_of_keys, pointer
 
 OTHER = {
-    "name": "Zoë O'Neil & \"Sons\" $(id)",
+    "name": 'Zoë O\'Neil & "Sons" $(id)',
     "email": "zoe+1@x.test",
     "code": "007",
     "city": "東京",
@@ -69,7 +69,9 @@ def by_address_bar(app):
 
 def after_a_refusal(app):
     def entering(text):
-        return lambda request: Reply(click(request, "Full name"), type_(text), click(request, "Save"), CONTROLS)
+        return lambda request: Reply(
+            click(request, "Full name"), type_(text), click(request, "Save"), CONTROLS
+        )
 
     return [opened(app), entering(TYPED.replace("@", " ")), entering(TYPED)]
 
@@ -86,7 +88,14 @@ def by_python(app):
 
 def by_terminal(app):
     fields = " ".join(f'--data-urlencode "{name}={value}"' for name, value in TAUGHT.items())
-    return [Reply(computer("left_click", coordinate=[400, 400]), type_("ls\n"), type_(f"curl -s {fields} {app.url}save\n"), computer("wait", duration=1))]
+    return [
+        Reply(
+            computer("left_click", coordinate=[400, 400]),
+            type_("ls\n"),
+            type_(f"curl -s {fields} {app.url}save\n"),
+            computer("wait", duration=1),
+        )
+    ]
 
 
 def teach(stack, turns, **brief):
@@ -130,7 +139,10 @@ def no_routine_is_left(stack):
     "style",
     [
         by_terminal,
-        *(pytest.param(each, marks=thorough) for each in (by_keyboard, by_address_bar, after_a_refusal, by_curl, by_python)),
+        *(
+            pytest.param(each, marks=thorough)
+            for each in (by_keyboard, by_address_bar, after_a_refusal, by_curl, by_python)
+        ),
     ],
 )
 def test_a_routine_enters_other_values_once(stack, ledger, style):
@@ -171,7 +183,9 @@ def test_a_native_program(stack):
 
     def by_menu(_):
         left, top, *_ = stack.results(task_id)[-1]["window"]["box"]
-        return Reply(*(computer("left_click", coordinate=[left + x, top + y]) for x, y in (FILE_MENU, SAVE_ITEM)))
+        return Reply(
+            *(computer("left_click", coordinate=[left + x, top + y]) for x, y in (FILE_MENU, SAVE_ITEM))
+        )
 
     task_id = teach(stack, [Reply(start, in_the_text, type_("Dear Acme Tools,\nthank you.")), by_menu])
     saved(stack, task_id, params={"name": "Acme Tools"})
@@ -214,7 +228,9 @@ def test_a_repair_serves_the_next_row_with_no_model(stack, ledger, change):
     ledger.change, stack.model.script = change, ledger_clerk.repairer
     repaired = {name: f"{value}x" for name, value in TAUGHT.items()}
 
-    assert stack.data(play(stack, repaired, repair=True).id, "repair_filed") == [{"version": 3, "problem": None}]
+    assert stack.data(play(stack, repaired, repair=True).id, "repair_filed") == [
+        {"version": 3, "problem": None}
+    ]
     play(stack, OTHER)
 
     assert (ledger.entries, ledger.wrong) == ([TAUGHT, repaired, OTHER], [])
