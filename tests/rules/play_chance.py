@@ -25,8 +25,8 @@ def missed(reached):
     return Result("failed", "It is not so.", played=Played(reached))
 
 
-def playing(verify="", row=False, steps=(FILL, SAVE), **play):
-    script = Script(setup=(OPEN,), between=(OPEN,), steps=steps, verify=verify)
+def playing(verify="", row=False, steps=(FILL, SAVE), makes_files=False, **play):
+    script = Script(setup=(OPEN,), between=(OPEN,), steps=steps, verify=verify, makes_files=makes_files)
     play = Play("id", "add", 1, script, values={"name": "A"}, row=BatchRow("b", 2) if row else None, **play)
     return Story(play=play, limits=Limits(preview_hold_s=60))
 

@@ -212,3 +212,10 @@ def test_a_run_from_a_backup_is_verified_first_or_not_played():
         story.do(c.Restore(datetime(2030, 1, 1, tzinfo=UTC)))
         story.do(c.Resume())
     assert (outcome_of(blind.task), next_aim(opened(verified).task)) == ("doubtful", "verify")
+
+
+@pytest.mark.parametrize(("makes_files", "status"), [(False, "COMPLETED"), (True, "FAILED")])
+def test_a_run_that_is_cut_short_after_sending_does_not_pass_for_one_that_made_its_files(makes_files, status):
+    story = answer(opened(playing(steps=(SAVE, FILL), makes_files=makes_files)), ENDED, ENDED)
+    story.computer(e.ComputerLost("Gone."))
+    assert (story.task.status, outcome_of(story.task)) == (status, "done")

@@ -248,3 +248,18 @@ def test_a_row_that_waits_for_approval_is_named_to_the_command_and_the_page(stac
     assert (waited.returncode, f"deskhand tasks show {task}" in waited.stdout) == (3, True)
     desk.batches.cancel(batch)
     assert (desk.states(batch), desk.signed) == ("failed cancelled cancelled", [])
+
+
+@pytest.mark.thorough
+def test_on_a_named_computer_rows_take_turns_and_give_it_back(stack, desk):
+    desk.teach()
+    computer = stack.client.computers.create("counter")
+
+    rows = desk.ledger(batch := desk.start("a,1 b,fail c,1", computer="counter"))
+
+    assert ([row.state for row in rows], desk.signed) == (["done", "failed", "done"], ["a", "c"])
+    assert {stack.data(row.task, "computer_leased")[0]["computer"] for row in rows} == {computer.id}
+    eventually(lambda: stack.http.delete(f"/computers/{computer.id}").is_success)
+    desk.batches.retry(batch)
+    assert desk.states(batch) == "done waiting done"
+    assert desk.batches.get(batch).reason.startswith("No row can start")

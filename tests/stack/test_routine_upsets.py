@@ -5,7 +5,8 @@ import threading
 import pytest
 
 from tests.stack.changed_versions import play_changed, row
-from tests.support.ledger_clerk import teach
+from tests.support.ledger_clerk import teach, teacher
+from tests.support.standin import say
 
 ENDINGS = {
     "moved": "succeeded",
@@ -63,3 +64,24 @@ def test_a_death_as_the_row_arrives_never_sends_it_twice(stack, ledger, routines
 
     assert killed.is_set()
     assert (task.status, ledger.entries, len(stack.model.received)) == (status, [row("a")], calls)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(("verifies", "status"), [(False, "NEEDS_HELP"), (True, "COMPLETED")])
+def test_a_model_that_does_the_whole_job_for_one_step_is_not_followed_by_a_second_entry(
+    stack, ledger, routines, verifies, status
+):
+    teach(stack, ledger, "taught", verify=ledger.verify if verifies else None)
+    file = routines.file("taught").replace("\nsteps:", "\npatience_s: 2\nsteps:")
+    assert "name: Note" in file
+    routines.save("taught", file=file.replace("name: Note", "name: Remark"))
+    overeager = teacher(ledger, row("a"))
+    ledger.entries = []
+    stack.model.script = lambda request: (
+        say("It is done.") if request.role == "executor" and ledger.entries else overeager(request)
+    )
+
+    task = stack.wait(routines.run("taught", row("a")).id)
+
+    assert (task.status, ledger.entries) == (status, [row("a")]), task.reason
+    assert verifies or "The page sent something" in task.reason

@@ -27,7 +27,9 @@ _DOUBT = "It may have been submitted, and is not run again blindly. Look in the 
 _IF_VERIFIABLE = "Resume this task to ask it again, and to play the routine again if it still says no."
 _IF_NOT = "Then cancel this task, and run the routine again if it is not there."
 _SAYING_NO = "To say no, the verify command must exit 1 or 22."
-_LOST_FILES = "Every step was done, but the computer was lost before its files could be stored."
+_LOST_FILES = (
+    "Its work was done, but its desktop was lost before its files could be stored."
+)
 
 
 def decide_play(task: Task, command: c.RecordPlay) -> list[e.Event]:

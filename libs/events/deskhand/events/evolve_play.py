@@ -117,9 +117,16 @@ def _played(task: Task, played: e.StepPlayed) -> Task:
     if played.mark == "verified":
         sent = {number for number in committing(task) if marks[number] == "seen" or number == task.step}
         marks = tuple[Mark, ...](played.mark if each in sent else mark for each, mark in enumerate(marks))
-    task = replace(_with(task, marks=marks), step=played.step, phase="finishing")
+    task = _with(task, marks=marks, lost_files=_lacks_files(task, bool(left_out)))
+    task = replace(task, step=played.step, phase="finishing")
     task = replace(task, step_reports=tuple(MARK_WORDS[mark] for mark in marks))
     return with_lease(replace(task, attempt=_closing(task)), collected=False)
+
+
+def _lacks_files(task: Task, is_cut_short: bool) -> bool:
+    play, playing = play_of(task)
+    has_moved = not (task.lease and playing.desktop and task.lease.computer == playing.desktop[0])
+    return play.script.makes_files and not playing.verify_first and (is_cut_short or has_moved)
 
 
 def _closing(task: Task) -> e.AttemptEnded:
