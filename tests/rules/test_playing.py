@@ -219,3 +219,12 @@ def test_a_run_that_is_cut_short_after_sending_does_not_pass_for_one_that_made_i
     story = answer(opened(playing(steps=(SAVE, FILL), makes_files=makes_files)), ENDED, ENDED)
     story.computer(e.ComputerLost("Gone."))
     assert (story.task.status, outcome_of(story.task)) == (status, "done")
+
+
+@pytest.mark.parametrize(
+    ("verify", "steps", "outcome"),
+    [("", (FILL,), "failed"), ("", (SAVE,), "doubtful"), ("ask", (SAVE,), "done")],
+)
+def test_a_run_that_should_make_files_fails_with_none(verify, steps, outcome):
+    task = answer(opened(playing(verify, steps=steps, makes_files=True)), ENDED, ENDED, YES).task
+    assert (task.status, outcome_of(task), "has none" in task.reason) == ("FAILED", outcome, True)

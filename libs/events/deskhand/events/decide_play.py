@@ -26,10 +26,9 @@ _OVERTAKEN = "The page sent something while a model or a person had the desktop.
 _DOUBT = "It may have been submitted, and is not run again blindly. Look in the application."
 _IF_VERIFIABLE = "Resume this task to ask it again, and to play the routine again if it still says no."
 _IF_NOT = "Then cancel this task, and run the routine again if it is not there."
+_NO_FILES = "Every step was played, but it should make files, and ~/outputs has none."
 _SAYING_NO = "To say no, the verify command must exit 1 or 22."
-_LOST_FILES = (
-    "Its work was done, but its desktop was lost before its files could be stored."
-)
+_LOST_FILES = "Its work was done, but its desktop was lost before its files could be stored."
 
 
 def decide_play(task: Task, command: c.RecordPlay) -> list[e.Event]:
@@ -48,7 +47,7 @@ def play_consequences(task: Task) -> list[e.Event]:
     if task.status is not Status.IN_PROGRESS or task.pending or task.held:
         return []
     if task.phase == "finishing":
-        return [e.TaskFailed(_LOST_FILES)] if playing.lost_files else []
+        return _without_files(task)
     if playing.recourse == "stop":
         return [e.TaskFailed(f"{_DOUBT} {playing.trouble}")]
     if playing.answer:
@@ -58,6 +57,17 @@ def play_consequences(task: Task) -> list[e.Event]:
     if task.phase == "playing" and playing.overtaken and not play.script.verify and _has_more_to_send(task):
         return _doubt(task, _OVERTAKEN)
     return []
+
+
+def _without_files(task: Task) -> list[e.Event]:
+    play, playing = play_of(task)
+    if playing.lost_files:
+        return [e.TaskFailed(_LOST_FILES)]
+    is_collected = task.lease is not None and task.lease.collected
+    if task.outputs or not (play.script.makes_files and is_collected) or playing.verify_first:
+        return []
+    # It only stays done if the application has said so.
+    return [*([] if play.script.verify else [_stumble(task, _NO_FILES, "stop")]), e.TaskFailed(_NO_FILES)]
 
 
 def _has_more_to_send(task: Task) -> bool:

@@ -107,7 +107,7 @@ def _restored(task: Task) -> Task:
 
 def _played(task: Task, played: e.StepPlayed) -> Task:
     playing, step = play_of(task)[1], current_step(task)
-    left_out: tuple[Mark, ...] = ("skipped",) * (played.step - task.step)
+    left_out: list[Mark] = ["skipped" for _ in range(task.step, played.step)]
     marks: tuple[Mark, ...] = (*playing.marks, *left_out, played.mark)
     read = {step.into: played.read} if step and played.read is not None else {}
     task = _with(task, outputs=playing.outputs | read, refused=False, **_NEW_STEP)
@@ -115,8 +115,11 @@ def _played(task: Task, played: e.StepPlayed) -> Task:
         task = replace(task, step=played.step + 1, step_reports=(*task.step_reports, MARK_WORDS[played.mark]))
         return _with(task, marks=marks)
     if played.mark == "verified":
-        sent = {number for number in committing(task) if marks[number] == "seen" or number == task.step}
-        marks = tuple[Mark, ...](played.mark if each in sent else mark for each, mark in enumerate(marks))
+        revised = list(marks)
+        for number in committing(task):
+            if marks[number] == "seen" or number == task.step:
+                revised[number] = "verified"
+        marks = tuple(revised)
     task = _with(task, marks=marks, lost_files=_lacks_files(task, bool(left_out)))
     task = replace(task, step=played.step, phase="finishing")
     task = replace(task, step_reports=tuple(MARK_WORDS[mark] for mark in marks))
