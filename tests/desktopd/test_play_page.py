@@ -395,3 +395,12 @@ async def test_an_optional_step_is_not_skipped_while_its_guard_calls_for_it(seat
     await show("<input aria-label=Login><input aria-label=Code>")
     login = Step("fill", field("User"), "clerk", optional=True, guard=(Sign(control=field("Code")),))
     assert 'textbox "User"' in (await stops(seat, login))[1]
+
+
+@thorough
+@pytest.mark.parametrize("canvas", ["<canvas>", "<canvas tabindex=0 autofocus>"])
+async def test_a_canvas_is_given_only_what_it_can_hear(seat, show, canvas):
+    await show(f"<script>let keys = ''; onkeydown = event => say(keys += event.key)</script>{canvas}")
+    assert "U+00E9" in (await stops(seat, Step("type", text="{{it}}"), values={"it": "café"}))[1]
+    await must_play(seat, Step("type", text="{{it}}"), values={"it": "cafe"})
+    assert await said(seat) == "cafe"

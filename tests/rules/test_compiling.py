@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from PIL import Image
 
 from deskhand.events import task_events as e
-from deskhand.events.script import Param, Sign, Target
+from deskhand.events.script import Param, RoutineStep, Sign, Target
 from deskhand.events.values import Blob, Control, File, Gesture, PageSeen, Result, Trace, Window
 from deskhand.routines.checking import check_script
 from deskhand.routines.compiling import Uncompilable, Wishes, compile_task, propose_params
-from deskhand.routines.preparing import try_values
+from deskhand.routines.preparing import on_screen, try_values
 from deskhand.routines.templates import Unfit
 from tests.rules.lessons import (
     CITY,
@@ -445,3 +445,17 @@ def test_an_empty_value_cannot_pick_a_record():
     try_values(script, {"name": "Bo"})
     with pytest.raises(Unfit, match="name cannot be empty"):
         try_values(script, {"name": " "})
+
+
+def test_an_empty_value_replaces_what_a_native_field_came_with():
+    lesson = Lesson().bash("depot &")
+    lesson.window = Window("Depot entry", "Depot", (0, 0, 800, 600))
+    steps = lesson.key("ctrl+a").type("Ann Lee").key("Return").compile({"name": "Ann Lee"}).script.steps
+    played = [on_screen(steps, 1, {"name": name}).step for name in ("", "Bo")]
+    assert [(step.do, step.text) for step in played] == [("press", "Delete"), ("type", "Bo")]
+
+
+@pytest.mark.parametrize(("value", "typed"), [("", "\x7f"), ("a\nb", "\x7fa\nb"), ("Bo", "Bo")])
+def test_a_value_after_a_tab_replaces_what_the_tab_selected(value, typed):
+    steps = [RoutineStep("type", text="{{it}}\t{{it}}\n")]
+    assert on_screen(steps, 0, {"it": value}).step.text == f"{value}\t{typed}\n"

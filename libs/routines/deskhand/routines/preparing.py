@@ -1,5 +1,6 @@
 """Turns a routine's step and a row's values into what a computer is asked to do."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from deskhand.routines.shell import fill_command
 from deskhand.routines.templates import Hole, Unfit, Values, fill, holes_in, parts_of, value_of
 from deskhand.tools.catalog import COMPUTER, EDITOR
 
+_DELETE, _KEYED = "\x7f", re.compile(r"[^\t\r\n]{1,100}")
 _TOOLS = {
     "click": "left_click",
     "hover": "mouse_move",
@@ -47,6 +49,10 @@ def on_screen(
     """Less its pictures. `marks` are those of the steps before it. Raises `Unfit`."""
     step = steps[number]
     pieces = tuple(_pieces(step, values))
+    if step.do == "type":
+        pieces = tuple(_replacing(pieces, number > 0 and _selects(steps[number - 1])))
+        if "".join(piece.text for piece in pieces) == _DELETE:  # As a key, it need not change the screen.
+            step, pieces = replace(step, do="press"), (actions.Piece("Delete"),)
     following = next((each for each in steps[number + 1 :] if not each.optional), None)
     return actions.PlayStep(
         replace(_filled(step, values), text="".join(piece.text for piece in pieces)),
@@ -79,6 +85,20 @@ def secrets_in(script: Script) -> list[str]:
     steps = (*script.setup, *(script.between or ()), *script.steps)
     typed = (step.text for step in steps if step.do in ("fill", "type"))
     return sorted({found[2] for text in typed for found in PLACEHOLDER.finditer(text)})
+
+
+def _selects(step: RoutineStep) -> bool:
+    keys = ("ctrl+a", "control+a", "tab", "shift+tab")
+    return step.do == "triple_click" or (step.do == "press" and step.text.lower() in keys)
+
+
+def _replacing(pieces: Sequence[actions.Piece], is_selected: bool) -> Iterator[actions.Piece]:
+    """A key replaces what is selected in a field. An empty value does not, nor in GTK one that is pasted."""
+    for piece in pieces:
+        if is_selected and piece.kind == "value" and not _KEYED.fullmatch(piece.text):
+            yield actions.Piece(_DELETE)
+        yield piece
+        is_selected = piece.kind != "value" and piece.text.endswith("\t")
 
 
 def _pieces(step: RoutineStep, values: Values) -> Iterator[actions.Piece]:

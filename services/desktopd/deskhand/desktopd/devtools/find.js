@@ -123,12 +123,12 @@
   async function aim(key) {
     const element = known(key), place = () => JSON.stringify(faces(element).map(each => each.getBoundingClientRect()));
     if (!spotOn(element)) await reveal(element);
-    const before = place();
+    const before = place(), isStarting = document.getAnimations().some(each => each.pending && each.effect?.target?.contains(element));
     await nextFrame();
     if (document.getAnimations().length) await nextFrame(); // The first look may have had that frame's time.
     const spot = spotOn(element);
     const { x, y, width, height } = element.getBoundingClientRect();
-    return { spot, box: [x, y, width, height], is_moving: place() !== before, cover: spot ? "" : coverOf(element) };
+    return { spot, box: [x, y, width, height], is_moving: isStarting || place() !== before, cover: spot ? "" : coverOf(element) };
   }
 
   // From a point in a frame to the same point in the page around it, if nothing lies over it there.

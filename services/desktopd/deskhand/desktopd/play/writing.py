@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 from deskhand.desktopd.devtools.focus import origin_with_focus
+from deskhand.desktopd.devtools.frame import View
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.cues import Cue
 from deskhand.desktopd.play.contents import as_pasted
@@ -66,19 +68,31 @@ async def type_parts(stage: Stage, parts: Sequence[Part]) -> None:
         if typing.bound:  # What has been typed so far may have moved the focus.
             typing.require_site(await origin_for(stage, [part]), f"{so_far} was typed")
         if part.is_value:
-            kind = await stage.until(lambda: _kind_of_field(stage), _FOCUS_S)
+            kind = await stage.until(partial(_kind_of_field, stage, typing.text), _FOCUS_S)
             await stage.send(Cue(insert=as_pasted(typing.text, kind)))
         else:
             await stage.send(Cue(Type(typing.text), is_secret=typing.is_secret))
 
 
-async def _kind_of_field(stage: Stage) -> str:
+async def _kind_of_field(stage: Stage, text: str) -> str:
     if stage.dialog or not is_browser(await stage.window()):
         return "lines"
-    if (element := await with_keyboard(await stage.page())) is None:
+    if (element := await with_keyboard(page := await stage.page())) is None:
+        if (await page.run("view", View)).has_focus:
+            _require_plain_keys(text)
         return "lines"
     if (state := await element.state()).is_button:
         raise NotYet(
             "A value was not typed: the keyboard is on a button or a box, which a space would press."
         )
+    if state.kind == "other":
+        _require_plain_keys(text)
     return state.kind
+
+
+def _require_plain_keys(text: str) -> None:
+    """A page that listens to keys, as a canvas does, hears nothing true of those that the keyboard lacks."""
+    if found := re.search(r"[^ -~]", text):
+        raise NotYet(
+            f"A value was not typed: it holds U+{ord(found[0]):04X}, which needs a field, and none is in use."
+        )
