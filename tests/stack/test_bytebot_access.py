@@ -34,6 +34,7 @@ def test_without_the_token_there_is_only_the_greeting(bytebot):
     with tokenless(bytebot.url, "127.0.0.1") as stranger, SocketIo(bytebot.url) as socket:
         assert {refusal(stranger.request(*each))[0] for each in every} == {401}
         assert stranger.get("/").text == "Hello World!"
+        assert stranger.get("/", headers={"Accept": "application/json,text/html"}).text == "Hello World!"
         assert stranger.get("/", headers={"Accept": "text/html,*/*"}).headers["location"] == "/ui/"
         assert "Send the token" in socket.until("connect_error")
 

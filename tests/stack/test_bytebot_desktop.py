@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 from deskhand.runtime.kept import owner_token
 from tests.desktopd.seat import picture
 from tests.local.processes import eventually
-from tests.stack.harness import ONE_DESKTOP_STEP
+from tests.stack.harness import FAR_OFF, ONE_DESKTOP_STEP
 from tests.support.standin import Reply, bash, say
 from tests.support.viewer import Viewer, key, line_of_keys, pointer
 
@@ -24,6 +24,7 @@ ACTIONS = (
     "move_mouse trace_mouse click_mouse press_mouse drag_mouse scroll type_keys press_keys type_text "
     "paste_text wait screenshot cursor_position application write_file read_file"
 )
+_IN_LINE = "SELECT FROM tasks WHERE id = %s AND lacks_computer AND queue_rank IS NOT NULL"
 # It writes down what reaches it, and the file's arrival says that it is ready.
 WITNESS = """<!doctype html><textarea autofocus style="position:fixed;inset:0"></textarea><script>
 const seen = [], note = (event, what) => seen.push(`${event.type} ${what}`);
@@ -89,7 +90,11 @@ class Daemon:
 
     def leave_alone(self):
         """As if the last call were long ago."""
-        self.stack.sql("UPDATE computers SET person_until = now() - interval '1 hour' WHERE name = 'bytebot'")
+        self.hold_for("-1 hour")
+
+    def hold_for(self, interval):
+        change = "UPDATE computers SET person_until = now() + %s::interval WHERE id = %s"
+        self.stack.sql(change, interval, self.computer["id"])
 
 
 @pytest.fixture(scope="module")
@@ -214,6 +219,7 @@ def test_the_desktop_outlasts_silence_and_gives_way_to_a_task_that_names_it(daem
     other = stack.client.computers.create("forgotten")
     daemon.write("kept", b"still here")
     daemon.do("move_mouse", coordinate=[33, 944])
+    stack.start(computer="bytebot", run_at=FAR_OFF)  # It is not in line yet.
     stack.http.post(f"/computers/{other.id}/takeover").raise_for_status()
     daemon.leave_alone()
     stack.sql("UPDATE computers SET person_until = now() WHERE name = 'forgotten'")
@@ -221,9 +227,15 @@ def test_the_desktop_outlasts_silence_and_gives_way_to_a_task_that_names_it(daem
     assert daemon.computer["client"] == "desktop-api"
     assert daemon.pointer() == (33, 944)
 
-    daemon.leave_alone()
     stack.script(planner=ONE_DESKTOP_STEP, executor=[Reply(bash("cat Desktop/kept")), say("Done.")])
-    task = stack.do(computer="bytebot")
+    task_id = stack.start(computer="bytebot")
+    eventually(lambda: stack.sql(_IN_LINE, task_id))
+    daemon.hold_for("1 minute")
+    held_until = stack.sql("SELECT person_until FROM computers WHERE name = 'bytebot'")
+    assert daemon.pointer() == (33, 944)
+    assert stack.sql("SELECT person_until FROM computers WHERE name = 'bytebot'") == held_until
+    daemon.leave_alone()
+    task = stack.wait(task_id)
     assert stack.results(task.id)[0]["text"] == "still here"
     stack.settle(task.id)
 
@@ -264,6 +276,16 @@ def test_a_viewer_only_looks_tokens_share_the_hold_and_a_person_can_borrow_it(da
     assert daemon.computer["state"] == "idle"
     daemon.do("screenshot")
     daemon.do("click_mouse")
+
+
+@pytest.mark.thorough
+def test_a_secret_in_a_file_that_is_read_is_masked(daemon, stack):
+    stack.http.put("/secrets/IN_A_FILE", json={"value": "a-long-password"}).raise_for_status()
+    try:
+        daemon.write("login.txt", b"It is a-long-password.")
+        assert daemon.read("login.txt") == b"It is [masked:IN_A_FILE]."
+    finally:
+        stack.http.delete("/secrets/IN_A_FILE")
 
 
 @pytest.mark.thorough

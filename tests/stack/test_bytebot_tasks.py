@@ -12,6 +12,7 @@ from tests.stack.bytebot_client import LATER, MODEL, Bytebot, refusal
 from tests.stack.harness import ONE_ANSWER, ONE_DESKTOP_STEP, Gate
 from tests.stack.importing import imported
 from tests.stack.teams import unique
+from tests.support.routine_files import GREETING
 from tests.support.standin import Reply, bash, computer, say, text, tool, verdict
 
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
@@ -163,7 +164,9 @@ def test_socket_io_tells_of_changes_whichever_route_made_them(stack, bytebot, tr
 
 def test_a_desktop_task_is_taken_over_asks_for_help_and_answers_in_bytebots_tools(stack, bytebot):
     click = computer("double_click", coordinate=[600, 500])
-    gate = Gate(Reply(text("Looking."), bash("cat inputs/a.txt"), click, computer("screenshot")))
+    gate = Gate(
+        Reply(text("Looking."), bash("cat inputs/a.txt Desktop/a.txt"), click, computer("screenshot"))
+    )
     asking = Reply(tool("ask_user_to_take_over", reason="Which year?"))
     stack.script(planner=ONE_DESKTOP_STEP, executor=[gate, gate, asking, say("It says hi.")])
     task_id = bytebot.create("Read a.txt on the desktop.", files=[HI])
@@ -191,7 +194,7 @@ def test_a_desktop_task_is_taken_over_asks_for_help_and_answers_in_bytebots_tool
     assert (done["result"], done["executedAt"] < done["completedAt"]) == ("It says hi.", True)
     blocks = [block for message in messages for block in message["content"]]
     assert [(block["name"], block["input"]) for block in blocks if block["type"] == "tool_use"] == [
-        ("bash", {"command": "cat inputs/a.txt"}),
+        ("bash", {"command": "cat inputs/a.txt Desktop/a.txt"}),
         ("computer_click_mouse", {"coordinates": {"x": 600, "y": 500}, "button": "left", "clickCount": 2}),
         ("computer_screenshot", {}),
         ("ask_user_to_take_over", {"reason": "Which year?"}),
@@ -199,7 +202,7 @@ def test_a_desktop_task_is_taken_over_asks_for_help_and_answers_in_bytebots_tool
         ("set_task_status", {"status": "completed", "description": "It says hi."}),
     ]
     printed, _, seen, _ = [block["content"] for block in blocks if block["type"] == "tool_result"]
-    assert printed[0]["text"].startswith("hi")
+    assert printed[0]["text"].startswith("hihi")
     assert base64.b64decode(seen[-1]["source"]["data"]).startswith(b"\x89PNG")
     groups = bytebot.get(f"/tasks/{task_id}/messages/processed?limit=100").json()
     assert [group["role"] for group in groups] == ["USER", "ASSISTANT", "USER", "ASSISTANT"]
@@ -241,7 +244,8 @@ def test_a_wrong_request_is_refused_in_bytebots_shape_and_makes_nothing(bytebot)
         assert refusal(bytebot.get(f"/tasks?{query}"))[0] == 400
 
     assert refusal(bytebot.get("/tasks/nope")) == (404, "Task with ID nope not found")
-    assert refusal(bytebot.post("/tasks/%00/cancel"))[0] == refusal(bytebot.get("/tasks/a/b/c"))[0] == 404
+    assert refusal(bytebot.post("/tasks/%00/cancel"))[0] == 404
+    assert refusal(bytebot.get("/tasks/a/b/c")) == (404, "Cannot GET /tasks/a/b/c")
     assert bytebot.ids() == []
 
 
@@ -277,6 +281,28 @@ def test_an_imported_task_reads_as_it_did_in_bytebot(stack, bytebot, database_se
     assert [(each["id"], each["role"], each["content"], each["summaryId"]) for each in shown[1:]] == messages[
         1:
     ]
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("status", ["PENDING", "RUNNING"])
+def test_an_unfinished_import_has_begun_if_it_had_in_bytebot(stack, bytebot, database_server, status):
+    with imported(stack, database_server, status) as (_, task_id):
+        task = bytebot.task(task_id)
+
+    assert (task["status"], task["control"]) == (status, "USER")
+    assert [name for name in ("PENDING", "RUNNING") if bytebot.ids(f"status={name}")] == [status]
+
+
+@pytest.mark.thorough
+def test_each_result_of_a_played_routine_follows_its_call(stack, bytebot):
+    routine = stack.client.routines.save(unique("greet"), file=GREETING)
+    task = stack.wait(stack.client.routines.run(routine.id, {"Full name": "Ada"}).id)
+    stack.client.routines.delete(routine.id)
+
+    blocks = [block for message in bytebot.task(task.id)["messages"][1:-1] for block in message["content"]]
+
+    assert len(blocks) >= 2
+    assert [block["id"] for block in blocks[::2]] == [block["tool_use_id"] for block in blocks[1::2]]
 
 
 @pytest.mark.thorough

@@ -27,6 +27,9 @@ class SecretValue(Struct, frozen=True):
         return f"SecretValue({self.name})"
 
 
+Folder = Literal["inputs", "outputs", "Desktop"]
+
+
 class _Command(Struct, frozen=True):
     computer: str  # Matches [a-z0-9-]+.
 
@@ -44,7 +47,7 @@ class Open(_Command, frozen=True, tag="open"):
 class PutFile(_Command, frozen=True, tag="put_file"):
     """Write one chunk; offset 0 starts the file anew. Answer: `Done`."""
 
-    folder: Literal["inputs", "outputs"]
+    folder: Folder
     name: str  # A relative path.
     offset: int
     data: bytes

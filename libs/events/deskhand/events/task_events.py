@@ -76,6 +76,7 @@ class TaskCreated(_Event, frozen=True, tag="task_created"):
     computerless: bool = False  # Its bot has no computer to give it.
     play: Play | None = None  # A routine takes the place of the plan and the model.
     details: dict[str, Any] = {}  # What another program's API was told and must say back. No model sees it.
+    files_on_desktop: bool = False  # ~/Desktop gets a copy of each of `files`.
 
 
 class TaskForked(_Event, frozen=True, tag="task_forked"):

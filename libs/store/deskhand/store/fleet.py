@@ -56,14 +56,19 @@ _LAST_OF_CLIENT = """
 _SCREEN = """
     SELECT data ->> 'screen' FROM events WHERE stream_kind = 'computer' AND stream_id = %(id)s AND version = 1
 """
-# A hold that lingers gives way to a task that names its computer, and never takes a machine's last desktop.
-_LINGERS = """
+# Such a hold runs beside its machine's desktops, so that neither it nor a task waits for the other's room.
+HOLD_LINGERS = """
     EXISTS (SELECT FROM events WHERE stream_kind = 'computer' AND stream_id = computers.id
             AND version = computers.version AND data @> '{"lingers": true}')
-    AND NOT EXISTS (SELECT FROM tasks WHERE wants_computer = computers.id)
+"""
+_AWAITED = """
+    EXISTS (SELECT FROM tasks WHERE wants_computer = computers.id AND lacks_computer
+            AND queue_rank IS NOT NULL AND (not_before IS NULL OR not_before <= now()))
+"""
+_LINGERS = f"""
+    {HOLD_LINGERS} AND NOT {_AWAITED}
     AND EXISTS (SELECT FROM heartbeats LEFT JOIN machines USING (id)
-                WHERE id = computers.machine AND (beat -> 'capacity')::int > 1
-                AND drained IS NOT true AND NOT beat @> '{"draining": true}')
+                WHERE id = computers.machine AND drained IS NOT true AND NOT beat @> '{{"draining": true}}')
 """
 _BEFORE_THE_PERSON = """
     SELECT data ->> 'client', data @> '{"lingers": true}' FROM events
@@ -98,6 +103,11 @@ async def unheld(database: Database) -> list[Named]:
 
 async def overdue(database: Database) -> list[Named]:
     return await _named(database, f"person_until < now() AND NOT ({_LINGERS})")
+
+
+async def is_awaited(database: Database, computer_id: str) -> bool:
+    """Whether a task is in line for it now."""
+    return bool(await _named(database, f"id = %(id)s AND {_AWAITED}", id=computer_id))
 
 
 async def screen_of(database: Database, computer_id: str) -> str | None:

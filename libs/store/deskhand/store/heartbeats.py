@@ -12,6 +12,7 @@ from msgspec import Struct
 from deskhand.events.desk import HEARTBEAT_S, Heartbeat
 from deskhand.events.views import ServiceView
 from deskhand.store.database import CONNECTING, OUTAGES, Database
+from deskhand.store.fleet import HOLD_LINGERS
 
 _BEAT = """
     INSERT INTO heartbeats VALUES (
@@ -31,7 +32,8 @@ _MACHINES = f"""
     SELECT id, beat::text, coalesce(drained, false) OR beat @> '{{"draining": true}}',
         (SELECT count(*) FROM tasks WHERE machine = heartbeats.id AND NOT on_screen)
         + (SELECT count(*) FROM computers
-           WHERE machine = heartbeats.id AND kind = 'persistent' AND person_until IS NOT NULL)
+           WHERE machine = heartbeats.id AND kind = 'persistent' AND person_until IS NOT NULL
+               AND NOT {HOLD_LINGERS})
     FROM heartbeats LEFT JOIN machines USING (id) WHERE role = 'desktopd' AND {_ALIVE} ORDER BY id
 """
 _FORGET = "DELETE FROM heartbeats WHERE seen_at < now() - interval '1 hour'"

@@ -102,7 +102,7 @@ class RemoteControl:
             computer = await named_computer(database, self._computer.id)
             if not (computer.person_until or await fleet.holder_of(database, computer.id)):
                 await self._require_quota(database, computer)
-                await taking.require_room(database, computer)
+                await taking.require_room(database, computer, lingers=self._lingers)
             was_lost = not computer.client and await fleet.was_lost_by(database, computer, self._client)
             computer = await self._record(database, computer, None)
         sight = await taking.start_held(self._tasks, computer)

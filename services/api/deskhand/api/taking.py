@@ -19,12 +19,13 @@ async def live_machine(database: Database, machine_id: str) -> Machine | None:
     return next((machine for machine in await live_machines(database) if machine.id == machine_id), None)
 
 
-async def require_room(database: Database, computer: Named) -> None:
+async def require_room(database: Database, computer: Named, *, lingers: bool = False) -> None:
     machine = await live_machine(database, computer.machine)
     if machine is None:
         raise Forbidden(f"The machine of {computer.name}, {computer.machine}, is not up. Start its desktopd.")
     running = computer.person_until or await fleet.holder_of(database, computer.id)
-    if computer.kind == "persistent" and not running and not machine.room:
+    has_room = machine.room or (lingers and machine.beat.capacity and not machine.drained)
+    if computer.kind == "persistent" and not running and not has_room:
         raise Forbidden(
             f"The machine of {computer.name} is full or drained. Try again when a task has ended."
         )

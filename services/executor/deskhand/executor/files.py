@@ -1,7 +1,7 @@
 """A task's files, into its computer and out of it."""
 
 import tempfile
-from typing import Literal
+from contextlib import suppress
 
 from deskhand.bus import desks
 from deskhand.events import desk
@@ -23,6 +23,9 @@ async def open_computer(tasks: Tasks, task: Task) -> RecordComputer:
     if not sight.has_work:
         for file in task.brief.files:
             await _put(tasks, lease, "inputs", file)
+            if task.brief.files_on_desktop:
+                with suppress(desks.Refused):  # Something else may have its name there. It is in ~/inputs.
+                    await _put(tasks, lease, "Desktop", file)
         for file in task.outputs:  # From a computer that it had before.
             await _put(tasks, lease, "outputs", file)
     return RecordComputer(
@@ -48,7 +51,7 @@ async def collect_outputs(tasks: Tasks, task: Task) -> RecordComputer:
     return RecordComputer(lease.computer, OutputsCollected(tuple(files), tuple(left_out)))
 
 
-async def _put(tasks: Tasks, lease: Lease, folder: Literal["inputs", "outputs"], file: File) -> None:
+async def _put(tasks: Tasks, lease: Lease, folder: desk.Folder, file: File) -> None:
     offset = 0
     async for stored in tasks.blobs.stream(file.blob):
         for start in range(0, max(len(stored), 1), desk.CHUNK_BYTES):

@@ -91,6 +91,7 @@ class Machines:
                     await fleet.end_hold(
                         database, computer, ComputerHandedBack(), self._tasks.actor, "expiry"
                     )
+            self._on_change()
 
     async def give_up_on_the_silent(self) -> None:
         """Silence counts only while this scheduler could have heard: an outage of ours loses no machine."""

@@ -21,7 +21,7 @@ ANY_FILE = "application/octet-stream"
 
 _MOST_IN_A_PAGE, _MOST_VALUES = 1000, 10_000
 _URL_SAFE = str.maketrans("-_", "+/", " \t\r\n=")
-_WHERE_FILES_ARE = "Files that the task looks for on the desktop, or in /home/user/Desktop, are in ~/inputs."
+_WHERE_FILES_ARE = "They are in ~/Desktop, which the task may call the desktop, as well as in ~/inputs."
 
 
 class File(Struct, frozen=True):

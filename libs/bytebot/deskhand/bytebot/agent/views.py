@@ -33,7 +33,8 @@ _MILESTONES_OF = f"""
 # As `status_of` decides it.
 _HAS_STARTED = """EXISTS (
     SELECT FROM events WHERE stream_kind = 'task' AND stream_id = tasks.id
-        AND (type = 'task_admitted' OR (type = 'task_resumed' AND tasks.view ->> 'run_at' IS NULL))
+        AND (type = 'task_admitted' OR (type = 'task_resumed' AND tasks.view ->> 'run_at' IS NULL)
+             OR (type = 'task_imported' AND data -> 'details' ->> 'status' <> 'PENDING'))
 )"""
 _HAS_STATUS = {
     "PENDING": f"(status IN ('PENDING', 'PAUSED') AND NOT {_HAS_STARTED})",
@@ -53,11 +54,12 @@ def is_with_user(status: Status) -> bool:
     return status in (Status.PAUSED, Status.NEEDS_HELP)
 
 
-def status_of(view: TaskView, passed: Collection[str]) -> str:
+def status_of(view: TaskView, passed: Collection[str], imported_as: str | None) -> str:
     """Bytebot has no pause: a task keeps its status, and its `control` says who has it."""
     if view.status not in (Status.PENDING, Status.PAUSED, Status.IN_PROGRESS):
         return view.status.value
     has_started = "task_admitted" in passed or ("task_resumed" in passed and view.run_at is None)
+    has_started |= imported_as not in (None, "PENDING")
     return "RUNNING" if has_started or view.status is Status.IN_PROGRESS else "PENDING"
 
 
@@ -76,7 +78,7 @@ def show(view: TaskView, milestones: Sequence[Recorded], usual_model: str) -> Js
         "id": view.id,
         "description": view.description,
         "type": told.get("type") or ("SCHEDULED" if view.run_at or view.schedule else "IMMEDIATE"),
-        "status": status_of(view, first),
+        "status": status_of(view, first, told.get("status")),
         "priority": view.priority.value,
         "control": "USER" if is_with_user(view.status) else "ASSISTANT",
         "createdBy": told.get("createdBy") or ("ASSISTANT" if view.parent else "USER"),

@@ -49,10 +49,13 @@ class SharedComputer:
         return computer
 
     async def running(self, caller: Caller) -> Named:
-        """A look needs no hold while another has the computer. Otherwise it takes or extends one."""
-        computer = await self.find(caller)
-        is_ours = computer.client == HOLDER and caller.may("operator", computer.workspace)
-        if is_ours or not (computer.person_until or await fleet.holder_of(self.tasks.database, computer.id)):
+        """A look needs no hold while another has the computer, and extends none that a task waits behind."""
+        computer, database = await self.find(caller), self.tasks.database
+        if computer.client == HOLDER and caller.may("operator", computer.workspace):
+            needs_hold = not await fleet.is_awaited(database, computer.id)
+        else:
+            needs_hold = not (computer.person_until or await fleet.holder_of(database, computer.id))
+        if needs_hold:
             await (await self._furnished_control(caller, computer)).hold()
         return computer
 

@@ -41,6 +41,7 @@ class TaskRow:
             priority=self._priority(),
             run_at=time_of(row.get("scheduledFor")),
             files=tuple(gathered.files),
+            files_on_desktop=True,
             details={"fileTypes": gathered.file_types},
         )
         ended_at = time_of(row.get("completedAt")) or time_of(row.get("updatedAt"))

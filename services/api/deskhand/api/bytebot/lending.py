@@ -39,7 +39,8 @@ def lend(settings: Settings) -> Gateway:
 async def _create(settings: Settings, tasks: Tasks, caller: Caller, body: Json, details: Json) -> TaskView:
     bodies.require_storable(details, "")
     brief, wish = await brief_of(tasks, caller, settings, _checked(body, bodies.NewTask))
-    return await create_once(tasks, caller, replace(brief, details=details), wish, None)
+    brief = replace(brief, details=details, files_on_desktop=True)
+    return await create_once(tasks, caller, brief, wish, None)
 
 
 async def _say(tasks: Tasks, task: Task, text: str) -> Task:

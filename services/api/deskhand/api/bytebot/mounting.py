@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import structlog
-from litestar import Litestar
+from litestar import Litestar, Request, Response
 from litestar.datastructures import Headers
 from litestar.di import Provide
+from litestar.exceptions import HTTPException
 from litestar.types import ASGIApp, ControllerRouterHandler, Receive, Scope, Send
 
 from deskhand.api.access import caller_in
@@ -93,7 +95,7 @@ class Mount:
             },
             request_class=CheckedRequest,
             request_max_body_size=MAX_BODY_BYTES,
-            exception_handlers={Refusal: respond_to_refusal, Exception: respond_with_problem},
+            exception_handlers={Refusal: respond_to_refusal, Exception: _respond_to_error},
             logging_config=None,
             openapi_config=None,
         )
@@ -102,7 +104,15 @@ class Mount:
         return reshaping(Front(Forwarded(access, self.settings)))
 
 
+def _respond_to_error(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
+    """For an unknown route, the gateway's own answer points to a list that has none of these."""
+    if isinstance(error, HTTPException) and error.detail in ("Not Found", "Method Not Allowed"):
+        route = f"{request.scope.get('method', 'GET')} {request.scope['path']}"
+        return respond_to_refusal(request, Refusal(error.status_code, f"Cannot {route}"))
+    return respond_with_problem(request, error)
+
+
 def _is_for_agent(scope: Scope) -> bool:
-    if scope["path"] == "/":  # A browser is led to the page.
-        return "text/html" not in Headers.from_scope(scope).get("accept", "")
+    if scope["path"] == "/":  # A browser is led to the page. n8n takes HTML too, but not first.
+        return not Headers.from_scope(scope).get("accept", "").startswith("text/html")
     return _AGENT_PATHS.fullmatch(scope["path"]) is not None
