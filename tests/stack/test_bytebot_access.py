@@ -3,7 +3,9 @@
 import httpx2
 import pytest
 
+from deskhand.cli.local.ports import free_port
 from tests.stack.bytebot_client import LATER, Bytebot, refusal
+from tests.stack.harness import running_stack
 from tests.stack.teams import unique
 from tests.stack.walled import two_workspaces
 from tests.support.socket_io import SocketIo
@@ -37,6 +39,18 @@ def test_without_the_token_there_is_only_the_greeting(bytebot):
         assert stranger.get("/", headers={"Accept": "application/json,text/html"}).text == "Hello World!"
         assert stranger.get("/", headers={"Accept": "text/html,*/*"}).headers["location"] == "/ui/"
         assert "Send the token" in socket.until("connect_error")
+
+
+@pytest.mark.thorough
+def test_switched_off_nothing_is_served_whatever_else_is_set(tmp_path):
+    port = free_port()
+    left = {"DESKHAND_BYTEBOT_DESKTOP_PORT": str(port), "DESKHAND_BYTEBOT_OPEN_TO": "loopback"}
+    with running_stack(tmp_path, DESKHAND_DESKTOPS="0", **left) as stack, Bytebot(stack) as bytebot:
+        paths = ("/tasks", "/api/tasks", "/computer-use", "/socket.io/?EIO=4&transport=polling")
+        assert {bytebot.post(path).status_code for path in paths} == {404}
+        assert httpx2.get(f"{bytebot.url}/tasks").status_code == 401
+        with pytest.raises(httpx2.ConnectError):
+            httpx2.get(f"http://127.0.0.1:{port}/vnc")
 
 
 def test_an_opened_address_needs_no_token_for_these_routes_alone(stack, bytebot):

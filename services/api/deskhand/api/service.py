@@ -66,7 +66,7 @@ async def serve(settings: Settings) -> None:
     listener = _listen(settings.host, settings.port, "DESKHAND_PORT")
     preview_listener = _listen(settings.host, settings.preview_port or 0, "DESKHAND_PREVIEW_PORT")
     desktop_listener = None
-    if settings.bytebot_desktop_port:
+    if settings.bytebot and settings.bytebot_desktop_port:
         desktop_listener = _listen(
             settings.host, settings.bytebot_desktop_port, "DESKHAND_BYTEBOT_DESKTOP_PORT"
         )
@@ -80,11 +80,11 @@ async def serve(settings: Settings) -> None:
         page = WebPage(passes.origins if is_fixed else "http://*.localhost:*")
         routes = CallerLimits(create_app(tasks, settings, passes, credentials, news), settings)
         app: ASGIApp = Front(Forwarded(Access(routes, page, settings, credentials, news), settings))
-        if settings.bytebot or desktop_listener:
+        if settings.bytebot:
             from deskhand.api.bytebot.mounting import Mount  # Slow to import.
 
             bytebot = Mount(tasks, settings, credentials, news, page, routes)
-            app = bytebot.beside(app) if settings.bytebot else app
+            app = bytebot.beside(app)
             if desktop_listener:
                 second = _Server(_configuration(bytebot.desktop(), settings))
                 group.create_task(second.serve_until_drained(desktop_listener))

@@ -50,7 +50,7 @@ def _greet(settings: Settings, opens: bool) -> None:
         notice(f"{problem} The page can set a model up too.")
     if settings.desktops and (problem := sandbox_problem(settings) or browser_problem(settings)):
         notice(problem)
-    if settings.bytebot_open_to and (settings.bytebot or settings.bytebot_desktop_port):
+    if settings.bytebot_open_to and settings.bytebot:
         notice(
             f"Any program at {settings.bytebot_open_to} can run tasks and work the desktop through Bytebot's "
             "routes, with no token. Unset DESKHAND_BYTEBOT_OPEN_TO to end that."
