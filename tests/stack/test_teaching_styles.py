@@ -11,7 +11,7 @@ from tests.stack.test_screen import screen_of
 from tests.support import ledger_clerk
 from tests.support.ledger_app import FIELDS
 from tests.support.ledger_clerk import TAUGHT, places
-from tests.support.standin import Reply, bash, computer, editor, say, tool, verdict
+from tests.support.standin import Reply, bash, computer, say, tool
 from tests.support.viewer import Viewer, key, line_of_keys, pointer
 
 OTHER = {
