@@ -82,7 +82,8 @@ def by_curl(app):
 
 
 def by_python(app):
-    code = f"import urllib.request as r, urllib.parse as p\nr.urlopen('{app.url}save', p.urlencode({TAUGHT}).encode())"
+    code = "import urllib.request as r, urllib.parse as p\n"
+    code += f"r.urlopen('{app.url}save', p.urlencode({TAUGHT}).encode())"
     return [Reply(tool("run_python", code=code))]
 
 
