@@ -1479,6 +1479,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/demo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Play the bundled demo. Internal: it may change in any release */
+        post: operations["play_demo"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/mcp": {
         parameters: {
             query?: never;
@@ -1640,6 +1657,7 @@ export interface components {
             created_by: string;
             /** Format: date-time */
             updated_at: string;
+            unsent_notice: boolean;
             dry_run: boolean;
             rows: components["schemas"]["RowView"][] | null;
         };
@@ -1773,6 +1791,11 @@ export interface components {
             day: string;
             usage: components["schemas"]["Usage"];
             spending: components["schemas"]["SpendingView"][];
+        };
+        /** DemoView */
+        DemoView: {
+            routine: string;
+            batch: string;
         };
         /** EventView */
         EventView: {
@@ -2882,6 +2905,8 @@ export interface components {
             learns: boolean;
             computerless: boolean;
             play: components["schemas"]["Play"] | null;
+            details: Record<string, unknown>;
+            files_on_desktop: boolean;
         };
         /** File */
         File: {
@@ -3098,6 +3123,7 @@ export interface components {
             workspace: string;
             position: number | null;
             learns: boolean | null;
+            priority: components["schemas"]["Priority"] | null;
         };
         /**
          * TaskReopened
@@ -8280,6 +8306,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ProposalView"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": {
+                        type: string;
+                        title: string;
+                        status: number;
+                        detail: string;
+                    };
+                };
+            };
+        };
+    };
+    play_demo: {
+        parameters: {
+            query?: {
+                /** @description A workspace's id or name. */
+                workspace?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DemoView"];
                 };
             };
             /** @description A problem. */
