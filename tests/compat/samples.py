@@ -50,8 +50,16 @@ def opened(sample):
         event = decode_event(sample["type"], sample["data"], sample["schema"])
     else:
         event = msgspec.convert(sample["data"] | {"type": sample["type"]}, UNIONS[sample["kind"]])
-    fields = msgspec.structs.asdict(event)  # With those that an event leaves out at their defaults.
-    return json.loads(msgspec.json.encode(fields))
+    return json.loads(msgspec.json.encode(_with_defaults(event)))
+
+
+def _with_defaults(value):
+    """Some structs leave those out when they are written."""
+    if isinstance(value, msgspec.Struct):
+        config, fields = value.__struct_config__, msgspec.structs.asdict(value)
+        tag = {config.tag_field: config.tag} if config.tag else {}
+        return tag | {name: _with_defaults(each) for name, each in fields.items()}
+    return [*map(_with_defaults, value)] if isinstance(value, tuple) else value
 
 
 def facts(value, path=""):

@@ -77,6 +77,7 @@ def assert_done_in_a_browser(client, task_id):
     assert rights.split() == ["CapEff:", "0" * 16, "NoNewPrivs:", "1", "Seccomp:", "2"]
 
 
+@pytest.mark.thorough
 def test_a_desktop_task_is_done_with_two_executors_and_its_preview_is_served(fleet, client, model):
     script(model, closing := Gate(say("Done.")))
     running = fleet.start("cli", "run", "--", "Make a page and look at it.")
@@ -97,12 +98,14 @@ def test_a_desktop_task_is_done_with_two_executors_and_its_preview_is_served(fle
     assert 0 not in {os.stat(f"/proc/{pid}").st_uid for pid in executors} or not confinement.changes_user()
 
 
+@pytest.mark.thorough
 def test_the_printed_link_signs_in(fleet):
     url, code = re.search(r"(http\S+)/ui/sign-in#code=(\w+)", fleet.cli("open")).groups()
 
     assert httpx2.post(f"{url}/ui/api/session", json={"code": code}).status_code == 204
 
 
+@pytest.mark.thorough
 def test_each_container_finds_only_its_own_passwords_and_a_restart_keeps_them(fleet, client):
     before = {whose: settings(fleet, whose) for whose in ("owner", "services", "desktopd")}
     generated = {
@@ -124,6 +127,7 @@ def test_each_container_finds_only_its_own_passwords_and_a_restart_keeps_them(fl
 
 
 @pytest.mark.thorough
+@pytest.mark.thorough
 def test_a_backup_comes_back_on_new_volumes_with_its_keys_and_desktopd_sees_none(fleet, client):
     client.secrets.set("KEPT", "a long password")
     fleet.cli("backup", "monday.backup")
@@ -144,6 +148,7 @@ def test_a_backup_comes_back_on_new_volumes_with_its_keys_and_desktopd_sees_none
         assert seen.read_text().strip() in (new.volume("nats") / "server.conf").read_text()
 
 
+@pytest.mark.thorough
 def test_a_machine_id_that_would_widen_the_bus_user_is_refused():
     with confinement.open_folder() as folder, Fleet(folder, compose_services()) as fleet:
         (fleet.volume("desktop") / "desktopd").mkdir()
@@ -178,6 +183,7 @@ def new_machine(fleet, label, command, environment, profile):
     return machine, made["machine"]
 
 
+@pytest.mark.thorough
 def test_the_charts_desktopd_joins_as_the_machine_of_its_token(fleet, client):
     container = container_of(pods_of(chart(desktopd={"settings": {"DESKHAND_WARM_DESKTOPS": 0}}))["desktopd"])
 
@@ -190,6 +196,7 @@ def test_the_charts_desktopd_joins_as_the_machine_of_its_token(fleet, client):
     assert machine.process.wait(60) == 0
 
 
+@pytest.mark.thorough
 @pytest.mark.thorough
 def test_the_units_command_does_a_task_under_the_units_filter(fleet, client, model):
     unit, profile = unit_settings(), fleet.folder / "unit.json"

@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from tests.local.site import Site
 from tests.support.standin import Reply, StandIn, bash, computer, plan, say, tool, verdict
 
@@ -47,6 +49,7 @@ def script(request):
     return say("Done.") if request.turn else Reply(*moves(request.text))
 
 
+@pytest.mark.thorough
 def test_an_eval_tells_success_from_false_success_and_its_tasks_can_be_replayed(tmp_path):
     (tmp_path / "suite.toml").write_text(SUITE)
     (tmp_path / "n.txt").write_text("21")

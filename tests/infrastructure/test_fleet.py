@@ -57,6 +57,7 @@ def client(fleet, monkeypatch):
         yield client
 
 
+@pytest.mark.thorough
 def test_a_person_signs_in_and_sees_the_screen_the_terminal_and_a_preview(fleet, client):
     serving = Gate(Reply(bash(SERVE)))
     fleet.stack.script(planner=AN_APP, executor=[Reply(bash("echo ready")), serving, say("Built.")])
@@ -82,6 +83,7 @@ def test_a_person_signs_in_and_sees_the_screen_the_terminal_and_a_preview(fleet,
         assert all(cookies.values())
 
 
+@pytest.mark.thorough
 def test_a_large_file_goes_in_and_out_and_an_outage_of_the_bucket_loses_no_result(fleet, client, seaweed):
     stack, film = fleet.stack, random.Random(1).randbytes(20 * 2**20)
     acting = Gate(Reply(bash("cp inputs/film outputs/; seq 30000 >outputs/numbers; echo once >>outputs/log")))
@@ -113,6 +115,7 @@ def test_a_large_file_goes_in_and_out_and_an_outage_of_the_bucket_loses_no_resul
     assert not [name for name in stack.site.child("serve desktopd").environment if name.startswith("AWS_")]
 
 
+@pytest.mark.thorough
 def test_tasks_finish_and_nothing_runs_twice_when_the_streams_leader_is_killed(fleet):
     async def leader():
         async with connect(stack.site.env["DESKHAND_NATS_URL"], ca_file=fleet.authority.file) as bus:
@@ -145,6 +148,7 @@ def test_tasks_finish_and_nothing_runs_twice_when_the_streams_leader_is_killed(f
     assert len(asked) == len(set(asked)) == 8 + 2 * 2 + 6
 
 
+@pytest.mark.thorough
 def test_a_token_that_is_revoked_at_one_gateway_is_cut_at_the_other(fleet):
     stack = fleet.stack
     stack.script(executor=(working := Gate(say("Done."))))
@@ -161,6 +165,7 @@ def test_a_token_that_is_revoked_at_one_gateway_is_cut_at_the_other(fleet):
     working.open()
 
 
+@pytest.mark.thorough
 def test_programs_need_the_authority_and_then_work_through_the_proxy(fleet, tmp_path):
     async def over_mcp():
         headers = {"Authorization": f"Bearer {token}"}
@@ -183,6 +188,7 @@ def test_programs_need_the_authority_and_then_work_through_the_proxy(fleet, tmp_
     assert "Ask afar." in asyncio.run(over_mcp())
 
 
+@pytest.mark.thorough
 def test_other_hosts_and_origins_are_refused_and_a_badly_set_proxy_is_told_what_is_wrong(fleet):
     public = urlsplit(fleet.url).netloc
     for gateway, headers, status, advice in [
@@ -200,6 +206,7 @@ def test_other_hosts_and_origins_are_refused_and_a_badly_set_proxy_is_told_what_
     assert "pass Host on" in httpx2.get(f"http://127.0.0.1:{fleet.gateways[0][1]}/", trust_env=False).text
 
 
+@pytest.mark.thorough
 def test_forwarded_headers_are_believed_from_trusted_proxies_alone(fleet):
     def is_secure(**options):
         with fleet.http(0, **options, **{"X-Forwarded-Proto": "https"}) as http:
@@ -213,6 +220,7 @@ def test_forwarded_headers_are_believed_from_trusted_proxies_alone(fleet):
     assert [json.loads(line)["address"] for line in log if "proxy_not_trusted" in line] == [ELSEWHERE]
 
 
+@pytest.mark.thorough
 def test_the_doctor_tries_the_proxy(fleet, client, tmp_path):
     def check(url):
         token = owner_token(fleet.stack.site.settings)
@@ -226,11 +234,13 @@ def test_the_doctor_tries_the_proxy(fleet, client, tmp_path):
     assert "send it to DESKHAND_PREVIEW_PORT" in str(found.value)
 
 
+@pytest.mark.thorough
 def test_postgres_is_reached_only_over_tls_and_by_the_right_authority(fleet, other_authority):
     assert "no encryption" in database_problem(fleet.postgres.url(SERVICE_ROLE))
     assert "verify failed" in database_problem(fleet.postgres.verified_url(OWNER_ROLE, other_authority))
 
 
+@pytest.mark.thorough
 @pytest.mark.thorough
 def test_every_check_of_the_doctor_passes(fleet):
     found = fleet.stack.site.run("doctor", SSL_CERT_FILE=str(fleet.authority.file)).stdout
@@ -239,6 +249,7 @@ def test_every_check_of_the_doctor_passes(fleet):
         assert f"ok    {check} " in found, found
 
 
+@pytest.mark.thorough
 @pytest.mark.thorough
 def test_a_machine_joins_the_cluster_given_its_authority(fleet, tmp_path, other_authority):
     made = json.loads(fleet.stack.site.run("computers", "join-token", "--json").stdout)
@@ -252,6 +263,7 @@ def test_a_machine_joins_the_cluster_given_its_authority(fleet, tmp_path, other_
         eventually(lambda: MACHINE in [each.id for each in fleet.stack.client.computers.machines()])
 
 
+@pytest.mark.thorough
 @pytest.mark.thorough
 def test_the_proxy_goes_on_when_a_gateway_is_killed(fleet, client):
     fleet.second_gateway.kill()

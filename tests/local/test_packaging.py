@@ -6,6 +6,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from tests.local.processes import program
 
 ROOT = Path(__file__).parents[2]
@@ -18,6 +20,7 @@ def test_the_namespace_has_no_init_file():
     assert [part for part in PARTS if (part / "__init__.py").exists()] == []
 
 
+@pytest.mark.thorough
 def test_the_wheel_holds_every_file_of_every_part_and_the_sdist_makes_it_without_node(tmp_path):
     runpy.run_path(str(ROOT / "scripts/page.py"))["build"]()
     program(tmp_path / "bin/npm", "exit 1")

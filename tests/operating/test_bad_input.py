@@ -224,7 +224,7 @@ def test_without_postgres_no_route_accepts_anything_or_fails_otherwise(gateway, 
     }
 
     def status_of(http, method, path):
-        url = gateway.url + re.sub(r"\{\w+\}", task.id, path)
+        url = gateway.url + re.sub(r"\{\w+\}", task.id, path.replace("{number}", "1"))
         return http.request(method, url, json=bodies.get(f"{method} {path}")).status_code
 
     before = sql(postgres, "SELECT count(*) FROM events")

@@ -12,18 +12,19 @@ from tests.operating.gateway import TOKEN, running_gateway
 # Without workers these rightly answer 503.
 NEED_WORKERS = ("GET /readyz", "GET /api/v1/tools", "POST /api/v1/servers/{id}/check")
 # Nothing here could start a server or reach one. All the same, none that is made up is ever stored.
+EXAMPLES = 25
 PINNED = {"command": "/bin/false", "url": "http://tools.invalid/mcp", "args": [], "env": {}, "cwd": "/"}
 
 
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("examples", [3, pytest.param(25, marks=pytest.mark.thorough)])
-def test_no_generated_request_makes_the_gateway_fail(tmp_path, database, nats_url, examples, monkeypatch):
+@pytest.mark.thorough
+def test_no_generated_request_makes_the_gateway_fail(tmp_path, database, nats_url, monkeypatch):
     monkeypatch.chdir(tmp_path)  # Hypothesis keeps a folder.
     with running_gateway(tmp_path, database, nats_url) as gateway:
-        statuses, failures = Fuzzer(gateway, examples).run()
+        statuses, failures = Fuzzer(gateway, EXAMPLES).run()
 
     assert failures == {}
-    assert min(statuses[2], statuses[4]) > 20 * examples, statuses
+    assert min(statuses[2], statuses[4]) > 20 * EXAMPLES, statuses
 
 
 class Fuzzer:

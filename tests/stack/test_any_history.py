@@ -79,6 +79,7 @@ async def rebuilt(tasks, log):
     return {body async for body in rebuild_requests(tasks.blobs, turns)}
 
 
+@pytest.mark.thorough
 def test_every_history_gives_a_request_that_is_accepted_and_can_be_rebuilt(database, nats_url, model):
     picture, stack, seen, log = io.BytesIO(), AsyncExitStack(), set(), []
     Image.new("RGB", (32, 20)).save(picture, "PNG")

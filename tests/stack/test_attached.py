@@ -1,10 +1,13 @@
 """A whole task on a machine's own screen."""
 
+import pytest
+
 from tests.desktopd.own_screen import own_screen
 from tests.stack.harness import ONE_DESKTOP_STEP, running_stack
 from tests.support.standin import Reply, bash, computer, say
 
 
+@pytest.mark.thorough
 def test_a_task_works_an_attached_screen_and_gets_no_shell(tmp_path, monkeypatch):
     variables = {"DESKHAND_ATTACH": "screen", "DESKHAND_DESKTOPS": "0"}
     with own_screen(monkeypatch) as screen, running_stack(tmp_path, **variables) as stack:

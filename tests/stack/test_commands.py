@@ -148,6 +148,7 @@ def test_ctrl_c_cancels_the_task(stack):
     assert (run.returncode, [task.status for task in stack.client.tasks()]) == (1, ["CANCELLED"])
 
 
+@pytest.mark.thorough
 def test_with_no_stack_up_run_and_replay_each_start_one_and_leave_none(tmp_path):
     app = plan("app_create", ("Build", "It is built"))
     replies = {"planner": app, "executor": say("Done."), "reflector": verdict("success")}

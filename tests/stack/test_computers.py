@@ -195,6 +195,7 @@ def peak_memory(stack):
     return peaks
 
 
+@pytest.mark.thorough
 def test_a_result_of_200_mb_arrives_whole_and_no_service_holds_it(stack):
     before, digest = peak_memory(stack), hashlib.sha256()
 

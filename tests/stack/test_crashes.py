@@ -159,6 +159,7 @@ def test_a_task_that_crashes_its_handler_fails_alone(stack):
 
 
 @pytest.mark.timeout(300)
+@pytest.mark.thorough
 def test_after_everything_is_killed_the_task_goes_on_and_stopping_leaves_nothing(tmp_path):
     with running_stack(tmp_path) as stack:
         task_id = begin_an_action(stack)

@@ -27,6 +27,7 @@ def setup(stack, path="", **body):
     return stack.http.post(url, json=body, timeout=120) if body else stack.http.get(url)
 
 
+@pytest.mark.thorough
 def test_a_key_is_saved_only_once_it_works_and_is_never_shown(keyless):
     stack, dotenv, key = keyless, keyless.site.folder / ".env", keyless.model.key
     before = setup(stack).json()

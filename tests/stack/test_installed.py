@@ -72,6 +72,7 @@ def test_a_git_url_installs_the_same_files_as_the_wheel(wheel, tmp_path):
 
 
 @pytest.mark.timeout(600)
+@pytest.mark.thorough
 def test_it_runs_the_task_and_leaves_no_process(wheel, home):
     venv = home / "venv"
     subprocess.run([UV, "venv", "-q", "--python", Path(sys.executable).resolve(), venv], check=True)

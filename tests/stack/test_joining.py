@@ -70,6 +70,7 @@ def new_token(stack, address="127.0.0.1"):
 
 
 @needs_namespaces
+@pytest.mark.thorough
 def test_two_machines_with_no_inbound_port_each_do_a_task(stack, elsewhere):
     both_working = threading.Barrier(2, timeout=120)
 

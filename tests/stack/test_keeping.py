@@ -19,6 +19,7 @@ from tests.support.standin import Reply, bash, computer, say
 LAST_RELEASE = "e78d02c"
 
 
+@pytest.mark.thorough
 def test_a_backup_made_during_work_comes_back_and_no_action_runs_twice(stack, tmp_path):
     stack.client.secrets.set("KEPT", "a long password")
     try:

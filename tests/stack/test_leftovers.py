@@ -69,6 +69,7 @@ def traces(stack):
 
 
 @pytest.mark.timeout(600)
+@pytest.mark.thorough
 def test_fifty_tasks_that_end_in_every_way_leave_no_process_display_mount_or_folder(tmp_path):
     """The first ten are in containers, where this machine can run them."""
     variables = {"DESKHAND_DESKTOPS": "3", "DESKHAND_WARM_DESKTOPS": "0", "DESKHAND_LXC_ROOTFS": str(ROOTFS)}

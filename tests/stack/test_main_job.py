@@ -44,7 +44,13 @@ def test_a_two_step_task_fills_a_real_form_after_one_retry_and_replays_exactly(s
     assert json.loads(stack.site.run("replay", task.id, "--at", "1", "--json").stdout)["status"] == "PENDING"
 
 
-@pytest.mark.parametrize("role", ROLES)
+@pytest.mark.parametrize(
+    "role",
+    [
+        each if each in ("executor", "desktopd") else pytest.param(each, marks=pytest.mark.thorough)
+        for each in ROLES
+    ],
+)
 def test_killing_any_service_changes_nothing_and_repeats_nothing(stack, role):
     task = sign_while_killing(stack, role)
 

@@ -258,6 +258,7 @@ def test_tokens_are_priced_for_each_model_with_the_cache_counted(stack):
     assert usage.usd == pytest.approx(opus + 2 * sonnet)
 
 
+@pytest.mark.thorough
 def test_with_no_key_or_a_wrong_one_a_task_waits_until_the_key_is_put_in_dotenv(tmp_path):
     with running_stack(tmp_path, ANTHROPIC_API_KEY="") as stack:
         stack.script(planner=ONE_DESKTOP_STEP)

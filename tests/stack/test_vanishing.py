@@ -19,6 +19,7 @@ def once_and_then_look(request):
 
 
 @pytest.mark.timeout(400)
+@pytest.mark.thorough
 def test_a_throwaway_task_starts_again_elsewhere_and_a_persistent_one_waits_for_its_machine(tmp_path):
     with running_stack(tmp_path, DESKHAND_WARM_DESKTOPS="0") as stack:
         stack.script(planner=ONE_DESKTOP_STEP, executor=once_and_then_look)

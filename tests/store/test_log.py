@@ -94,7 +94,7 @@ async def test_a_rebuild_gives_the_same_rows_at_any_point_of_any_history(tasks):
         ]
 
     before = await rows()
-    assert all(before)
+    assert [table for table, held in zip(PROJECTIONS, before, strict=True) if not held] == ["batch_rows"]
     assert await rebuild(tasks.database) == 40
     assert await rows() == before
 

@@ -3,6 +3,7 @@
 import re
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.local.processes import eventually
@@ -192,6 +193,7 @@ def test_a_task_from_its_files_to_its_report(stack, page):
     look(page, "report")
 
 
+@pytest.mark.thorough
 def test_a_conversation_outlasts_the_gateway_and_is_followed_up_run_again_and_deleted(stack, page):
     answer = Gate(say("The first answer."))
     asking = Reply(tool("ask_user_to_take_over", reason="Which year do you mean?"))

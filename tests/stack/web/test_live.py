@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.local.processes import eventually
@@ -24,6 +25,7 @@ KEEP_SOCKETS = """window.sockets = [];
 CUT = "sockets.filter((each) => /screen|terminal/.test(each.url)).forEach((each) => each.close())"
 
 
+@pytest.mark.thorough
 def test_an_app_is_watched_across_a_cut_previewed_and_followed_up(stack, page):
     files = [
         editor("create", path="unruly", file_text=UNRULY),

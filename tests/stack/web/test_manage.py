@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.stack.teams import unique
@@ -75,6 +76,7 @@ def test_a_new_token_is_kept_as_a_secret_and_lets_a_server_list_its_tools(stack,
     look(page, "manage-changes")
 
 
+@pytest.mark.thorough
 def test_a_schedule_is_run_and_an_invited_viewer_only_watches_until_made_an_operator(stack, page, browser):
     name, guest = unique("Stocktake"), unique("guest")
     dialog = page.get_by_role("dialog")

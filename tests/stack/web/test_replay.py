@@ -5,6 +5,7 @@ import subprocess
 import zipfile
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from deskhand.events.exports import EVENTS, MANIFEST
@@ -17,6 +18,7 @@ from tests.support.standin import Reply, bash, computer, say
 HOSTILE = "<img src=//example.invalid/x onerror=alert(1)> ünï"
 
 
+@pytest.mark.thorough
 def test_a_task_is_forked_and_exported_and_its_file_opens_with_no_gateway(stack, page, browser, tmp_path):
     click = Reply(computer("left_click", coordinate=[300, 200]))
     stack.script(planner=ONE_DESKTOP_STEP, executor=[click, Reply(bash("echo é")), click, say(HOSTILE)])

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 
+import pytest
 from playwright.sync_api import expect
 
 from deskhand.runtime.kept import owner_token
@@ -84,6 +85,7 @@ def test_signing_in_leads_to_the_wanted_page_and_the_frame_is_remembered(signed_
     expect(page).to_have_url("/ui/sign-in")
 
 
+@pytest.mark.thorough
 def test_a_wait_is_counted_told_once_and_answered_and_a_lost_gateway_is_caught_up_with(page, stack):
     page.context.grant_permissions(["notifications"])
     page.context.add_init_script(NOTE_NOTIFICATIONS)

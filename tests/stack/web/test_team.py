@@ -3,6 +3,7 @@
 import re
 import uuid
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.local.processes import eventually
@@ -35,6 +36,7 @@ def drag(page, row, target):
         page.mouse.move(box["x"] + offset, box["y"] + 4, steps=3)
 
 
+@pytest.mark.thorough
 def test_bots_tasks_and_workspaces_are_moved_by_mouse_and_by_keyboard(page, stack):
     client = stack.client
     shop = client.workspaces.create(unique("Shop"), quotas={"tasks": 0, "computers": 2, "daily_usd": 5})
@@ -95,6 +97,7 @@ def test_bots_tasks_and_workspaces_are_moved_by_mouse_and_by_keyboard(page, stac
     client.computers.delete(till.id)
 
 
+@pytest.mark.thorough
 def test_a_workspace_and_its_bot_are_set_up_used_and_shown_to_a_viewer(page, stack):
     client, place, name = stack.client, unique("Accounts"), unique("Bookkeeper")
     main, dialog = page.get_by_role("main"), page.get_by_role("dialog")

@@ -1,5 +1,6 @@
 """A task that is handed over, and a session that goes on from its report."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.stack.teams import by_description, remembered, unique
@@ -8,6 +9,7 @@ from tests.stack.web.driving import region
 from tests.support.standin import Reply, say, tool
 
 
+@pytest.mark.thorough
 def test_hand_over_help_on_another_computer_and_go_on_with_the_one_in_the_report(stack, page):
     client, session = stack.client, unique("spring")
     place = client.workspaces.create(unique("Finance"))

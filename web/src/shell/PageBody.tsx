@@ -4,7 +4,8 @@ import styles from "./PageBody.module.css";
 /** What scrolls below a page's header, in a centred column. */
 export function PageBody({ wide, children }: { wide?: boolean; children: ReactNode }) {
   return (
-    <div className={styles.body}>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <div className={styles.body} tabIndex={0}>
       <div data-wide={wide}>{children}</div>
     </div>
   );

@@ -4,6 +4,8 @@ const OWN_WORDS: Record<string, string> = {
   token_issued: "gave access to",
   token_revoked: "revoked the access of",
   roles_changed: "changed the roles of",
+  routine_version_added: "added a version to the routine",
+  row_settled: "settled a row of the batch",
   lesson_learnt: "added a lesson",
   lesson_edited: "edited a lesson",
   lesson_deleted: "deleted a lesson",
