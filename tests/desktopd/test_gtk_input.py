@@ -20,3 +20,9 @@ async def test_any_text_arrives_exactly_under_any_layout(seat):
     await seat.do(Key("ctrl+s"))
 
     await eventually(lambda: seat.read("typed"), "".join(TEXTS) * 2)
+
+    await seat.do(Key("ctrl+a"))
+    await seat.do(Type(ASCII * 3))  # Long enough to be pasted.
+    await seat.do(Key("ctrl+s"))
+
+    await eventually(lambda: seat.read("typed"), ASCII * 3)

@@ -1,5 +1,6 @@
 """The words that events, commands and states are made of."""
 
+import re
 from enum import StrEnum
 from typing import Any, Literal, Self
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 DEFAULT = "default"  # The id and the name of the bot and the workspace that are always there.
 OWNER = "owner"  # The actor who holds the installation's own token.
 ACTOR_PREFIX = "token:"  # Of every other actor who is a person or a program.
+_TERMINAL = re.compile("term|rxvt|konsole|kitty|alacritty|tilix|^st(-|$)", re.IGNORECASE)
 
 Intent = Literal["answer", "desktop", "app_create", "research"]
 PlanningFor = Literal["start", "setback", "rejection", "follow_up"]
@@ -242,6 +244,10 @@ class Window(Struct, frozen=True):
     title: str
     application: str
     box: tuple[int, int, int, int]  # x, y, width, height
+
+
+def is_terminal(window: Window | None) -> bool:
+    return window is not None and _TERMINAL.search(window.application) is not None
 
 
 class Control(Struct, frozen=True, omit_defaults=True):

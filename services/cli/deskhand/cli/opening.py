@@ -9,7 +9,6 @@ from contextlib import suppress
 import click
 
 from deskhand.cli import session
-from deskhand.runtime.settings import load_settings
 
 
 @click.command("open")
@@ -19,9 +18,8 @@ def open(task_id: str | None) -> None:
 
     The link works once, within 15 minutes. If no stack is up, one is started in the background.
     """
-    from deskhand.cli.local.stack import start_in_background
 
-    with session.client_of(start_in_background(load_settings())) as client:
+    with session.in_background() as client:
         link = client.sign_in_link(None if task_id is None else client.task(task_id).id)
     click.echo(link)
     open_in_browser(link)

@@ -9,12 +9,10 @@ import click
 
 from deskhand.cli import session
 from deskhand.cli.ending import conclude
-from deskhand.cli.local.stack import start_in_background
 from deskhand.cli.progress import follow
 from deskhand.cli.results import out_option, save_results
 from deskhand.cli.task_options import task_options
 from deskhand.client import ApiError, Client, TaskView
-from deskhand.runtime.settings import load_settings
 
 # What fits, as base64, in the largest body that the API takes.
 _MAX_ATTACHED_BYTES = 47 * 1024 * 1024
@@ -86,7 +84,7 @@ def start_task(
     create: Callable[[Client], TaskView], out: Path | None, *, detach: bool, as_json: bool
 ) -> None:
     if detach:
-        with session.client_of(start_in_background(load_settings())) as client:
+        with session.in_background() as client:
             task = create(client)
         session.print_json(task) if as_json else click.echo(task.id)
         return

@@ -12,14 +12,12 @@ import click
 from msgspec.structs import asdict
 
 from deskhand.cli import session
-from deskhand.cli.local.stack import start_in_background
 from deskhand.cli.session import connected, json_option, print_json
 from deskhand.cli.task_options import task_options
 from deskhand.cli.text_options import Command, text_or_file
 from deskhand.cli.wording import one_line, printable
 from deskhand.client import Client, RunView, ScheduleView
 from deskhand.client.schedules import ScheduleFields
-from deskhand.runtime.settings import load_settings
 
 _RESETTABLE = [name.replace("_", "-") for name in ScheduleFields.__annotations__ if name != "workspace"]
 name_argument = click.argument("schedule", metavar="NAME")
@@ -128,7 +126,7 @@ def resume(schedule: str, as_json: bool) -> None:
 @json_option
 def run(schedule: str, as_json: bool) -> None:
     """Start a run now, print its task's id and leave it running. Exits 1 if it was skipped."""
-    with session.client_of(start_in_background(load_settings())) as client:
+    with session.in_background() as client:
         made = client.schedules.run(schedule)
     if as_json:
         print_json(made)

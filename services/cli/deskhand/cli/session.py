@@ -68,6 +68,13 @@ def connected(*, workers: bool = False) -> Iterator[Client]:
         yield client
 
 
+def in_background() -> AbstractContextManager[Client]:
+    """With no stack up, one is started that outlasts the command."""
+    from deskhand.cli.local.stack import start_in_background
+
+    return client_of(start_in_background(load_settings()))
+
+
 @contextmanager
 def client_of(settings: Settings) -> Iterator[Client]:
     try:

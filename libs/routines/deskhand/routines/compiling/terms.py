@@ -9,7 +9,7 @@ from msgspec import Struct
 from deskhand.events.actions import Action, Point
 from deskhand.events.desk import PLACEHOLDER
 from deskhand.events.script import OFF_SCREEN, Script, Verb
-from deskhand.events.values import Blob, Control, PageSeen, Result, Window
+from deskhand.events.values import Blob, Control, PageSeen, Result, Window, is_terminal
 
 Frames = Callable[[Blob], bytes | None]
 CLICKS: tuple[Verb, ...] = ("click", "double_click", "triple_click", "right_click", "middle_click")
@@ -18,7 +18,6 @@ _TEXT_ROLES = ("textbox", "searchbox", "password", "spinbutton")
 _DRAWN_ROLES = ("canvas", "application", "slider", "video")
 _PRESSED_ROLE = re.compile(r"button|link|tab|option|radio|switch|menuitem\w*|\w*box|treeitem|disclosure\w*")
 _ICON_SIZE, _CAPTION_CHARS = 64, 40
-_TERMINAL = re.compile(r"term|konsole|rxvt|alacritty|kitty", re.IGNORECASE)
 
 
 class Uncompilable(Exception):
@@ -95,7 +94,7 @@ class Move:
 
     @property
     def in_terminal(self) -> bool:
-        return bool(self.window and _TERMINAL.search(self.window.application))
+        return is_terminal(self.window)
 
     @property
     def is_on_surface(self) -> bool:

@@ -10,13 +10,11 @@ import click
 
 from deskhand.cli import session
 from deskhand.cli.batches.showing import exit_code, follow, print_batch
-from deskhand.cli.local.stack import start_in_background
 from deskhand.cli.local.waiting import holds_within
 from deskhand.cli.text_options import Command
 from deskhand.cli.wording import one_line
 from deskhand.client import ApiError, BatchView, Client
 from deskhand.runtime.errors import SetupError
-from deskhand.runtime.settings import load_settings
 
 ROW_OPTIONS = ("sheet", "encoding", "key", "dry_run", "stop_after", "at_once", "ledger")
 _MOST_BYTES = 16 * 2**20
@@ -90,7 +88,7 @@ def see_through(
     pauses: bool = True,
 ) -> None:
     if detach:
-        with session.client_of(start_in_background(load_settings())) as client:
+        with session.in_background() as client:
             batch = start(client)
         session.print_json(batch) if as_json else click.echo(batch.id)
         return

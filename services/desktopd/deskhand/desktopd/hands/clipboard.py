@@ -1,4 +1,4 @@
-"""Offers text as the clipboard and the primary selection, and knows when a window has taken it."""
+"""Offers text as the clipboard or also the primary selection, and knows when a window has taken it."""
 
 import os
 import queue
@@ -20,14 +20,14 @@ class Clipboard:
         self._window = display.screen().root.create_window(0, 0, 1, 1, 0, X.CopyFromParent)
         self._formats = [display.get_atom(name) for name in ("UTF8_STRING", "text/plain;charset=utf-8")]
         self._data = b""
-        self._offers: queue.Queue[bytes] = queue.Queue()
+        self._offers: queue.Queue[tuple[bytes, bool]] = queue.Queue()
         self._wake = os.eventfd(0)
         self.taken = threading.Event()
         threading.Thread(target=self._serve, daemon=True).start()
 
-    def offer(self, text: str) -> None:
+    def offer(self, text: str, as_primary: bool = False) -> None:
         """Empty text takes the offer back."""
-        self._offers.put(text.encode())
+        self._offers.put((text.encode(), as_primary))
         os.eventfd_write(self._wake, 1)
         self._offers.join()
 
@@ -39,12 +39,12 @@ class Clipboard:
                     self._answer(event)
             if self._wake in select.select([self._display, self._wake], [], [])[0]:
                 os.eventfd_read(self._wake)
-                self._own(self._offers.get())
+                self._own(*self._offers.get())
                 self._offers.task_done()
 
-    def _own(self, data: bytes) -> None:
+    def _own(self, data: bytes, as_primary: bool) -> None:
         self._data = data
-        for selection in (Xatom.PRIMARY, self._display.get_atom("CLIPBOARD")):
+        for selection in (self._display.get_atom("CLIPBOARD"), *([Xatom.PRIMARY] if as_primary else [])):
             self._window.set_selection_owner(selection, X.CurrentTime)
         self._display.sync()
         self.taken.clear()

@@ -13,6 +13,7 @@ from deskhand.desktopd.hands.keys import keysym_of
 from deskhand.desktopd.hands.orders import PASTE_ABOVE
 from deskhand.desktopd.hands.pace import check_not_stopped, ticks
 from deskhand.desktopd.hands.windows import Windows
+from deskhand.events.values import is_terminal
 
 _PASTE_CAP_S = 5.0
 _KEYPAD_DIGITS = {XK.XK_KP_Decimal, *range(XK.XK_KP_0, XK.XK_KP_9 + 1)}
@@ -103,7 +104,12 @@ class Keyboard:
 
     def paste(self, text: str) -> None:
         self.has_pasted = True
-        self._clipboard.offer(text)
+        # Terminals and old programs paste the primary selection. In a newer one, taking that over would
+        # deselect the very text that this is to replace.
+        windows = self._windows
+        self._clipboard.offer(
+            text, as_primary=is_terminal(windows.active()) or not windows.active_answers_pings()
+        )
         self.press([XK.XK_Shift_L, XK.XK_Insert])
         for _ in ticks(_PASTE_CAP_S, 0.002):
             self._devices.sync()

@@ -10,8 +10,7 @@ from deskhand.desktopd.devtools.link import Message, Rejected, decoded
 from deskhand.desktopd.play.aiming import Aim, matches_of
 from deskhand.desktopd.play.elements import Scope, with_keyboard
 from deskhand.desktopd.play.stage import NotYet, Stage, is_browser, one_line
-from deskhand.desktopd.play.writing import is_terminal
-from deskhand.events.values import Window
+from deskhand.events.values import Window, is_terminal
 
 _REACTION_S = 0.5  # For an action that need have none.
 _QUIET_S = 0.1

@@ -13,6 +13,7 @@ from deskhand.desktopd.play.stage import NotYet, is_browser, one_line, quoted
 from deskhand.desktopd.play.verbs import Verb
 from deskhand.events.actions import Key, Type
 from deskhand.events.script import Sign, Target
+from deskhand.events.values import is_terminal
 
 _MARK_S = 1.0
 
@@ -74,7 +75,7 @@ class Fill(Setting):
         window = self.aim.window if self.aim else await self.stage.window()
         if not self.aim and is_browser(window) and (element := await with_keyboard(await self.stage.page())):
             self.aim = Aim((0, 0), (0, 0, 1, 1), window, element, await element.state())
-        if window is None or writing.is_terminal(window):
+        if window is None or is_terminal(window):
             raise NotYet("There is no field to fill. A terminal takes a `type` step.")
         state = self.aim.state if self.aim else None
         writing.require_fit(self.parts, window, state.origin if state else None)

@@ -15,10 +15,9 @@ from deskhand.desktopd.play.elements import with_keyboard
 from deskhand.desktopd.play.stage import NotYet, Stage, is_browser
 from deskhand.desktopd.secrets import Typing, typings_of
 from deskhand.events.actions import Piece, Type
-from deskhand.events.values import Window
+from deskhand.events.values import Window, is_terminal
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
-_TERMINAL = re.compile("term|rxvt|konsole|kitty|alacritty|tilix|^st(-|$)", re.IGNORECASE)
 _FOCUS_S = 2.0
 
 
@@ -26,10 +25,6 @@ _FOCUS_S = 2.0
 class Part:
     typing: Typing
     is_value: bool
-
-
-def is_terminal(window: Window | None) -> bool:
-    return window is not None and _TERMINAL.search(window.application) is not None
 
 
 def parts_of(stage: Stage) -> list[Part]:
