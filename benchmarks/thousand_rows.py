@@ -78,15 +78,24 @@ def write_rows(folder, rows):
     return str(path)
 
 
-def kill_one(stack, rng):
-    """Only ever a descendant of this run's own supervisor."""
+def kinds_to_kill(rng):
+    """Each has its turn before any has another: chance alone can spare one for a whole run."""
     while True:
-        name = rng.choice(list(_TARGETS))
-        if found := [
-            each for each in family(stack.site.record.pid)[1:] if _TARGETS[name] in each.command_line
-        ]:
-            (found[0] if name in ("postgres", "nats") else rng.choice(found)).send()
-            return name
+        yield from rng.sample(list(_TARGETS), len(_TARGETS))
+
+
+def kill_one(stack, kind, rng):
+    """Only ever a descendant of this run's own supervisor."""
+    found = []
+
+    def find():
+        found.extend(
+            each for each in family(stack.site.record.pid)[1:] if _TARGETS[kind] in each.command_line
+        )
+        return found
+
+    eventually(find)
+    (found[0] if kind in ("postgres", "nats") else rng.choice(found)).send()
 
 
 def run(folder, count=1000, kills=50, seed=1):
@@ -103,10 +112,12 @@ def run(folder, count=1000, kills=50, seed=1):
         stack.script(executor=Reply(tool("ask_user_to_take_over", reason="No repair should be needed.")))
         started = stack.site.run("routine", "run", "customer", "--rows", path, "--detach", "--json")
         batch = json.loads(started.stdout)["id"]
-        for entered in sorted(rng.sample(range(2, int(count * 0.95)), kills)):
+        moments = sorted(rng.sample(range(2, int(count * 0.95)), kills))
+        for entered, kind in zip(moments, kinds_to_kill(rng), strict=False):
             eventually(lambda entered=entered: len(app.entries) >= entered, 600)
             time.sleep(rng.random())  # Or each kill would come at the same point of a row.
-            killed[kill_one(stack, rng)] += 1
+            kill_one(stack, kind, rng)
+            killed[kind] += 1
             print(f"  {len(app.entries)} entered, {killed.total()} kills", end="\r", flush=True)
         eventually(lambda: stack.site.ready)
         stack.site.run("batches", "wait", batch)

@@ -18,6 +18,8 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 thorough = pytest.mark.thorough
 SAVED = (Sign(text="Saved"),)
 TELL = "<p id=said>Said: nothing</p><script>const say = text => said.textContent = `Said: ${text}`</script>"
+BROWSER = "$(readlink .config/browser/SingletonLock | sed s/.*-//)"
+PAGES = "$(grep -la -e '--type=rendere[r]' /proc/[0-9]*/cmdline | cut -d/ -f3)"  # Only this sandbox's show.
 # Where each changed version stops, and what the application has by then.
 STOPS = {
     "renamed_field": ("guard", 'textbox "Town"', 0),
@@ -354,20 +356,54 @@ async def test_a_tab_that_crashes_under_a_step_leaves_its_outcome_unknown(seat, 
     assert (acted.outcome, acted.played.reached) == ("unknown", "check"), acted.text
 
 
+async def killed_once_asked(seat, site, victims, address, step):
+    await seat.bash(f"(until rm go; do sleep 0.05; done; kill -9 {victims}) >/dev/null 2>&1 &")
+    acting = asyncio.create_task(play(seat, step))
+    await eventually(lambda: any(address.endswith(path) and path != "/" for path, _ in site.requests))
+    (seat.home / "go").touch()
+    return await acting
+
+
 @thorough
 async def test_a_browser_that_dies_under_a_step_leaves_its_outcome_unknown(seat, site, show):
     asked = site.page("")
     await show(f"<button id=save onclick='fetch(`{asked}`)'>Save</button>")
-    browser = "$(readlink .config/browser/SingletonLock | sed s/.*-//)"
-    await seat.bash(f"(until [ -e go ]; do sleep 0.05; done; kill -9 {browser}) >/dev/null 2>&1 &")
 
-    acting = asyncio.create_task(play(seat, Step("click", SAVE, commits=True, check=SAVED)))
-    await eventually(lambda: any(asked.endswith(path) and path != "/" for path, _ in site.requests))
-    (seat.home / "go").touch()
+    acted = await killed_once_asked(
+        seat, site, BROWSER, asked, Step("click", SAVE, commits=True, check=SAVED)
+    )
 
-    acted = await acting
     assert (acted.outcome, acted.played.reached != "guard") == ("unknown", True), acted.text
     assert (await play(seat, Step("click", SAVE))).outcome == "unknown"
+
+
+@thorough
+@pytest.mark.parametrize("victims", [BROWSER, PAGES], ids=["browser", "page"])
+@pytest.mark.parametrize("has_begun", [False, True])
+async def test_a_death_while_an_address_opens_is_not_taken_for_a_changed_page(
+    seat, site, show, victims, has_begun
+):
+    await show("")
+    slow = site.page("", delay_s=3)
+    address = site.page(f"<script src={slow}></script>") if has_begun else slow
+
+    acted = await killed_once_asked(seat, site, victims, slow, Step("open", text=address))
+
+    # A page that has not begun may simply get a new process.
+    assert acted.outcome in ("unknown", *["ok"] * (victims == PAGES and not has_begun)), acted.text
+
+
+@thorough
+async def test_a_browser_that_dies_as_it_starts_is_not_taken_for_a_changed_page(seat, site, show):
+    await show("")
+    old = (await seat.bash(f"echo {BROWSER}")).strip()
+    await seat.bash(f"kill -9 {old}; while [ -s /proc/{old}/exe ]; do sleep 0.05; done")
+    is_new = f'new={BROWSER}; [ -n "$new" ] && [ "$new" != {old} ]'
+    await seat.bash(f"(until {is_new}; do sleep 0.005; done; kill -9 $new) >/dev/null 2>&1 &")
+
+    acted = await play(seat, Step("open", text=site.page("", delay_s=3)))
+
+    assert acted.outcome == "unknown", acted.text
 
 
 @thorough

@@ -156,12 +156,12 @@ def test_a_secret_is_never_kept_and_one_that_is_gone_is_named_before_anything_st
 
 
 def test_a_task_is_saved_and_played_from_the_command_line(stack, routines, tmp_path):
-    writing = Reply(bash("echo 'Ada Lovelace' | cat - inputs/a.txt >outputs/greeting.txt"))
+    writing = Reply(bash("echo 'Acme Tools' | cat - inputs/a.txt >outputs/greeting.txt"))
     stack.script(planner=ONE_DESKTOP_STEP, executor=[writing, say("Greeted.")])
-    taught = stack.do("Greet Ada Lovelace in writing.", files={"a.txt": b"in"})
+    taught = stack.do("Greet Acme Tools in writing.", files={"a.txt": b"in"})
     asked = len(stack.model.received)
 
-    saved = stack.site.run("routine", "save", taught.id, "--name", "greet", "--param", "who=Ada Lovelace")
+    saved = stack.site.run("routine", "save", taught.id, "--name", "greet", "--param", "who=Acme Tools")
     played = stack.site.run(
         "routine", "run", "greet", "--set", f"who={AWKWARD}", "--out", str(tmp_path), "--json"
     )
@@ -209,12 +209,12 @@ def test_with_no_key_and_no_stack_a_file_is_imported_edited_and_played(tmp_path)
 
 @pytest.mark.thorough
 def test_proposed_parameters_are_asked_about_at_a_terminal_and_only_named_elsewhere(stack, routines):
-    writing = Reply(bash("echo 'Ada Lovelace' 'K-0042' >outputs/greeting.txt"))
+    writing = Reply(bash("echo 'Acme Tools' 'K-0042' >outputs/greeting.txt"))
     stack.script(planner=ONE_DESKTOP_STEP, executor=[writing, say("Greeted.")])
     save = [
         "routine",
         "save",
-        stack.do('Greet "Ada Lovelace", whose code is "K-0042".').id,
+        stack.do('Greet "Acme Tools", whose code is "K-0042".').id,
         "--name",
         "greet",
     ]
@@ -222,10 +222,10 @@ def test_proposed_parameters_are_asked_about_at_a_terminal_and_only_named_elsewh
     def params():
         return {param.name: param.example for param in routines.get("greet").params}
 
-    assert ("=Ada Lovelace'" in stack.site.run(*save).stderr, params()) == (True, {})
+    assert ("=Acme Tools'" in stack.site.run(*save).stderr, params()) == (True, {})
     stack.site.run(*save, "--yes")
     first, _ = params().values()
-    assert sorted(params().values()) == ["Ada Lovelace", "K-0042"]
+    assert sorted(params().values()) == ["Acme Tools", "K-0042"]
 
     ours, theirs = pty.openpty()
     os.write(ours, b"mine\n-\n")

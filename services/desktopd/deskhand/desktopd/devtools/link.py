@@ -27,6 +27,10 @@ class Rejected(Failure):
     """The browser answered with an error, most often because the page changed under the call."""
 
 
+class Crashed(Failure):
+    """The browser or the page is no longer there."""
+
+
 class Unanswered(Failure):
     """The wait for an answer ended first."""
 
@@ -106,7 +110,7 @@ class Link:
         finally:
             self._awaited.pop(number, None)
         if not replies:
-            raise Failure(GONE) if self.closed.is_set() else Unanswered("The browser does not answer.")
+            raise Crashed(GONE) if self.closed.is_set() else Unanswered("The browser does not answer.")
         return decoded(replies[0].result, expect)
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, field
 
-from deskhand.desktopd.devtools.link import Link, Message, Unanswered, decoded
+from deskhand.desktopd.devtools.link import Crashed, Link, Message, Unanswered, decoded
 from deskhand.desktopd.devtools.loading import Loading
 from deskhand.desktopd.devtools.sending import Sending
 from deskhand.desktopd.guest.wire import Failure
@@ -90,7 +90,7 @@ class Tab:
 
     def require_usable(self) -> None:
         if self.has_crashed:
-            raise Failure(_CRASHED)
+            raise Crashed(_CRASHED)
         if self.dialog is not None:
             raise Failure(f"The page waits on {self.dialog}. Take a screenshot, and answer it on the screen.")
 

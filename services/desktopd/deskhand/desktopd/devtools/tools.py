@@ -11,7 +11,7 @@ from deskhand.desktopd.devtools.address import url_of
 from deskhand.desktopd.devtools.chromium import Chromium
 from deskhand.desktopd.devtools.controls import MOST_CONTROLS, PageControl, Placement, controls_in
 from deskhand.desktopd.devtools.frame import Frame, Picked, View
-from deskhand.desktopd.devtools.link import GONE, Rejected, Unanswered
+from deskhand.desktopd.devtools.link import GONE, Crashed, Rejected, Unanswered
 from deskhand.desktopd.devtools.tab import Tab
 from deskhand.desktopd.devtools.watch import Watch
 from deskhand.desktopd.guest.wire import Failure
@@ -69,7 +69,7 @@ class Tools:
                 return
             if not self._chromium.is_running:
                 if not may_launch:
-                    raise Failure("The browser is not running, or has crashed. Start it with browser_open.")
+                    raise Crashed("The browser is not running, or has crashed. Start it with browser_open.")
                 may_launch = False
                 await self._chromium.launch()
         raise Failure("The browser does not answer. Take a screenshot; if it hangs, end it from the shell.")
@@ -77,7 +77,7 @@ class Tools:
     async def _visible_tab(self) -> Tab:
         if tab := await self._chromium.visible_tab(_VISIBILITY_S):
             return tab
-        raise Failure(GONE)
+        raise Crashed(GONE)
 
     async def _loaded_page(self) -> tuple[Frame, View]:
         with suppress(Rejected):  # A page that redirects by script goes while it is being read.

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from deskhand.desktopd.devtools.link import Rejected
+from deskhand.desktopd.devtools.link import Crashed, Rejected
 from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.performance import Performance
 from deskhand.desktopd.play import fields, reading, signs, tracing, verbs
@@ -70,7 +70,7 @@ class _Performer:
         except Failure as failure:
             if self._stage.on.stop.is_set():
                 return await self._ended(Result("failed", INTERRUPTED))
-            if self._has_died():
+            if isinstance(failure, Crashed) or self._has_died():
                 return await self._ended(Result("unknown", _DIED))
             return await self._ended(await self._explained(failure))
 
