@@ -54,6 +54,8 @@ class Tools:
         if navigated.is_download:
             return "That address is a file. The browser is saving it in ~/outputs."
         if navigated.error_text and tab.status < 400:
+            with suppress(Rejected, Unanswered):  # A crash is told only after the failure that it causes.
+                await (await Frame.of(tab, _VISIBILITY_S)).run("view", View)
             raise Failure(
                 f"Cannot open {url[:200]}: {navigated.error_text}. "
                 "Check the address, and that its server is running and may be reached from here."
