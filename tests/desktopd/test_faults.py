@@ -1,6 +1,7 @@
 """A desktop that dies, hangs, is frozen or cannot start."""
 
 import asyncio
+import os
 
 import pytest
 
@@ -10,7 +11,7 @@ from deskhand.events.desk import Look, Open, Release, Renewal
 from deskhand.runtime.errors import SetupError
 from deskhand.runtime.settings import Settings
 from tests.desktopd.seat import Seat, eventually, machine_on, picture
-from tests.local.processes import descendants, states
+from tests.local.processes import descendants, family, states
 
 X_SERVER = "$(grep -lx Xtigervnc /proc/[0-9]*/comm | cut -d/ -f3)"
 
@@ -70,6 +71,25 @@ async def test_a_release_during_start_leaves_nothing(machine, tmp_path):
     assert (await opening).cause == "gone"
     assert descendants() - others == set()
     assert list((tmp_path / "desktopd").glob("*/*")) == []
+
+
+@pytest.mark.parametrize("part", ["Xtigervnc", "desktopd.hands"])
+async def test_a_desktop_that_dies_as_it_starts_is_started_again(machine, tmp_path, part):
+    others = descendants()
+    opening = asyncio.create_task(Seat(machine.handle, tmp_path).open())
+    found = []
+
+    def find():
+        found.extend(
+            each for each in family(os.getpid())[1:] if each.pid not in others and part in each.command_line
+        )
+        return bool(found)
+
+    await eventually(find)
+    assert not opening.done()
+    found[0].send()
+
+    assert await (await opening).bash("echo here") == "here"
 
 
 async def test_without_a_sandbox_the_cause_is_named(machine, tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -26,6 +27,7 @@ from deskhand.runtime.masking import Mask
 from deskhand.runtime.settings import Settings
 
 _WIND_DOWN_S = 10.0
+_QUICK_FAILURE_S = 20.0
 log = structlog.get_logger()
 
 
@@ -197,6 +199,17 @@ class Computer:
         return AttachedDesktop(self.settings, self.clock)
 
     async def _boot(self) -> Desktop:
+        """One crash must not cost a task. A start that hangs is not waited for twice."""
+        began = time.monotonic()
+        try:
+            return await self._try_to_boot()
+        except SetupError as error:
+            if time.monotonic() - began > _QUICK_FAILURE_S:
+                raise
+            log.warning("desktop_start_failed", computer=self.folder.name, cause=str(error))
+        return await self._try_to_boot()
+
+    async def _try_to_boot(self) -> Desktop:
         desktop = self._new_desktop()
         try:
             await desktop.start(self.folder / "home", self.record.shell_folder)
