@@ -112,6 +112,15 @@ def test_many_large_bodies_wait_their_turn(gateway):
     assert statuses <= {400, 429}
 
 
+@pytest.mark.parametrize("path", ["/tasks", "/mcp"])
+def test_a_connection_that_stays_open_does_not_keep_its_last_body(gateway, path):
+    with gateway.growth() as grown, ExitStack() as kept:
+        for _ in range(10):
+            http = kept.enter_context(gateway.http_as(TOKEN))
+            assert http.post(path, content=b'"' + b"x" * 33 * MIB).is_client_error
+        assert grown() < 200
+
+
 def test_a_large_body_waits_unread_while_its_caller_has_no_room(gateway):
     large = "POST /api/v1/tasks", f"Content-Length: {60 * MIB}", "Expect: 100-continue"
     with gateway.begin(*large) as first:

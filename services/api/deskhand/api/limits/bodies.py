@@ -1,6 +1,7 @@
 """Reads a request's body, within its route's size, a time, and the memory that all bodies share."""
 
 import asyncio
+import gc
 import re
 from contextlib import ExitStack
 from typing import Any
@@ -42,6 +43,8 @@ class Bodies:
             await _fill(body, receive, limit)
         if len(body) > limit:
             raise _too_large(limit)
+        if len(body) > _WITHOUT_FILES:  # An error's traceback holds it in a cycle, past the end of its share.
+            held.callback(gc.collect)
         unread = [{"type": "http.request", "body": bytes(body), "more_body": False}]
 
         async def receive_anew() -> Any:

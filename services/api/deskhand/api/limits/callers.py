@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from litestar.types import ASGIApp, Receive, Scope, Send
+from litestar.utils.scope.state import CONNECTION_STATE_KEY
 
 from deskhand.api.access import caller_in
 from deskhand.api.limits.bodies import Bodies
@@ -48,6 +49,8 @@ class CallerLimits:
             except PastLimit as refusal:
                 await refusal.answer(scope, send)
             else:
+                # A connection that stays open keeps its last scope, where Litestar has put the body.
+                held.callback(scope["state"].pop, CONNECTION_STATE_KEY, None)
                 await self._serve(scope, receive, send, held)
 
     def _open_stream(self, who: str, held: ExitStack) -> None:
