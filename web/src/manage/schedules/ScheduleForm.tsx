@@ -66,6 +66,7 @@ export function ScheduleForm({ schedule, onClose }: { schedule: Schedule | null;
   const { field, values } = form;
   const assigned = useAssigned(values);
   const routines = useRoutines(values.workspace).data ?? [];
+  const routine = routines.find(({ id }) => id === values.routine);
   const computers =
     useComputers().data?.filter(({ name }) => name && assigned.computers.includes(name)) ?? [];
   return (
@@ -83,7 +84,18 @@ export function ScheduleForm({ schedule, onClose }: { schedule: Schedule | null;
             ["", "None: a task for the agent"],
             ...routines.map(({ id, name }) => [id, name] as const),
           ]}
-          {...field("routine", values.routine && "Give its values as params, under More.")}
+          {...field("routine")}
+        />
+      )}
+      {routine && routine.params.length > 0 && (
+        <LongTextField
+          label="Values"
+          spellCheck={false}
+          placeholder={routine.params.map(({ name, example }) => `${name}=${example ?? ""}`).join("\n")}
+          {...field(
+            "params",
+            `One name=value on each line, for ${routine.params.map(({ name }) => name).join(", ")}.`,
+          )}
         />
       )}
       {!values.routine && (
@@ -129,7 +141,9 @@ export function ScheduleForm({ schedule, onClose }: { schedule: Schedule | null;
             />
             <TextField label="Session" {...field("session", "Each run then hears of the last.")} />
           </Fields>
-          <LongTextField label="Params" spellCheck={false} {...field("params", PARAMS_HINT)} />
+          {!routine?.params.length && (
+            <LongTextField label="Params" spellCheck={false} {...field("params", PARAMS_HINT)} />
+          )}
           <Fields row>
             <SelectField label="After missed times" options={MISSED} {...field("missed")} />
             <SelectField label="If the last is not over" options={OVERLAP} {...field("overlap")} />

@@ -5,6 +5,7 @@ import { useSearchParams } from "wouter";
 import { api } from "../../api/http";
 import { allOf, refreshTeam, useBots, useMay } from "../../api/team";
 import { Confirm } from "../../chat/header/Confirm";
+import { useRoutines } from "../../routines/queries";
 import { inLocalTime, moment } from "../../text/format";
 import { Ago } from "../../ui/Ago";
 import { Button } from "../../ui/Button";
@@ -33,6 +34,7 @@ function ScheduleRow({ schedule, onRuns, onEdit, onDelete }: RowProps) {
   const canChange = useMay()("operator", schedule.workspace);
   const where = useWhere();
   const bot = useBots().data?.find(({ id }) => id === schedule.bot && id !== "default");
+  const routine = useRoutines(schedule.workspace).data?.find(({ id }) => id === schedule.routine);
   const doing = useMutation({
     mutationFn: (verb: "run" | "pause" | "resume") =>
       api.POST(`/api/v1/schedules/{id}/${verb}`, at(schedule)),
@@ -45,6 +47,7 @@ function ScheduleRow({ schedule, onRuns, onEdit, onDelete }: RowProps) {
       name={name}
       note={dotted(
         schedule.in_words + (cron ? `, ${schedule.timezone}` : ""),
+        routine && `plays ${routine.name}`,
         bot?.name,
         where(schedule.workspace),
       )}
