@@ -25,6 +25,8 @@ def test_the_demo_plays_from_the_first_page_and_a_schedule_plays_its_routine(pag
     expect(main).to_contain_text("running")
     look(page, "demo-playing")
     expect(main).to_contain_text("6 done", timeout=120_000)
+    expect(main).to_contain_text("The screen after row 7")
+    page.wait_for_function("document.querySelector('figure img')?.naturalWidth > 0")
     look(page, "demo-played")
 
     page.goto("/ui/schedules")
@@ -34,6 +36,7 @@ def test_the_demo_plays_from_the_first_page_and_a_schedule_plays_its_routine(pag
     dialog.get_by_label("Cron line").fill("30 9 29 2 *")
     dialog.get_by_role("button", name="Create").click()
     expect(dialog.get_by_role("alert")).to_contain_text("quantity")
+    expect(dialog.get_by_label("Values")).to_have_attribute("aria-invalid", "true")
     look(page, "schedule-routine-refused")
     dialog.get_by_label("Values").fill("code=099\nproduct=Trowel\ncategory=Garden\nquantity=3")
     look(page, "schedule-routine")

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, body } from "../api/http";
+import { api, blobUrl, body } from "../api/http";
 import { oneLine } from "../text/calls";
 import { Button } from "../ui/Button";
 import { SelectField } from "../ui/Form";
@@ -18,6 +18,24 @@ function outcomeOf({ state, reason, steps, outputs }: LedgerRow) {
   const read = Object.entries(outputs).map((pair) => pair.join(": "));
   const known = steps.some(({ mark }) => mark === "verified") ? "Verified" : "Seen on screen only";
   return [oneLine(reason ?? known, 160), ...read].join(" · ");
+}
+
+function LastScreen({ rows }: { rows: LedgerRow[] }) {
+  const row = rows.findLast(({ task, screenshot }) => task && screenshot);
+  // A screenshot goes with its task, and the ledger stays.
+  const [lost, setLost] = useState<LedgerRow["screenshot"]>(null);
+  if (!row?.task || !row.screenshot || row.screenshot === lost) return null;
+  return (
+    <figure className={styles.last}>
+      <figcaption>The screen after row {row.number}</figcaption>
+      <img
+        className={styles.screen}
+        src={blobUrl(row.task, { sha256: row.screenshot })}
+        alt=""
+        onError={() => setLost(row.screenshot)}
+      />
+    </figure>
+  );
 }
 
 export function Ledger({ batch, canChange }: { batch: Batch; canChange: boolean }) {
@@ -93,6 +111,7 @@ export function Ledger({ batch, canChange }: { batch: Batch; canChange: boolean 
           </Button>
         </div>
       )}
+      <LastScreen rows={page?.items ?? []} />
       {row && <RowDialog batch={batch} row={row} canChange={canChange} onClose={() => open(null)} />}
     </Section>
   );

@@ -88,7 +88,10 @@ async def brief_for_routine(
     routine = await records.get(database, ROUTINES, job.routine)
     version = await load_version(database, routine, job.routine_version)
     options = PlayOptions(job.repair, job.priority, job.budget, job.labels, job.models, job.bot, job.computer)
-    brief = await brief_for_play(database, settings, caller, routine, version, job.params, options)
+    try:
+        brief = await brief_for_play(database, settings, caller, routine, version, job.params, options)
+    except Misfit as misfit:
+        raise Misfit("params" if misfit.field == "values" else misfit.field, misfit.why) from None
     return replace(brief, title=job.title or brief.title)
 
 

@@ -35,6 +35,7 @@ class Misfit(Exception):
 
     def __init__(self, field: str, why: str) -> None:
         super().__init__(f"{field}: {why}")
+        self.field, self.why = field, why
 
 
 def usual_brief(settings: Settings, description: str) -> TaskCreated:
