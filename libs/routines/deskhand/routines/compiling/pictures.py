@@ -9,7 +9,6 @@ from PIL import Image
 from deskhand.events.actions import Point
 from deskhand.events.script import Target
 from deskhand.routines.compiling.terms import Frames, Move, Uncompilable
-from deskhand.runtime.pictures import crop_target
 
 _SHOWN = (360, 140)
 _COLOURS = 64
@@ -58,14 +57,14 @@ class Album:
                 "nothing else "
                 "says what it was aimed at. Do the task again, and save that run."
             )
-        if (cropped := crop_target(frame, point, move.window.box if move.window else None)) is None:
+        if (cropped := _cropped(frame, point, move)) is None:
             return None
         self._refuse_secrets(move, point, *cropped)
         return Target(picture=self._kept("target", cropped[0]), at=cropped[1])
 
     def is_blank(self, move: Move) -> bool:
-        frame, within = self._frame(move), move.window.box if move.window else None
-        return bool(frame and move.point and crop_target(frame, move.point, within) is None)
+        frame = self._frame(move)
+        return bool(frame and move.point and _cropped(frame, move.point, move) is None)
 
     def _refuse_secrets(self, move: Move, point: Point, png: bytes, at: Point) -> None:
         with Image.open(io.BytesIO(png)) as image:
@@ -96,6 +95,12 @@ class Album:
         name = f"{kind}-{hashlib.sha256(png).hexdigest()[:10]}.png"
         self.pictures[name] = png
         return name
+
+
+def _cropped(frame: bytes, point: Point, move: Move) -> tuple[bytes, Point] | None:
+    from deskhand.runtime.pictures import crop_target  # numpy would cost each idle service 15 MB.
+
+    return crop_target(frame, point, move.window.box if move.window else None)
 
 
 def _centre_of(move: Move) -> Point | None:
