@@ -11,6 +11,7 @@ from deskhand.desktopd.guest.wire import Failure
 from deskhand.desktopd.hands.orders import UNSETTLED_PICTURE, Order, Reaction, aimed_at
 from deskhand.desktopd.hands.pace import check_not_stopped, ticks
 from deskhand.desktopd.hands.settle import Frame
+from deskhand.desktopd.hands.spacing import ClickSpacing
 from deskhand.desktopd.results import Result
 from deskhand.events import actions
 from deskhand.events.actions import Input, Point
@@ -30,7 +31,7 @@ _Keys = actions.Type | actions.Key | actions.HoldKey
 class Gestures:
     def __init__(self, monitor: Monitor, pointer: Pointer, keyboard: Keyboard) -> None:
         self._monitor, self._pointer, self._keyboard = monitor, pointer, keyboard
-        self._geometry = monitor.geometry
+        self._geometry, self._spacing = monitor.geometry, ClickSpacing()
         self._one_at_a_time = threading.RLock()
 
     def perform(self, order: Order) -> Result:
@@ -58,6 +59,8 @@ class Gestures:
     def _input(self, action: Input, order: Order) -> Result:
         aims, guard = aimed_at(action), self._monitor.guard
         path = [] if isinstance(action, _Keys) else [*map(self._geometry.to_pointer, aims)] or [self._here()]
+        if isinstance(action, actions.Click):
+            self._spacing.wait_to_click(path[0])
         if order.seen and aims and (refusal := guard.refusal(order.seen, aims[0], self._monitor.views())):
             return refusal
         pointer = path[0] if path else None
@@ -99,6 +102,7 @@ class Gestures:
         match action:
             case actions.Click():
                 self._pointer.click(*_CLICKS[type(action)])
+                self._spacing.note_click(path[0])
             case actions.Scroll(direction, notches):
                 self._pointer.scroll(direction, notches)
             case actions.LeftClickDrag():

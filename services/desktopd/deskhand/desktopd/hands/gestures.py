@@ -19,6 +19,7 @@ from deskhand.desktopd.hands.pace import paced, ticks
 from deskhand.desktopd.hands.scale import Box
 from deskhand.desktopd.hands.screen import Screen
 from deskhand.desktopd.hands.settle import Frame
+from deskhand.desktopd.hands.spacing import ClickSpacing
 from deskhand.desktopd.hands.stacking import Stacking
 from deskhand.desktopd.results import Result
 from deskhand.events import actions
@@ -49,6 +50,7 @@ class Hands:
         self.direct = DirectHands(screen, self._devices, self._keyboard, self._windows, self._using_display)
         self._scale, self._encoder = screen.scale, ThreadPoolExecutor(1)
         self._before: Frame | None = None
+        self._spacing = ClickSpacing()
         self.noting = Noting(screen, self._devices, self._windows, self._using_display)
 
     def perform(self, order: Order) -> Performed:
@@ -85,6 +87,8 @@ class Hands:
 
     def _input(self, action: Input, order: Order) -> Performed:
         points = [self._scale.to_screen(point) for point in aimed_at(action)]
+        if isinstance(action, actions.Click) and points:  # First, so that the guard sees what is clicked.
+            self._spacing.wait_to_click(points[0])
         guard, views = self._screen.guard, self._screen.views()
         if order.seen and points and (refusal := guard.refusal(order.seen, aimed_at(action)[0], views)):
             return Performed(refusal)
@@ -142,7 +146,9 @@ class Hands:
             self._devices.move(start)
             match action:
                 case actions.Click():
+                    self._spacing.wait_to_click(start)
                     self._click(*_CLICKS[type(action)])
+                    self._spacing.note_click(start)
                 case actions.Scroll(direction, amount):
                     self._click(*[_WHEEL[direction]] * amount)
                 case actions.LeftClickDrag():

@@ -61,6 +61,7 @@ class PlayingHands(Hands):
         if isinstance(cue.action, Input):
             self._send(cue.action, [each for each in (cue.point, cue.end) if each])
         elif cue.point:
+            self._spacing.wait_to_click(cue.point)  # Before the page is asked what lies under the pointer.
             self._devices.move((cue.point[0] + 1, cue.point[1]))  # It may be there already, on an older page.
             self._devices.move(cue.point)
         if cue.replaces:
