@@ -52,3 +52,8 @@ def database(database_server):
     """An empty, unmigrated database: `.url` is the services' role, `.owner_url` the owner's."""
     with fresh_database(database_server) as fresh:
         yield fresh
+
+
+def pytest_make_parametrize_id(val, argname):
+    """A made file can hold the time, and every worker must give a test the same name."""
+    return argname if isinstance(val, bytes) and (len(val) > 60 or b"\0" in val) else None

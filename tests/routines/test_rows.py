@@ -62,7 +62,6 @@ def rewritten(data, change):
             ["Full name", None, "Code"], ["Muñoz, José", "=1/0", "007"], ["Zoë", None, 12], Notes=[["a"]]
         ),
     ],
-    ids=lambda data: repr(data[:24]),
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(data):
     assert read(data) == dict(enumerate(TWO, start=2))
@@ -159,7 +158,6 @@ def test_no_ordinary_western_file_is_taken_for_another_code_page():
         (workbook(["code", "full_name"], [1, "#N/A"]), "In row 2, full_name shows the error #N/A"),
         (workbook(["code", "full_name"], [1.5, "a"], formats={"A2": "# ?/?"}), "has the format # ?/?"),
     ],
-    ids=lambda value: repr(value[:24]) if not isinstance(value, bytes) else "bytes",
 )
 def test_a_file_that_could_be_misread_is_refused_with_the_cause(data, said):
     with pytest.raises(BadFile, match=re.escape(said)):
